@@ -1,0 +1,1 @@
+"""This machine: child processes, its X display and its GL libraries."""

@@ -1,0 +1,127 @@
+"""The record that each step writes. Paths in them are relative to the workspace."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from swapshot.records.errors import Failure
+from swapshot.records.specs import Region
+
+FORMAT_VERSION = 1
+
+TraceFormat = Literal["apitrace", "patrace"]
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    digest: str = ""  # the spec's; `run_step` fills it in
+
+
+class Status(Record, frozen=True, kw_only=True):
+    """How a step's last attempt went. It outlives a failure, which deletes the step's record."""
+
+    state: Literal["running", "ok", "failed"]
+    failure: Failure | None = None
+
+
+class UnpackRecord(Record, frozen=True, kw_only=True):
+    members: tuple[str, ...]
+
+
+class TraceFacts(Struct, frozen=True, kw_only=True):
+    format: TraceFormat
+    sha256: str  # of the unpacked trace
+    size: int
+    api: Literal["gl", "gles"]
+    window_system: Literal["egl", "glx", "wgl", "cgl"]
+    header: dict[str, Any] = {}  # patrace's
+
+
+class Target(Struct, frozen=True, kw_only=True):
+    call: int | None  # where the picture is taken; None if there is no swap and no target
+    swap: int | None  # zero-based index of the swap that is that call, or the first after it
+    swap_call: int | None
+    mapping: Literal["exact-swap-call", "first-swap-after-call", "explicit", "last-swap", "no-swap"]
+    stop_call: int | None = None  # the first draw or swap after `swap_call`: a safe place to end the replay
+    fbo_bound: bool = False  # at the swap, so that a snapshot there shows the FBO and not the window
+    damage_swaps: int = 0  # swaps with damage up to this one, which some eglretrace builds never present
+
+
+class MapRecord(Record, frozen=True, kw_only=True):
+    trace: TraceFacts
+    target: Target
+
+
+class Capture(Struct, frozen=True, kw_only=True):
+    """What came of asking RenderDoc for a frame."""
+
+    state: Literal["captured", "missing", "unsupported", "off"]
+    note: str = ""  # why not
+    # From RenderDoc's NewCapture message. `path` is on the machine that replayed.
+    capture_id: int = 0
+    path: str = ""
+    frame: int | None = None
+    api: str = ""
+    byte_size: int = 0
+    sha256: str = ""  # taken where the file was made
+    renderdoc_version: str = ""
+
+
+class ReplayRecord(Record, frozen=True, kw_only=True):
+    trace: TraceFacts
+    target: Target
+    actual: str = ""  # empty if there is no picture to take
+    actual_sha256: str = ""
+    swap_picture: str = ""  # the picture at the swap, to check the capture by
+    unfair_thumbnail: str = ""  # why that check may only be noted
+    capture_frame: int | None = None  # as asked
+    capture: Capture = Capture(state="off")
+    crash_under_capture: Failure | None = None  # the picture then comes from a replay without RenderDoc
+    device: str = ""  # a serial; empty for this machine
+    renderer: str = ""
+    seconds: float = 0
+    commands: tuple[tuple[str, ...], ...] = ()
+    result: Any = None  # the replayer's own result file
+    chosen_options: dict[str, str] = {}  # what preflight added
+    warnings: tuple[str, ...] = ()
+    # Builds that only the replay could see, such as a phone's OS. It is out of date once one is known to differ.
+    builds: dict[str, str] = {}
+
+
+class PullRecord(Record, frozen=True, kw_only=True):
+    rdc: str = ""  # empty if the replay could not capture
+    byte_size: int = 0
+    sha256: str = ""
+
+
+class ValidateRecord(Record, frozen=True, kw_only=True):
+    verdict: Literal["valid", "invalid", "unverified", "unsupported"]
+    note: str = ""
+    frame: int | None = None
+    api: str = ""
+    events: int | None = None
+    draws: int | None = None
+    passes: int | None = None
+    messages: tuple[str, ...] = ()  # those of high severity
+    thumbnail: str = ""
+    thumbnail_ssim: float | None = None
+    capture_ssim: float | None = None
+    validated_on: str = ""
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    matches: bool
+    ssim: float | None  # None under 7 pixels on a side
+    ssim_global: float
+    worst_tile: float
+    worst_region: Region | None  # in uncropped coordinates; None if nothing differs
+    differing_pixels: int
+
+
+class ScoreRecord(Record, frozen=True, kw_only=True):
+    image: Literal["match", "mismatch", ""]  # empty with no golden and no checksum
+    cause: str = ""  # of a mismatch
+    golden: str = ""  # the best one
+    comparison: Comparison | None = None
+    checksum: str = ""  # the picture's own, if one was asked for
+    diff: str = ""

@@ -1,0 +1,125 @@
+"""All that a step is told. It never sees the configuration."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from swapshot.records.phones import Phones
+
+CaptureApi = Literal["gl", "vulkan"]
+Metric = Literal["ssim", "ssim_global"]
+
+
+class Limits(Struct, frozen=True, kw_only=True):
+    unpacked_bytes: int = 64 * 2**30
+    archive_members: int = 10_000
+    image_pixels: int = 64 * 2**20
+    log_bytes: int = 2**30
+
+
+class TraceSource(Struct, frozen=True, kw_only=True):
+    path: str  # a bare or gzipped trace, or an archive
+    sha256: str  # of that file; empty if it cannot be read
+    member: str = ""  # empty: the archive's only trace
+
+
+class Region(Struct, frozen=True):
+    """A rectangle from the top left. In a crop, a width or height of 0 is the picture's own."""
+
+    width: int
+    height: int
+    x: int
+    y: int
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}+{self.x}+{self.y}"
+
+
+class Criteria(Struct, frozen=True, kw_only=True):
+    """When two pictures match."""
+
+    metric: Metric = "ssim"
+    threshold: float = 0.99
+    tile_threshold: float = 0.4
+    crop: Region | None = None
+    ignore: tuple[Region, ...] = ()
+
+
+class RenderDocSettings(Struct, frozen=True, kw_only=True):
+    """The user's choices. What is empty is looked for in the usual places."""
+
+    module: str = ""  # the folder of renderdoc.so
+    python: str = ""  # an interpreter that can import it
+    library: str = ""  # librenderdoc.so
+    vulkan_icd: str = ""  # the driver that replays Vulkan captures
+    remote: str = ""  # host:port of a remote server that replays captures in place of this machine
+
+
+class Backend(Struct, frozen=True, kw_only=True):
+    name: str
+    replayer: str
+    program: str = ""  # empty: the replayer's own
+    mode: str = ""  # MobileGL's backend
+    env: dict[str, str] = {}
+    args: tuple[str, ...] = ()
+    renderer: str = ""  # a pattern that the real renderer must match
+    capture_api: CaptureApi = "gl"
+    frame_offset: int = 0  # the captured frame, from the target swap
+    soft_memory_limit: int = 0  # MiB
+    renderdoc: RenderDocSettings = RenderDocSettings()
+    phones: Phones | None = None  # None: this machine
+    # What the probe saw, by "egl-gles", "egl-gl" and "glx-gl", and on which host.
+    renderers: dict[str, str] = {}
+    probed_on: str = ""
+
+
+class Spec(Struct, frozen=True, kw_only=True):
+    digest: str  # of what decides the result, and of the step before
+    record: str  # where the result goes
+    limits: Limits = Limits()
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.record).parent
+
+
+class UnpackSpec(Spec, frozen=True, kw_only=True):
+    source: TraceSource
+
+
+class MapSpec(Spec, frozen=True, kw_only=True):
+    source: TraceSource
+    target_call: int | None = None
+    target_swap: int | None = None
+    timeout: float = 900
+
+
+class ReplaySpec(Spec, frozen=True, kw_only=True):
+    case: str
+    source: TraceSource
+    map_record: str
+    backend: Backend
+    capture: bool = False
+    capture_frame: int | None = None
+    width: int | None = None
+    height: int | None = None
+    options: dict[str, str] = {}
+    timeout: float = 900
+
+
+class CaptureSpec(Spec, frozen=True, kw_only=True):
+    """For both pull_capture and validate_capture."""
+
+    case: str
+    replay_record: str
+    rdc: str
+    backend: Backend
+    timeout: float = 900
+
+
+class ScoreSpec(Spec, frozen=True, kw_only=True):
+    replay_record: str
+    goldens: tuple[str, ...] = ()
+    checksum: str = ""  # MD5 of the pixels, as Mesa's traces.yml has it
+    criteria: Criteria = Criteria()

@@ -1,0 +1,1 @@
+"""Replayers, and the places where they run."""

@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from swapshot.host.display import display
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """Traces from other projects, which are not ours to ship."""
+    if "SWAPSHOT_TEST_CORPORA" not in os.environ:
+        pytest.skip("SWAPSHOT_TEST_CORPORA is not set")
+    return Path(os.environ["SWAPSHOT_TEST_CORPORA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def x_display():
+    with display():
+        yield os.environ["DISPLAY"]
+
+
+@pytest.fixture
+def in_tmp(tmp_path, monkeypatch):
+    """Steps take their paths from the working directory."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
