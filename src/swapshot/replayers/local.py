@@ -1,0 +1,127 @@
+"""Run any replayer on this machine."""
+
+import os
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from swapshot.host.display import display
+from swapshot.host.processes import child, wait
+from swapshot.records.errors import Failure, Finding, StepError
+from swapshot.records.outputs import Capture
+from swapshot.replayers.protocol import Outcome, Output, Replayer, Request
+
+_LOG_CHECK_SECONDS = 0.2
+
+
+class _Attempt(Struct, frozen=True, kw_only=True):
+    command: tuple[str, ...]
+    output: Output
+    renderer: str
+    seconds: float
+    finding: Finding | None  # None if the replay is complete
+
+    def failure(self) -> Failure:
+        assert self.finding
+        commands = (shlex.join(self.command),)
+        return Failure(cause=self.output.problem, finding=self.finding, renderer=self.renderer, commands=commands)
+
+
+def run(replayer: Replayer, request: Request) -> Outcome:
+    """Replay, and capture if asked to. An incomplete replay raises StepError."""
+    request.folder.mkdir(parents=True, exist_ok=True)
+    request.log.parent.mkdir(parents=True, exist_ok=True)
+    with display():
+        if request.capture_frame is None:
+            return _outcome(_attempt(replayer, request))
+        outcome = _outcome(_attempt(replayer, replace(request, capture_frame=None)))
+        return replace(outcome, capture=Capture(state="unsupported", note="This version cannot capture."))
+
+
+def _outcome(attempt: _Attempt) -> Outcome:
+    if attempt.finding:
+        raise StepError(attempt.failure())
+    return Outcome(
+        output=attempt.output, renderer=attempt.renderer, seconds=attempt.seconds, commands=(attempt.command,)
+    )
+
+
+def _attempt(replayer: Replayer, request: Request) -> _Attempt:
+    """Start the replayer once. It is judged by a log of its own, which then joins `request.log`."""
+    own = replace(request, log=request.folder / "attempt.log")
+    command = replayer.command(own)
+    env = request.backend.env | command.env
+    line = ("env", *(f"{key}={value}" for key, value in env.items()), *command.argv) if env else command.argv
+    try:
+        started = time.monotonic()
+        exit_code, problem, finding = _execute(command.argv, os.environ | env, own)
+        seconds = time.monotonic() - started
+        output = Output(problem=problem) if problem else replayer.read(own, exit_code)
+        if output.problem and not finding:
+            finding = Finding(kind="unknown", blame="unknown", evidence=output.problem)
+    finally:
+        _append_log(own.log, request.log, line)
+    renderer = output.renderer or _probed_renderer(request, command.argv[0], os.environ | env)
+    return _Attempt(command=line, output=output, renderer=renderer, seconds=seconds, finding=finding)
+
+
+def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tuple[int | None, str, Finding | None]:
+    """The exit code or, if the process did not end by itself, the problem and what is known of its reason."""
+    name = Path(argv[0]).name
+    with request.log.open("wb") as log:
+        if not shutil.which(argv[0], path=env.get("PATH")):
+            problem = f"The replayer {argv[0]} was not found, or is not executable."
+            remedy = "Install it, or set the backend's `program`; `swapshot doctor` checks both."
+            return None, problem, Finding(kind="tool-missing", blame="config", evidence=problem, remedy=remedy)
+        deadline = time.monotonic() + request.timeout
+        with child(argv, env, stdout=log, stderr=subprocess.STDOUT) as process:
+            while True:
+                exit_code = wait(process, min(_LOG_CHECK_SECONDS, deadline - time.monotonic()))
+                flooded = os.fstat(log.fileno()).st_size > request.limits.log_bytes
+                if exit_code is not None or flooded or time.monotonic() >= deadline:
+                    break
+        if flooded:
+            log.truncate(request.limits.log_bytes)
+            problem = f"{name} wrote more than limits.log_bytes ({request.limits.log_bytes}) of log."
+            remedy = "Silence what floods the log, or raise `limits.log_bytes` in config.yaml."
+            return None, problem, Finding(kind="log-too-large", blame="config", evidence=problem, remedy=remedy)
+    if exit_code is None:
+        return None, f"{name} timed out after {request.timeout:g} s.", None
+    if signal_name := _fatal_signal(exit_code):
+        return None, f"{name} was killed by {signal_name}.", None
+    return exit_code, "", None
+
+
+def _fatal_signal(exit_code: int) -> str:
+    """A wrapping shell reports its child's signal as 128 plus the number."""
+    number = -exit_code if exit_code < 0 else exit_code - 128
+    if 0 < number < signal.SIGRTMIN - 2:
+        return signal.Signals(number).name
+    return f"signal {number}" if exit_code < 0 else ""
+
+
+def _append_log(part: Path, log: Path, command: tuple[str, ...]) -> None:
+    with part.open("rb") as source, log.open("ab") as sink:
+        sink.write(os.fsencode(f"$ {shlex.join(command)}\n"))
+        shutil.copyfileobj(source, sink)
+    part.unlink()
+
+
+def _probed_renderer(request: Request, program: str, env: dict[str, str]) -> str:
+    renderers = request.backend.renderers
+    if request.backend.probed_on != socket.gethostname():
+        from swapshot.host.probe import probe
+
+        renderers = probe(request.backend.env).renderers
+    # Debian's eglretrace goes through GLX too, unless it is given another platform.
+    on_glx = Path(program).name == "glretrace" or env.get("WAFFLE_PLATFORM", "glx") == "glx"
+    if request.facts.api == "gles":
+        return renderers.get("egl-gles", "")
+    return renderers.get("glx-gl" if on_glx and request.facts.format == "apitrace" else "egl-gl", "")
