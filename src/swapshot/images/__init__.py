@@ -1,0 +1,1 @@
+"""Reading pictures, comparing them and showing where they differ."""

@@ -1,0 +1,79 @@
+"""Which pixels of two pictures are judged, and how far apart they are."""
+
+from typing import NamedTuple
+
+from PIL import Image, ImageChops
+
+from swapshot.records.errors import step_error
+from swapshot.records.specs import Criteria, Region
+
+WINDOW = 7  # the side of SSIM's window
+REACH = WINDOW // 2
+SIZE_MISMATCH = "size-mismatch"
+
+
+class Area(NamedTuple):
+    """The cropped part of both pictures. All its images have the size of `region`."""
+
+    region: Region
+    actual: Image.Image
+    golden: Image.Image
+    kept: Image.Image  # 255 where a pixel is judged, 0 where it is ignored
+    difference: Image.Image  # per channel, without sign; 0 where ignored
+    distance: Image.Image  # the largest of a pixel's three differences
+
+
+def judged_area(actual: Image.Image, golden: Image.Image, criteria: Criteria) -> Area:
+    region = _crop_region(actual, golden, criteria.crop)
+    if criteria.crop:
+        actual, golden = actual.crop(_box(region)), golden.crop(_box(region))
+    kept = Image.new("L", actual.size, 255)
+    difference = ImageChops.difference(actual, golden)
+    for ignored in criteria.ignore:
+        left, top, right, bottom = _box(ignored)
+        box = (
+            min(left - region.x, region.width),
+            min(top - region.y, region.height),
+            min(right - region.x, region.width),
+            min(bottom - region.y, region.height),
+        )
+        kept.paste(0, box)
+        difference.paste(0, box)
+    if not kept.getbbox():
+        cause = "`ignore` leaves no pixel to compare."
+        raise step_error(cause, kind="nothing-to-compare", blame="config", remedy="Make the ignored regions smaller.")
+    return Area(region, actual, golden, kept, difference, _largest_channel(difference))
+
+
+def _crop_region(actual: Image.Image, golden: Image.Image, crop: Region | None) -> Region:
+    crop = crop or Region(0, 0, 0, 0)
+    region = Region(crop.width or actual.width, crop.height or actual.height, crop.x, crop.y)
+    sizes = f"The picture is {actual.width}x{actual.height} and the golden {golden.width}x{golden.height}"
+    if not _fits(region, actual):
+        cause = f"The crop {region} does not fit the {actual.width}x{actual.height} picture."
+        remedy = "Correct `crop`. A width or height of 0 is the picture's whole width or height, not the remainder."
+        raise step_error(cause, kind="crop-out-of-bounds", blame="config", remedy=remedy)
+    if not (crop.width or crop.height) and actual.size != golden.size:
+        remedy = "Use a golden of the picture's size, or set a `crop` that fits both."
+        raise step_error(f"{sizes}.", kind=SIZE_MISMATCH, blame="config", remedy=remedy)
+    if not _fits(region, golden):
+        cause = f"{sizes}, too small for the crop {region}."
+        raise step_error(cause, kind=SIZE_MISMATCH, blame="config", remedy="Set a `crop` that fits both.")
+    return region
+
+
+def _box(region: Region) -> tuple[int, int, int, int]:
+    return region.x, region.y, region.x + region.width, region.y + region.height
+
+
+def _fits(region: Region, picture: Image.Image) -> bool:
+    left, top, right, bottom = _box(region)
+    return 0 <= left < right <= picture.width and 0 <= top < bottom <= picture.height
+
+
+def _largest_channel(difference: Image.Image) -> Image.Image:
+    largest = Image.new("L", difference.size)
+    if changed := difference.getbbox():
+        red, green, blue = difference.crop(changed).split()
+        largest.paste(ImageChops.lighter(ImageChops.lighter(red, green), blue), changed)
+    return largest

@@ -1,0 +1,61 @@
+"""Whether a picture matches a golden."""
+
+from PIL import Image
+
+from swapshot.images.area import REACH, WINDOW, Area, judged_area
+from swapshot.images.files import Pixels
+from swapshot.images.ssim_global import ssim_global
+from swapshot.records.errors import step_error
+from swapshot.records.outputs import Comparison
+from swapshot.records.specs import Criteria, Metric
+
+
+def compare(actual: Pixels, golden: Pixels, criteria: Criteria) -> Comparison:
+    return compare_area(judged_area(Image.fromarray(actual), Image.fromarray(golden), criteria), criteria)
+
+
+def compare_area(area: Area, criteria: Criteria) -> Comparison:
+    has_ssim = _has_ssim(area, criteria.metric)
+    differing = area.region.width * area.region.height - area.distance.histogram()[0]
+    ssim, whole, worst_tile, worst_region = (1.0 if has_ssim else None), 1.0, 1.0, None
+    if differing:
+        from swapshot.images.ssim_map import SsimMap  # numpy takes longer to start than equal pictures take to judge
+
+        ssim_map = SsimMap(area)
+        ssim = ssim_map.mean() if has_ssim else None
+        whole = ssim_global(area)
+        worst_tile, worst_region = ssim_map.worst_tile()
+    _, value = deciding_score(ssim, whole, criteria)
+    return Comparison(
+        matches=value >= criteria.threshold and passes_tile_gate(worst_tile, criteria),
+        ssim=ssim,
+        ssim_global=whole,
+        worst_tile=worst_tile,
+        worst_region=worst_region,
+        differing_pixels=differing,
+    )
+
+
+def deciding_score(ssim: float | None, whole: float, criteria: Criteria) -> tuple[Metric, float]:
+    """The metric that is held against the threshold, and its value."""
+    if criteria.metric == "ssim" and ssim is not None:
+        return "ssim", ssim
+    return "ssim_global", whole
+
+
+def passes_tile_gate(worst_tile: float, criteria: Criteria) -> bool:
+    return criteria.tile_threshold == 0 or worst_tile >= criteria.tile_threshold  # a tile can be negative
+
+
+def _has_ssim(area: Area, metric: Metric) -> bool:
+    """`ssim` is a mean over the kept pixels whose window lies inside the picture, and there may be none."""
+    width, height = area.kept.size
+    if min(width, height) < WINDOW:
+        return False
+    if area.kept.crop((REACH, REACH, width - REACH, height - REACH)).getbbox():
+        return True
+    if metric == "ssim_global":
+        return False
+    cause = f"`ignore` leaves only pixels within {REACH} of the edge, where there is no `ssim`."
+    remedy = "Make the ignored regions smaller, or set `metric` to ssim_global."
+    raise step_error(cause, kind="nothing-to-compare", blame="config", remedy=remedy)
