@@ -1,0 +1,1 @@
+"""Trace files: unpacking them, reading their calls and finding their swaps."""

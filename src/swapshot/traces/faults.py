@@ -1,0 +1,34 @@
+"""What can be wrong with a trace file, as errors that name the remedy."""
+
+from swapshot.records.errors import StepError, step_error
+
+
+def damaged(name: object, how: str, evidence: str = "") -> StepError:
+    remedy = "Compare its checksum with the original's, then copy or record it again."
+    return step_error(f"{name} {how}.", kind="trace-damaged", blame="trace", remedy=remedy, evidence=evidence)
+
+
+def unreadable(cause: str, remedy: str) -> StepError:
+    return step_error(cause, kind="trace-unreadable", blame="config", remedy=remedy)
+
+
+def unsupported(name: object, how: str, remedy: str) -> StepError:
+    return step_error(f"{name} {how}.", kind="trace-unsupported", blame="trace", remedy=remedy)
+
+
+def past_limit(name: object, key: str, limit: int) -> StepError:
+    return step_error(
+        f"{name} is past limits.{key}, which is {limit:,}.",
+        kind="limit-exceeded",
+        blame="config",
+        remedy=f"If the file is what you expect, raise limits.{key} in config.yaml.",
+    )
+
+
+def missing_program(program: str, name: object) -> StepError:
+    return step_error(
+        f"Reading {name} needs the program {program}, which is not on PATH.",
+        kind="tool-missing",
+        blame="config",
+        remedy=f"Install it, on Debian with `apt-get install {program}`.",
+    )
