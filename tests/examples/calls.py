@@ -64,7 +64,7 @@ DEMOS = (CUBE, BLOOM, SKYLINE, MISSING_TOWER, FRACTAL)
 BOAT_DRAW = 1775  # between the skyline's target and its swap
 
 DROPPED_CUBE = Fault(CUBE, ignore=302, first_bad_call=302)
-WRONG_TINT = Fault(CUBE, ignore=307, first_bad_call=308)  # the green cube comes out red
+WRONG_TINT = Fault(CUBE, ignore=301, first_bad_call=302)  # the orange cube comes out blue
 DROPPED_MAP = Fault(BLOOM, ignore=180, first_bad_call=180, frame=1)  # the planet stays black in every frame
 DROPPED_TOWER = Fault(MISSING_TOWER, ignore=1767, first_bad_call=1767)
 DROPPED_BAND = Fault(FRACTAL, ignore=52, first_bad_call=52, frame=0)

@@ -75,7 +75,7 @@ def test_the_constants_agree_with_the_table():
 def test_each_fault_spoils_a_picture_that_is_right_without_it(fault, tmp_path):
     demo = fault.demo
     assert ssim(replay(demo, tmp_path, demo.target), demo.golden) > 0.999
-    assert ssim(replay(demo, tmp_path, demo.target, f"--ignore-calls={fault.ignore}"), demo.golden) < 0.99
+    assert ssim(replay(demo, tmp_path, demo.target, f"--ignore-calls={fault.ignore}"), demo.golden) < 0.97
 
 
 @pytest.mark.slow
