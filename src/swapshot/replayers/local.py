@@ -41,8 +41,34 @@ def run(replayer: Replayer, request: Request) -> Outcome:
     with display():
         if request.capture_frame is None:
             return _outcome(_attempt(replayer, request))
-        outcome = _outcome(_attempt(replayer, replace(request, capture_frame=None)))
-        return replace(outcome, capture=Capture(state="unsupported", note="This version cannot capture."))
+        return _run_capturing(replayer, request, request.capture_frame)
+
+
+def _run_capturing(replayer: Replayer, request: Request, frame: int) -> Outcome:
+    from swapshot.renderdoc.injection import Injection, UnavailableError
+
+    plain = replace(request, capture_frame=None, stop_call=None)
+    try:
+        injection = Injection(request.backend, frame, request.folder)
+    except UnavailableError as error:
+        return replace(_outcome(_attempt(replayer, plain)), capture=Capture(state="unsupported", note=str(error)))
+
+    with injection.holding() as hold:
+        attempt = _attempt(replayer, request, injection.env, hold)
+    capture = injection.capture()
+    if not attempt.finding or not injection.loaded:
+        return replace(_outcome(attempt), capture=capture)
+
+    # Only a replay without RenderDoc tells whose fault it was.
+    shutil.rmtree(request.folder)
+    request.folder.mkdir()
+    outcome = _outcome(_attempt(replayer, plain))
+    outcome = replace(outcome, commands=(attempt.command, *outcome.commands))
+    if capture.state == "unsupported":  # there was no capture to lose
+        return replace(outcome, capture=capture)
+    note = f"The replay fails under RenderDoc, and only there: {attempt.output.problem}"
+    missing = Capture(state="missing", note=note, renderdoc_version=capture.renderdoc_version)
+    return replace(outcome, capture=missing, crash_under_capture=replace(attempt.failure(), cause=note))
 
 
 def _outcome(attempt: _Attempt) -> Outcome:
@@ -53,15 +79,20 @@ def _outcome(attempt: _Attempt) -> Outcome:
     )
 
 
-def _attempt(replayer: Replayer, request: Request) -> _Attempt:
-    """Start the replayer once. It is judged by a log of its own, which then joins `request.log`."""
+def _attempt(
+    replayer: Replayer, request: Request, added: dict[str, str] | None = None, unrecorded: dict[str, str] | None = None
+) -> _Attempt:
+    """Start the replayer once. It is judged by a log of its own, which then joins `request.log`.
+
+    Both dictionaries are variables; the `unrecorded` ones mean nothing after this run.
+    """
     own = replace(request, log=request.folder / "attempt.log")
     command = replayer.command(own)
-    env = request.backend.env | command.env
+    env = request.backend.env | command.env | (added or {})
     line = ("env", *(f"{key}={value}" for key, value in env.items()), *command.argv) if env else command.argv
     try:
         started = time.monotonic()
-        exit_code, problem, finding = _execute(command.argv, os.environ | env, own)
+        exit_code, problem, finding = _execute(command.argv, os.environ | env | (unrecorded or {}), own)
         seconds = time.monotonic() - started
         output = Output(problem=problem) if problem else replayer.read(own, exit_code)
         if output.problem and not finding:

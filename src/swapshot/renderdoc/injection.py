@@ -1,0 +1,146 @@
+"""Put RenderDoc into a program on this machine, and queue a frame before the program can draw it.
+
+hold.c does the part inside the program.
+"""
+
+import contextlib
+import os
+import platform
+import shutil
+import socket
+import socketserver
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from swapshot.host.processes import child
+from swapshot.records.files import digest_of, replacing, sha256_of
+from swapshot.records.outputs import Capture
+from swapshot.records.specs import Backend
+from swapshot.renderdoc.control import request_capture
+from swapshot.renderdoc.install import Install, find
+from swapshot.renderdoc.options import capture_options
+
+_SOURCE = Path(__file__).with_name("hold.c")
+_COMPILERS = ("cc", "gcc", "clang")
+_POLL_SECONDS = 0.02
+
+_NEVER_LOADED = "RenderDoc never got into the replayer, which must be linked dynamically and be given LD_PRELOAD."
+
+
+class UnavailableError(Exception):
+    """Nothing can be captured on this machine. The message says why, and what to do."""
+
+
+class Injection:
+    """The capture of one frame from one run of a program."""
+
+    def __init__(self, backend: Backend, frame: int, folder: Path) -> None:
+        self._install = find(backend.renderdoc)
+        if self._install.problem:
+            raise UnavailableError(self._install.problem)
+        self._frame = frame
+        self._results: list[Capture] = []  # one for each process that RenderDoc was in
+        self._over = threading.Event()
+        self.env = _environment(self._install, backend, folder)  # on top of the backend's
+
+    @property
+    def loaded(self) -> bool:
+        return bool(self._results)
+
+    @contextmanager
+    def holding(self) -> Iterator[dict[str, str]]:
+        """Run the program within this block, with `env` and the yielded variables."""
+        with (
+            tempfile.TemporaryDirectory(prefix="swapshot-", dir="/tmp") as folder,  # a socket's path must be short
+            socketserver.ThreadingUnixStreamServer(f"{folder}/hold", self._attend) as server,  # type: ignore[arg-type]
+        ):
+            threading.Thread(target=server.serve_forever, args=[_POLL_SECONDS], daemon=True).start()
+            try:
+                yield {"SWAPSHOT_HOLD": f"{folder}/hold"}
+            finally:
+                self._over.set()
+                server.shutdown()
+
+    def capture(self) -> Capture:
+        """What came of it, once the `holding` block is over."""
+        for state in ("captured", "unsupported", "missing"):
+            for result in self._results:
+                if result.state == state:
+                    return _with_hash(result) if state == "captured" else result
+        return Capture(state="missing", note=_NEVER_LOADED)
+
+    def _attend(self, held: socket.socket, *_: object) -> None:
+        """Queue the frame in one held process, and answer it each time that it waits."""
+        with held.makefile() as lines:
+            if not (port := lines.readline()):
+                return
+        answered = 0
+        with request_capture(self._install, int(port), self._frame) as client:
+            while not client.ended and (client.listen(_POLL_SECONDS) or not self._over.is_set()):
+                if client.queued + client.knocks > answered:
+                    answered += 1
+                    with contextlib.suppress(OSError):  # it was killed
+                        held.send(b".")
+            self._results.append(client.give_up("The application ended first."))
+
+
+def _with_hash(capture: Capture) -> Capture:
+    path = Path(capture.path)
+    if not path.is_file():
+        return replace(capture, state="missing", note=f"RenderDoc reported {path}, which is not there.")
+    return replace(capture, path=os.path.relpath(path), sha256=sha256_of(path))
+
+
+def _environment(install: Install, backend: Backend, folder: Path) -> dict[str, str]:
+    assert install.library
+    inherited = os.environ | backend.env
+    env = {
+        "SWAPSHOT_CAPTURE_API": backend.capture_api,
+        "RENDERDOC_CAPFILE": str(folder.absolute() / "capture"),
+        "RENDERDOC_CAPOPTS": capture_options(backend.soft_memory_limit),
+    }
+    for variable, library in (("LD_PRELOAD", _hold_library()), ("SWAPSHOT_RENDERDOC", install.library)):
+        env[variable] = str(library)
+        if " " in env[variable]:  # LD_PRELOAD splits at spaces; the search path does not
+            env[variable] = library.name
+            env["LD_LIBRARY_PATH"] = _joined(str(library.parent), (inherited | env).get("LD_LIBRARY_PATH"))
+    env["LD_PRELOAD"] = _joined(env["LD_PRELOAD"], inherited.get("LD_PRELOAD"))
+    if backend.capture_api == "vulkan":
+        env["ENABLE_VULKAN_RENDERDOC_CAPTURE"] = "1"
+    return env
+
+
+def _joined(first: str, rest: str | None) -> str:
+    return f"{first}:{rest}" if rest else first
+
+
+def _hold_library() -> Path:
+    """hold.c, compiled on first use. A home folder may be shared by machines of several kinds."""
+    from platformdirs import user_cache_path
+
+    digest = digest_of(_SOURCE.read_text(), platform.machine(), os.confstr("CS_GNU_LIBC_VERSION"))
+    library = user_cache_path("swapshot") / f"libswapshot-hold-{digest}.so"
+    if not library.is_file():
+        try:
+            _compile(library)
+        except OSError as error:
+            raise UnavailableError(f"{library} cannot be written ({error.strerror}): set XDG_CACHE_HOME.") from error
+    return library
+
+
+def _compile(library: Path) -> None:
+    compiler = next(filter(shutil.which, _COMPILERS), None)
+    if not compiler:
+        raise UnavailableError("Capturing needs a C compiler, once, for a small library: install gcc and libc6-dev.")
+    with replacing(library) as scratch:
+        argv = [compiler, "-shared", "-fPIC", "-O2", "-o", str(scratch), str(_SOURCE), "-ldl"]
+        with child(argv, stderr=subprocess.PIPE) as process:
+            said = " ".join(process.communicate()[1].decode(errors="replace").split())[:300]
+        if process.returncode:
+            raise UnavailableError(f"{compiler} cannot build {_SOURCE.name} ({said}): install gcc and libc6-dev.")
