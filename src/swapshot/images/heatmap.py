@@ -26,7 +26,7 @@ _PALETTE = [
     *(level for grey in range(_GREYS) for level in [40 + 2 * grey] * 3),  # judged and equal
     *(level for heat in range(_HEATS) for level in _heat(heat / (_HEATS - 1))),
 ]
-_GREY_INDEX = [value * _GREYS // 256 for value in range(256)]
+_GREY_INDEX = [round((_GREYS - 1) * math.sqrt(value / 255)) for value in range(256)]  # the root lifts dark scenes
 # A logarithmic scale tells rounding noise from a slightly wrong colour.
 _HEAT_INDEX = [0] + [2 * _GREYS + round((_HEATS - 1) * math.log(value, 255)) for value in range(1, 256)]
 
