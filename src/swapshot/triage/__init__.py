@@ -1,0 +1,1 @@
+"""Why a replay failed, read from its log, crash stack or result file."""

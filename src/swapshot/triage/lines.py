@@ -1,0 +1,110 @@
+"""The few lines of a log that may matter, found in constant memory and freed of their prefixes."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import BinaryIO, NamedTuple
+
+_BLOCK = 1 << 20
+_LONGEST_LINE = 2000  # a longer one is read as overlapping pieces
+_OVERLAP = 400
+_LINES_AFTER_OPENER = 300
+_CONTINUED = b" " * 16  # Android Studio only indents a message's further lines
+
+_LOWER_CASE = bytes(range(256)).lower()
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]")
+
+_CLOCK = r"\d\d:\d\d:\d\d(?:[.:,]\d+)?"
+_WHEN = rf"(?:(?:(?:\d{{4}}-)?\d\d-\d\d )?{_CLOCK}(?: [+-]\d{{4}})?:?|\d+\.\d{{3,9}})"
+_STUDIO_IDS = r"(?P<pid>\d+)-\d+"
+_LOGCAT_LAYOUTS = [
+    re.compile(layout)
+    for layout in (
+        rf"{_WHEN} +(?:\w+:? +)?(?P<pid>\d+) +\d+ [VDIWEFA] (?P<tag>[^:]*): ?",  # threadtime, perhaps with a uid
+        rf"(?:{_WHEN} +)?[VDIWEFA]/(?P<tag>[^(:]*)\( *(?P<pid>\d+)\): ?",  # brief, time
+        rf"{_WHEN} +{_STUDIO_IDS}/(?P<process>\S+) [VDIWEFA]/(?P<tag>[^:]*): ?",  # Android Studio until 2022
+        rf"{_WHEN} +{_STUDIO_IDS} +(?P<tag>\S.{{0,40}}?) +(?P<process>\S+) +[VDIWEFA](?:  |$)",  # and since
+        r"Android +PID +(?P<pid>\d+): \[[\d:]+\] +(?P<tag>[^(]{0,60})\( *\d+\)[ -]+[A-Z][a-z]+[ -]+",  # RenderDoc's
+        rf"(?:{_WHEN} +)?[VDIWEFA]/(?P<tag>[\w.@-]+) *: ?",  # tag
+    )
+]
+_CI_STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z ")
+_TOOL_PREFIX = re.compile(
+    r"(?:RDOC|QTRD|Core|UI) +(?:PID +)?\d+: \[[\d:]+\] +[^(]{0,60}\( *\d+\)[ -]+[A-Z][a-z]+[ -]+"  # RenderDoc
+    rf"|(?:{_CLOCK}: )?\w+\.[ch]pp,\d+: "  # paretrace
+    r"|\[[\d:. -]+\] \[[^\]]*/[A-Z]+\]: "  # MobileGL
+)
+
+
+class Line(NamedTuple):
+    position: int
+    whole: str
+    message: str  # without the prefixes of logcat and of the tool
+    pid: int | None = None  # of the Android process that logged it
+    tag: str = ""
+    process: str = ""
+
+
+def shape_of(text: bytes) -> bytes:
+    """Without digits most lines of a log are alike, and each shape needs searching only once."""
+    return text.translate(_LOWER_CASE, b"0123456789")
+
+
+def lines_with(stream: BinaryIO, keywords: Collection[bytes], openers: Collection[bytes]) -> Iterator[Line]:
+    """Lines whose shape holds a keyword or an opener, and those that follow an opener."""
+    position = follow_until = 0
+    heading = b""
+    for lines in _blocks_of_lines(stream):
+        shapes = shape_of(b"\n".join(lines)).split(b"\n")
+        distinct = set(shapes)
+        wanted, opening = _holding(distinct, keywords), _holding(distinct, openers)
+        for raw, shape in zip(lines, shapes, strict=True):
+            position += 1
+            if not raw.startswith(_CONTINUED):
+                heading = raw
+            if shape in opening:
+                follow_until = position + _LINES_AFTER_OPENER
+            if shape in wanted or position <= follow_until:
+                line = parse_line(raw, position)
+                if heading is not raw and line.pid is None:
+                    line = parse_line(heading, position)._replace(whole=line.whole, message=line.message)
+                yield line
+
+
+def parse_line(raw: bytes, position: int) -> Line:
+    whole = _TERMINAL_CODES.sub("", raw.decode(errors="replace")).rstrip()
+    message = _without(_CI_STAMP, whole).lstrip()
+    origin: dict[str, str] = {}
+    for layout in _LOGCAT_LAYOUTS:
+        if prefix := layout.match(message):
+            origin, message = prefix.groupdict(), message[prefix.end() :].lstrip()
+            break
+    pid = int(origin["pid"]) if "pid" in origin else None
+    message = _without(_TOOL_PREFIX, message)
+    return Line(position, whole, message, pid, origin.get("tag", "").strip(), origin.get("process", ""))
+
+
+def _without(prefix: re.Pattern[str], text: str) -> str:
+    found = prefix.match(text)
+    return text[found.end() :] if found else text
+
+
+def _holding(shapes: set[bytes], words: Iterable[bytes]) -> set[bytes]:
+    everything = b"\n".join(shapes)
+    return {shape for word in words if word in everything for shape in shapes if word in shape}
+
+
+def _blocks_of_lines(stream: BinaryIO) -> Iterator[list[bytes]]:
+    unfinished = b""
+    while block := stream.read(_BLOCK):
+        # The filler makes sure of a last line to carry over, even if the block ends with a line break.
+        lines = (unfinished + block.replace(b"\0", b"") + b".").splitlines()
+        if max(map(len, lines)) > _LONGEST_LINE:
+            lines = [piece for line in lines for piece in _pieces(line)]
+        unfinished = lines.pop()[:-1]
+        yield lines or [b""]
+    yield [unfinished]
+
+
+def _pieces(line: bytes) -> list[bytes]:
+    starts = range(0, max(len(line) - _OVERLAP, 1), _LONGEST_LINE - _OVERLAP)
+    return [line[start : start + _LONGEST_LINE] for start in starts]

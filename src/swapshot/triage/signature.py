@@ -1,0 +1,40 @@
+"""A text that is the same for every failure with one cause."""
+
+import re
+
+from swapshot.records.errors import Finding
+
+# What differs from case to case. Digits inside a name, as in glTexImage2D, stay.
+_VARIABLE_TEXT = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"^(?:\d+: |\[c\d+,f\d+\] )", ""),
+        (r"(?<=Fatal signal )\d+ \((\w+)\).*", r"\1"),
+        (r"(?<=Offscreen Framebuffer incomplete).*", ""),
+        (r"(?<=Kill)(?:ing)? '.*", ""),
+        (r"(?<!\w)(['\"]).*?\1", "'…'"),
+        (r"(?<!\S)\S*[/\\](?:[^:;,]{0,200}?\.[a-z]\w{1,4}\b|[^\s:;,]*)", "PATH"),
+        (r"(?<!\S)\S+\.(?:trace|pat|png|rdc|apk|gz|tgz|zip|xz|tar|json|log)\b", "PATH"),
+        (r"\b0x[0-9A-Fa-f]+|\b(?=[a-f]*\d)[0-9a-f]{8,}\b|(?<![A-Za-z_\d])-?\d+(?:[.x]\d+)*", "N"),
+        (r"\s+", " "),
+    )
+]
+
+
+def signature(finding: Finding) -> str:
+    """A crash is known by its owner and entry call, anything else by its message without the variable parts."""
+    if finding.module and "crash" in finding.kind:
+        module = re.sub(r"(?<=\.so)[.\d]+$|-[\d.]+(?=\.so)", "", finding.module.lower())
+        place = f"{module} in {finding.entry_call}" if finding.entry_call else f"{module} at {_top_frame(finding)}"
+        return f"{finding.kind} ({finding.blame}): {place}"
+    message = finding.evidence[:500]
+    for pattern, replacement in _VARIABLE_TEXT:
+        message = pattern.sub(replacement, message)
+    return f"{finding.kind} ({finding.blame}): {message.strip()}"
+
+
+def _top_frame(finding: Finding) -> str:
+    """With no entry call, the crashing function keeps two bugs of one module apart, if it has a name."""
+    frame = next((frame for frame in finding.stack if finding.module in frame), "")
+    names = [word for word in frame.partition(" (")[0].split() if finding.module not in word]
+    return " ".join(names) or "an unnamed function"

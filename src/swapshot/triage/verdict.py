@@ -1,0 +1,105 @@
+"""Weighs the clues of a log against each other."""
+
+import math
+import re
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from swapshot.records.errors import Finding
+from swapshot.triage.clues import Clues, Sighting
+from swapshot.triage.crashes import Crash
+from swapshot.triage.owners import blame_stack
+from swapshot.triage.processes import HOST
+from swapshot.triage.rules import Rule, Rules
+
+_NO_STACK_REMEDY = (
+    "Get a stack: on Android from `adb logcat -b crash -d` or /data/tombstones, elsewhere by replaying under gdb. "
+    "If the replay was only slow, raise the case's `timeout`."
+)
+_ENDED_FROM_OUTSIDE = re.compile(r"SIGKILL|SIGTERM|signal 9\b|Killed|timed out|ANR in|has died")
+
+
+class _Cause(NamedTuple):
+    position: int
+    rank: int
+    rule: Rule
+    sighting: Sighting
+
+
+class _Death(NamedTuple):
+    position: int
+    pid: int | None
+    finding: Finding
+
+    @property
+    def from_outside(self) -> bool:
+        return not self.finding.stack and bool(_ENDED_FROM_OUTSIDE.search(self.finding.evidence))
+
+
+def judge(clues: Clues, rules: Rules, *, layer: bool, on_host: bool = False, failed: bool = False) -> Finding | None:
+    """What went wrong, or None if the log shows nothing. `failed` says that something is known to have."""
+    layer = layer or bool(clues.all(rules.layers))
+    death = _death(clues, rules, layer)
+    causes = [cause for cause in _causes(clues, rules) if not death or _may_explain(cause, death)]
+    if failed and not (death and not death.from_outside) and (death or clues.all(rules.finished)):
+        causes = [cause for cause in causes if not cause.rule.survivable]  # the replay did survive them
+    if not causes:
+        return death.finding if death else None
+
+    _, _, rule, sighting = min(causes, key=lambda c: (c.rank >= rules.own_rules, c.rule.survivable, c.position, c.rank))
+    blame = (layer and rule.blame_with_layer) or rule.blame
+    if on_host and sighting.process[0] is None:
+        blame = rule.blame_on_host or blame
+    symptom = death.finding if death else Finding(kind=rule.kind, blame=blame)
+    return replace(symptom, kind=rule.kind, blame=blame, evidence=sighting.text, remedy=rule.remedy)
+
+
+def facts_of(clues: Clues, rules: Rules) -> dict[str, str]:
+    return {fact.name: seen[0].value.strip() for fact in reversed(rules.facts) if (seen := clues.all(fact.match))}
+
+
+def _causes(clues: Clues, rules: Rules) -> list[_Cause]:
+    finished = {sighting.process[0]: sighting.position for sighting in clues.all(rules.finished)}
+    finished.pop(HOST[0], None)
+    causes = []
+    for rank, rule in enumerate(rules.rules):
+        sightings = clues.all(rule.match)
+        if (
+            rule.blame == "device"
+        ):  # an app that has finished loses its window, and may be killed, as a matter of course
+            sightings = [s for s in sightings if s.position < finished.get(s.process[0], math.inf)]
+        if sightings and (not rule.when or clues.all(rule.when)):
+            causes.append(_Cause(min(s.position for s in sightings), rank, rule, sightings[0]))
+    return causes
+
+
+def _may_explain(cause: _Cause, death: _Death) -> bool:
+    if death.from_outside:
+        return True
+    if death.pid and cause.sighting.process[0] not in (None, death.pid) and not cause.rule.any_process:
+        return False
+    # What follows a crash, a lost connection above all, is its effect.
+    in_report = cause.sighting.text.startswith("Abort message")
+    return cause.position <= death.position or (cause.rule.blame != "device" and (in_report or not death.finding.stack))
+
+
+def _death(clues: Clues, rules: Rules, layer: bool) -> _Death | None:
+    """The best told crash: one with a known owner, else with a stack, else any."""
+    deaths = [_Death(crash.position, crash.pid, _crash_finding(crash, rules, layer)) for crash in clues.crashes]
+    signals = [_Death(s.position, s.process[0], _without_stack(s.text)) for s in clues.all(rules.fatal)]
+    deaths = [death for death in signals + deaths if death.finding.evidence]
+    return min(deaths, key=lambda d: (d.finding.blame == "unknown", not d.finding.module, d.from_outside), default=None)
+
+
+def _crash_finding(crash: Crash, rules: Rules, layer: bool) -> Finding:
+    stack = crash.stack()
+    finding = blame_stack(stack, rules.owners, layer=layer)
+    if finding is None:
+        headline = crash.headline or (stack[0].text if stack else "")
+        finding = replace(_without_stack(headline), stack=tuple(map(str, stack)))
+    return replace(finding, facts=crash.facts)
+
+
+def _without_stack(evidence: str) -> Finding:
+    return Finding(kind="crash-without-stack", blame="unknown", evidence=evidence, remedy=_NO_STACK_REMEDY)
