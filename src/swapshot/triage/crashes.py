@@ -25,7 +25,9 @@ _TOMBSTONE_FACTS = {
     "signal": re.compile(r"signal \d+ \((SIG\w+)\)"),
     "cause": re.compile(r"(?:Cause|Abort message): '?(.+?)'?$"),
 }
-_APITRACE_START = re.compile(r"apitrace: warning: caught signal \d+|(\d+): error: caught an unhandled exception")
+_APITRACE_START = re.compile(
+    r"apitrace: warning: caught signal \d+|(?:^|\b(\d+): error: )caught an unhandled exception"
+)
 _GDB_START = re.compile(
     r"(?:Program|Thread (\d+)[\d.]*(?: \".*\")?) (?:received|terminated with) signal (SIG(?:SEGV|ABRT|BUS|ILL|FPE|SYS))"
 )
@@ -129,9 +131,14 @@ class CrashReader:
             crash.headline, crash.thread, crash.facts["signal"] = text, start[1] or "1", start[2]
         elif crash and (thread := _GDB_THREAD.match(text)):
             crash.listening = thread[1] == crash.thread
-        elif frame := gdb_frame(text):
+        elif (frame := gdb_frame(text)) and (crash or _starts_a_backtrace(frame)):
             self._add_gdb_frame(crash or self._open(line, "gdb"), frame)
-        elif crash and wrapped and line.whole.startswith(" ") and (frame := gdb_frame(f"{wrapped} {text}")):
+        elif (
+            crash
+            and wrapped
+            and line.whole.startswith((" ", "at ", "from "))
+            and (frame := gdb_frame(f"{wrapped} {text}"))
+        ):
             crash.frames.pop()
             self._add_gdb_frame(crash, frame)
         else:
@@ -149,6 +156,10 @@ class CrashReader:
         if frame := codexl_frame(line.message):
             (self._current(line, "codexl") or self._open(line, "codexl")).add(frame)
         return frame is not None
+
+
+def _starts_a_backtrace(frame: Frame) -> bool:
+    return frame.number == 0 and bool(frame.module or frame.source or (" in " in frame.text and "0x" in frame.text))
 
 
 def _read_tombstone_text(crash: Crash, text: str) -> None:

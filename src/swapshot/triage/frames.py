@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_EXPORT_REACH = 0x200  # CodeXL names the nearest export; further from its start, the name is surely another function's
+_EXPORT_REACH = 0x80  # CodeXL names the nearest export; further from its start, the name is surely another function's
 
 _TOMBSTONE = re.compile(r"#(?P<number>\d{2,3}) +pc +(?:0x)?(?P<pc>[0-9a-f]+) +(?P<module>[^(]+)(?P<rest>.*)")
 _TOMBSTONE_EXTRAS = re.compile(r"\((?:offset 0x[0-9a-f]+|BuildId: \w*|deleted)\)")
@@ -77,8 +77,6 @@ def gdb_frame(text: str) -> Frame | None:
         return None
     rest = found["rest"]
     place = _GDB_PLACE.search(rest) or _SANITIZER_PLACE.search(rest)
-    if not place and " (" not in rest and "<signal handler" not in rest:
-        return None
     function = _function_name(rest[: place.start()] if place else rest)
     fields = place.groupdict("") if place else {}
     return Frame(

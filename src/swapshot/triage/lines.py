@@ -15,21 +15,23 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9
 
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.:,]\d+)?"
 _WHEN = rf"(?:(?:(?:\d{{4}}-)?\d\d-\d\d )?{_CLOCK}(?: [+-]\d{{4}})?:?|\d+\.\d{{3,9}})"
-_STUDIO_IDS = r"(?P<pid>\d+)-\d+"
+_PID = r"(?P<pid>\d{1,9})"
+_RENDERDOC = r"\[?[\d:]+\]? ++(?P<tag>[^(]{0,60})\( *\d+\)[ -]+[A-Z][a-z]+(?: +-)? *"
 _LOGCAT_LAYOUTS = [
     re.compile(layout)
     for layout in (
-        rf"{_WHEN} +(?:\w+:? +)?(?P<pid>\d+) +\d+ [VDIWEFA] (?P<tag>[^:]*): ?",  # threadtime, perhaps with a uid
-        rf"(?:{_WHEN} +)?[VDIWEFA]/(?P<tag>[^(:]*)\( *(?P<pid>\d+)\): ?",  # brief, time
-        rf"{_WHEN} +{_STUDIO_IDS}/(?P<process>\S+) [VDIWEFA]/(?P<tag>[^:]*): ?",  # Android Studio until 2022
-        rf"{_WHEN} +{_STUDIO_IDS} +(?P<tag>\S.{{0,40}}?) +(?P<process>\S+) +[VDIWEFA](?:  |$)",  # and since
-        r"Android +PID +(?P<pid>\d+): \[[\d:]+\] +(?P<tag>[^(]{0,60})\( *\d+\)[ -]+[A-Z][a-z]+[ -]+",  # RenderDoc's
+        rf"{_WHEN} +(?:\w+:? +)?{_PID} +\d+ [VDIWEFA] (?P<tag>[^:]*): ?",  # threadtime, perhaps with a uid
+        rf"(?:{_WHEN} +)?[VDIWEFA]/(?P<tag>[^(:]*)\( *{_PID}\): ?",  # brief, time
+        rf"{_WHEN} +{_PID}-\d+/(?P<process>\S+) [VDIWEFA]/(?P<tag>[^:]*): ?",  # Android Studio until 2022
+        rf"{_WHEN} +{_PID}-\d+ +(?P<tag>\S.{{0,40}}?) +(?P<process>\S+) +[VDIWEFA](?:  |$)",  # and since
+        rf"Android +(?:PID +)?{_PID}:? +{_RENDERDOC}",  # as RenderDoc relays it
         rf"(?:{_WHEN} +)?[VDIWEFA]/(?P<tag>[\w.@-]+) *: ?",  # tag
     )
 ]
-_CI_STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z ")
+# What a CI service, a quotation or an editor's search puts in front.
+_PASTING = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z |> |\s*(?:Line )?\d+: ?(?=\d\d-\d\d )")
 _TOOL_PREFIX = re.compile(
-    r"(?:RDOC|QTRD|Core|UI) +(?:PID +)?\d+: \[[\d:]+\] +[^(]{0,60}\( *\d+\)[ -]+[A-Z][a-z]+[ -]+"  # RenderDoc
+    rf"(?:@\w+@ )?(?:RDOC|QTRD|Core|UI) +(?:PID +)?\d+:? +{_RENDERDOC}"
     rf"|(?:{_CLOCK}: )?\w+\.[ch]pp,\d+: "  # paretrace
     r"|\[[\d:. -]+\] \[[^\]]*/[A-Z]+\]: "  # MobileGL
 )
@@ -72,7 +74,7 @@ def lines_with(stream: BinaryIO, keywords: Collection[bytes], openers: Collectio
 
 def parse_line(raw: bytes, position: int) -> Line:
     whole = _TERMINAL_CODES.sub("", raw.decode(errors="replace")).rstrip()
-    message = _without(_CI_STAMP, whole).lstrip()
+    message = _without(_PASTING, whole).replace("\t", " ").lstrip()
     origin: dict[str, str] = {}
     for layout in _LOGCAT_LAYOUTS:
         if prefix := layout.match(message):

@@ -10,6 +10,7 @@ from swapshot.triage.frames import Frame
 from swapshot.triage.rules import Owner
 
 _SYSTEM_FOLDER = re.compile(r"(?:target:)?(?:/usr)?/(?:lib\w*|system|apex)/|.*/windows/|[^/]*$")
+_OWNERS = ("driver", "layer", "replayer")
 _VERDICTS: dict[str, tuple[str, Blame, str]] = {
     "driver": ("driver-crash", "driver", "Try another driver version or GPU, and report the stack to the vendor."),
     "layer": ("layer-crash", "layer", "Try the layer's other backend, bisect its builds, and report the stack."),
@@ -56,7 +57,7 @@ def blame_stack(stack: Sequence[Frame], owners: Sequence[Owner], *, layer: bool)
     )
 
 
-def role_of(frame: Frame, owners: Sequence[Owner]) -> str:
+def _role_of(frame: Frame, owners: Sequence[Owner]) -> str:
     paths = [_normal(path) for path in (frame.module, frame.source) if path]
     for owner in owners:
         if (
@@ -69,16 +70,27 @@ def role_of(frame: Frame, owners: Sequence[Owner]) -> str:
 
 
 def _roles(stack: Sequence[Frame], owners: Sequence[Owner], layer: bool) -> list[str]:
-    roles = [role_of(frame, owners) for frame in stack]
+    roles = [_role_of(frame, owners) for frame in stack]
     # One telling function name gives away a whole module, such as gl4es installed as libGL.so.1.
-    known = {f.module: role for f, role in zip(stack, roles, strict=True) if f.module and role in ("layer", "replayer")}
+    known = {_home(frame): role for frame, role in zip(stack, roles, strict=True) if role in _OWNERS and _home(frame)}
     for index, frame in enumerate(stack):
-        if roles[index] in ("unknown", "dispatcher") and frame.module in known:
-            roles[index] = known[frame.module]
+        if roles[index] in ("unknown", "dispatcher") and _home(frame) in known:
+            roles[index] = known[_home(frame)]
         elif roles[index] == "dispatcher":
-            # Outside the system's folders, a library of that name is somebody's implementation.
-            roles[index] = "skip" if _SYSTEM_FOLDER.match(_normal(frame.module)) else "layer" if layer else "unknown"
+            roles[index] = _dispatcher_role(frame, layer)
     return roles
+
+
+def _home(frame: Frame) -> str:
+    return frame.module or _normal(frame.source).rpartition("/")[0]
+
+
+def _dispatcher_role(frame: Frame, layer: bool) -> str:
+    """Outside the system's folders, a library with a dispatcher's name is somebody's implementation."""
+    is_the_systems = _SYSTEM_FOLDER.match(_normal(frame.module))
+    if layer and (frame.module_name.startswith("libGL.so") or not is_the_systems):
+        return "layer"
+    return "skip" if is_the_systems else "unknown"
 
 
 def _same_code(frame: Frame, role: str, top: Frame, top_role: str) -> bool:

@@ -7,6 +7,7 @@ rules:
     blame: config
     match:
       - '^error: failed to open (?!/dev/|drm )'
+      - '^error: could not open .* for reading'
       - 'in_file\w*\.cpp,\d+: Failed to open '
       - 'Failed to open [^:]*\.(?:pat|trace|gfxr)\b'
       - 'Permission to access file: .* is denied'
@@ -18,7 +19,8 @@ rules:
       - 'unexpected end of file while reading trace'
       - 'error: unknown event -?\d+'
       - 'error: \(\w+\) unknown call detail'
-      - 'error: unknown type -?\d+'
+      - 'error: (?:unknown|unexpected) type -?\d+'
+      - 'error: zstd decompression failed'
       - 'seems to be an invalid trace file'
       - 'Failed to read first chunk'
       - '(?i)file is corrupt'
@@ -67,6 +69,7 @@ rules:
       - '(?i)unable to open display'
       - '(?i)unable to initialize EGL display'
       - 'waffle_display_connect failed'
+      - 'error: unable to get EGL display'
     remedy: Start an X server such as Xvfb and set DISPLAY, or give paretrace `-noscreen`.
 
   - kind: context-unavailable
@@ -76,6 +79,9 @@ rules:
       - 'waffle_context_create failed'
       - 'context mismatch: expected'
       - 'GLXBadFBConfig'
+      - 'error: failed to create OpenGL visual'
+      - 'error: waffle_config_choose failed'
+      - 'error: waffle_display_supports_context_api failed'
       - 'Failed to create GLES ?\(?\d+\)? context'
     remedy: Replay on a backend that offers this GL version, and unset overrides such as MESA_GL_VERSION_OVERRIDE.
 
@@ -225,7 +231,7 @@ rules:
 noise:
   - 'does not match the result from the capture file(?!.*Replay cannot continue)'
   - 'libEGL warning|avc: +denied|^\d+: message: |^\d+ (?:@\d+ )?\w+\(.*\)'
-  - 'warning: context mismatch'
+  - 'warning: context mismatch'  # a compatible context took its place
 
 finished:
   - 'Rendered \d+ frames in'
@@ -255,7 +261,12 @@ layers:
 
 facts:
   - name: gpu
-    match: ['Renderer Name: +(.+)', '^(?:OpenGL )?Renderer: +(.+)', 'GL_RENDERER ?[:=] *(.+)', 'renderer string: (.+)']
+    match:
+      - 'Renderer Name: +(.+)'
+      - '^(?:OpenGL )?Renderer: +(.+)'
+      - 'GL_RENDERER ?[:=] *(.+)'
+      - 'renderer string: (.+)'
+      - 'Activating new GL context: [^/]+ / (.+?) / '
   - name: vendor
     match: ['Renderer Vendor: +(.+)', '^Vendor: +(.+)', 'GL_VENDOR ?[:=] *(.+)']
   - name: driver
@@ -264,9 +275,10 @@ facts:
       - '^Version: (OpenGL.+)'
       - 'GL_VERSION ?[:=] *(.+)'
       - 'OpenGL version string: (.+)'
+      - 'Activating new GL context: [^/]+ / .+? / (.+)'
       - 'Driver Path +: (.+)'
   - name: os
-    match: ['Build fingerprint: ''(.+)''', '(?:Operating System|OS Version)(?: Name)?: +(\S.*)']
+    match: ['Build fingerprint: ''(.+)''', '(?:Operating System|OS Version)(?: Name)?: +(\S.*)', '^Win\w{1,5}-(?:32|64)$']
 
 # The first entry that fits a frame decides.
 owners:
@@ -274,7 +286,7 @@ owners:
     paths: ['*/spies/*', '*/spies64/*', '*/amdtopen?lserver/*']
   - owner: replayer
     modules: ['*glretrace*', 'libretrace*', '*paretrace*', '*gfxrecon*', '*renderdoc*', 'mobilegl_trace_replay*']
-    functions: ['retrace_*', 'retrace::*', 'glretrace::*', 'retracer::*', 'gfxrecon::*', 'WrappedOpenGL::*', 'WrappedVulkan::*']
+    functions: ['retrace_*', 'retrace::*', 'glretrace::*', 'retracer::*', 'gfxrecon::*', 'WrappedOpenGL::*']
   - owner: layer
     modules: ['libMobileGL*', 'libgl4es*', 'libng_gl4es*', 'lib*_angle.*', 'zink*', 'libEGL.dll', 'libGLESv2.dll']
     functions: ['gl4es_*', 'MobileGL::*', 'zink_*']
@@ -285,7 +297,7 @@ owners:
       'libsigchain*', 'app_process*', '*.oat', '*.odex', '*.vdex', '*.jar', '*jit-cache*', 'ntdll*', 'kernel32*',
       'kernelbase*', 'vcruntime*', 'msvc*', 'ucrtbase*',
     ]
-    paths: ['*sysdeps/*', '*nptl/*', '*glibc*', '*/libstdc++*', '*include/c++/*', '*libsanitizer/*', '*malloc/malloc.c:*', 'malloc.c:*']
+    paths: ['*sysdeps/*', '*nptl/*', '*/glibc*', '*/libstdc++*', '/usr/include/*', '*libsanitizer/*', '*malloc.c:*']
     functions: [
       abort, raise, gsignal, malloc, calloc, realloc, free, memcpy, memmove, memset, strlen, 'malloc_*', '_int_*',
       '__GI_*', '__libc_*', '__assert*', '__mem*', '__str*', '__pthread_*', '__cxa_*', '__cxxabi*', '__gnu_cxx::*',
@@ -299,9 +311,9 @@ owners:
     ]
   # Folder names come after module names: a replayer or a driver may lie in any folder.
   - owner: layer
-    paths: ['*gl4es*/src/*', '*gl4es*/libGL*', '*/MobileGL/*.cpp:*', '*/MobileGlues*/*.cpp:*', '*/libANGLE/*', '*/drivers/zink/*']
+    paths: ['*gl4es*/src/*', '*gl4es*/libGL.so*', '*/libANGLE/*', '*/drivers/zink/*', '*MobileGL*/*.cpp:*']
   - owner: driver
-    paths: ['/vendor/*', '/system/vendor/*', '*/DriverStore/*', '*src/gallium/*', '*src/mesa/*', '*src/compiler/*', '*/mesa*/src/*']
+    paths: ['/vendor/*', '/system/vendor/*', '*/DriverStore/*', '*src/gallium/*', '*src/mesa/*', '*/mesa*/src/*']
     functions: ['_mesa_*']
   - owner: replayer
     paths: ['retrace/*.cpp:*', '*/retrace/*.cpp:*', '*/retracer/*.cpp:*', '*lib/trace/trace_*', '*/renderdoc/*.cpp:*']

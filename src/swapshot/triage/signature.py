@@ -11,11 +11,12 @@ _VARIABLE_TEXT = [
         (r"^(?:\d+: |\[c\d+,f\d+\] )", ""),
         (r"(?<=Fatal signal )\d+ \((\w+)\).*", r"\1"),
         (r"(?<=Offscreen Framebuffer incomplete).*", ""),
-        (r"(?<=Kill)(?:ing)? '.*", ""),
-        (r"(?<!\w)(['\"]).*?\1", "'…'"),
+        (r".*\b(?:Kill|Killing|Reclaim) '.*", "killed for lack of memory"),
+        (r"(?<!\w)(['\"])(?:[^'\"\s]*[\d.]|[^'\"]*/)[^'\"]*\1", "'…'"),
         (r"(?<!\S)\S*[/\\](?:[^:;,]{0,200}?\.[a-z]\w{1,4}\b|[^\s:;,]*)", "PATH"),
         (r"(?<!\S)\S+\.(?:trace|pat|png|rdc|apk|gz|tgz|zip|xz|tar|json|log)\b", "PATH"),
-        (r"\b0x[0-9A-Fa-f]+|\b(?=[a-f]*\d)[0-9a-f]{8,}\b|(?<![A-Za-z_\d])-?\d+(?:[.x]\d+)*", "N"),
+        (r"\b0x[0-9A-Fa-f]+|\b(?=[a-f]*\d)[0-9a-f]{8,}\b|\b(?=[A-Z]*\d)[A-Z\d]{6,}\b", "N"),  # and device serials
+        (r"(?<!\w)(?<!signal )-?\d+(?:[.,x]\d+)*", "N"),
         (r"\s+", " "),
     )
 ]

@@ -1,0 +1,83 @@
+"""What a .pat file's header says about its replay, before paretrace is started."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from swapshot.records.errors import Finding
+
+_NO_CONFIG = Finding(
+    kind="egl-config-rejected",
+    blame="config",
+    evidence="The header has no EGL config for the replayed thread, so plain paretrace stops at "
+    "`Failed EGL sanity check` on every device.",
+    remedy='Replay with `-noscreen -msaa 0` (JSON `"noscreen": true, "msaa": 0`). swapshot adds both by itself.',
+)
+_NO_WINDOW = Finding(
+    kind="offscreen-zero-size",
+    blame="config",
+    evidence="The header has no window size, so `-offscreen` stops at `Offscreen Framebuffer incomplete: FBO1, 0 x 0`.",
+    remedy="Replay with `-noscreen` and never with `-offscreen`. swapshot does so by itself.",
+)
+_UNFINISHED = Finding(
+    kind="recording-unfinished",
+    blame="trace",
+    evidence="The header shows that the program did not exit in order, so its last calls may be missing.",
+    remedy="If they matter, record again and let the program destroy its context before it exits.",
+)
+
+
+class Preflight(NamedTuple):
+    added: dict[str, str]  # options to give paretrace besides the user's, by their JSON names
+    warnings: tuple[str, ...]
+    findings: tuple[Finding, ...]  # what a replay with no options risks, the most certain first
+
+
+def preflight(header: Mapping[str, Any], options: Mapping[str, str]) -> Preflight:
+    """`options` are the user's. They are never overridden, only warned about."""
+    thread = _replayed_thread(header)
+    samples = _number(_mapping(thread.get("EGLConfig")).get("msaaSamples"))
+    needed: dict[str, str] = {}
+    warnings: list[str] = []
+    findings: list[Finding] = []
+
+    if not thread or samples < 0:
+        needed["msaa"] = "0"
+        findings.append(_NO_CONFIG)
+        if options.get("msaa", "").strip().startswith("-"):
+            warnings.append(f"msaa={options['msaa']} is bound to fail, as the trace has no EGL config. Use msaa=0.")
+    if min(_number(thread.get("winW")), _number(thread.get("winH"))) <= 0:
+        needed["noscreen"] = "true"
+        findings.append(_NO_WINDOW)
+        if options.get("offscreen", "").strip().lower() in ("true", "1", "yes", "on"):
+            warnings.append("offscreen is bound to fail, as the trace has no window to take its size from. Remove it.")
+    if samples > 0:  # another count changes the pixels, so that choice is left to the user
+        findings.append(_multisampled(samples))
+    if header.get("cleanExit") is False or header.get("glesVersion") == 0:
+        findings.append(_UNFINISHED)
+        warnings.append(_UNFINISHED.evidence)
+    added = {key: value for key, value in needed.items() if key not in options}
+    return Preflight(added, tuple(warnings), tuple(findings))
+
+
+def _multisampled(samples: int) -> Finding:
+    return Finding(
+        kind="egl-config-rejected",
+        blame="config",
+        evidence=f"The trace was recorded with {samples} samples, so paretrace stops at `Failed EGL sanity check` "
+        "on a device that does not offer exactly that count.",
+        remedy="There, set the option `msaa` to a count that the device has, or to 0. Pixels may then differ.",
+    )
+
+
+def _replayed_thread(header: Mapping[str, Any]) -> Mapping[str, Any]:
+    threads = header.get("threads")
+    entries = map(_mapping, threads if isinstance(threads, list) else [])
+    return next((entry for entry in entries if entry.get("id") == header.get("defaultTid", 0)), {})
+
+
+def _mapping(value: object) -> Mapping[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _number(value: object) -> int:
+    return value if isinstance(value, int) else 0
