@@ -16,7 +16,8 @@ from swapshot.records.errors import StepError, step_error
 from swapshot.records.outputs import TraceFormat
 from swapshot.traces.faults import damaged, missing_program, unsupported
 from swapshot.traces.kinds import kind_of_file
-from swapshot.traces.reader import DAMAGE_SWAPS, DRAWS, Api, Call, Contexts, Landmark, WindowSystem, chunk_sizes
+from swapshot.traces.packings import check_packing
+from swapshot.traces.reader import DAMAGE_SWAPS, DRAWS, Api, Call, Contexts, Landmark, WindowSystem
 
 # Every OpenGL call that apitrace flags as the end of a frame (lib/trace/trace_parser_flags.cpp).
 SWAPS = frozenset(
@@ -38,7 +39,6 @@ _NEEDED = rf"^(?:{_WINDOW_SYSTEMS}|glBindFramebuffer|glDeleteFramebuffers|glFram
 _IS_DRAW = re.compile(DRAWS).fullmatch
 _LINE = re.compile(r"(\d+) @([0-9a-f]+) (([^(]*)\(.*)")
 _MAX_CALL = 2**32 - 1
-_MAX_CHUNK_BYTES = 32 + 2**20 + 2**20 // 6  # apitrace's buffer, which it fills unchecked
 _MAX_PLAUSIBLE_VERSION = 20
 
 
@@ -57,10 +57,7 @@ class ApitraceReader:
         self._egl_api: Api = "gles"
 
     def check_whole(self) -> None:
-        if kind_of_file(self._path) == "snappy":
-            with self._path.open("rb", buffering=0) as stream:
-                if max(chunk_sizes(stream, len(b"at"), self._name)) > _MAX_CHUNK_BYTES:
-                    raise damaged(self._name, "is damaged: a chunk is larger than apitrace writes them")
+        check_packing(self._path, self._name)
 
     def calls(self, first: int = 0, last: int | None = None) -> Generator[Call, None, None]:
         # Given the end of the range, apitrace would stop at the first later call, and miss another thread's slow one.

@@ -1,17 +1,43 @@
-"""The way into a trace of either format."""
+"""The way into a trace of either format: its calls, and a summary of it."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec import Struct, structs
+
+from swapshot.records.errors import Finding, StepError
+from swapshot.records.files import sha256_of
 from swapshot.records.outputs import TraceFacts
 from swapshot.traces.apitrace import ApitraceReader
+from swapshot.traces.kinds import kind_of_file
 from swapshot.traces.reader import Call, Reader
 
 DEFAULT_TIMEOUT = 900.0
 
+_UNCLEAN_EXIT = Finding(
+    kind="unclean-exit",
+    blame="trace",
+    evidence="The recorded program did not end in an orderly way, so its last calls may be missing.",
+    remedy="If they matter, record it again and let the program exit by itself.",
+)
+
+
+class TraceSummary(Struct, frozen=True, kw_only=True):
+    facts: TraceFacts
+    calls: int  # how many
+    swaps: tuple[int, ...]  # the call number of each, by swap index
+    damage_swaps: int
+    # Kind `trace-damaged` makes a case an error, and the counts then stop at the damage. `unclean-exit` is a warning.
+    problems: tuple[Finding, ...]
+
 
 def reader_of(path: Path, name: str = "", timeout: float = DEFAULT_TIMEOUT) -> Reader:
     """A reader for an unpacked trace, which its errors call `name`."""
+    if kind_of_file(path) == "pat":
+        from swapshot.traces.patrace import PatraceReader
+
+        return PatraceReader(path, name or str(path))
     return ApitraceReader(path, name or str(path), timeout)
 
 
@@ -30,3 +56,47 @@ def facts_of(reader: Reader, path: Path, sha256: str) -> TraceFacts:
         window_system=reader.window_system,
         header=reader.header,
     )
+
+
+def summarise(path: Path, name: str = "") -> TraceSummary:
+    """Read all of an unpacked trace. Damage is listed as a problem, unless no call can be read: that is a StepError."""
+    reader = reader_of(path, name)
+    errors: list[StepError] = []
+    swaps = []
+    highest = -1
+    unfinished = False
+    with _collecting_damage(errors):
+        reader.check_whole()
+    if errors and kind_of_file(path) == "unknown":  # apitrace would abort on it
+        raise errors[0]
+    with _collecting_damage(errors):
+        for landmark in reader.landmarks():
+            highest = max(highest, landmark.number)
+            if landmark.is_swap:
+                swaps.append(landmark)
+    with _collecting_damage(errors):
+        for call in reader.calls(first=max(highest, 0)):
+            highest = max(highest, call.number)
+            unfinished |= call.text.endswith(" incomplete")
+    if errors and highest < 0:
+        raise errors[0]
+    problems = [structs.replace(error.failure.finding, evidence=error.failure.cause) for error in errors[:1]]
+    if unfinished or reader.header.get("cleanExit") is False:
+        problems.append(_UNCLEAN_EXIT)
+    return TraceSummary(
+        facts=facts_of(reader, path, sha256_of(path)),
+        calls=highest + 1,
+        swaps=tuple(swap.number for swap in swaps),
+        damage_swaps=sum(swap.with_damage for swap in swaps),
+        problems=tuple(problems),
+    )
+
+
+@contextmanager
+def _collecting_damage(errors: list[StepError]) -> Iterator[None]:
+    try:
+        yield
+    except StepError as error:
+        if error.failure.finding.kind != "trace-damaged":
+            raise
+        errors.append(error)
