@@ -96,7 +96,9 @@ def _attempt(
         seconds = time.monotonic() - started
         output = Output(problem=problem) if problem else replayer.read(own, exit_code)
         if output.problem and not finding:
-            finding = Finding(kind="unknown", blame="unknown", evidence=output.problem)
+            from swapshot.triage.explain import explain_failure
+
+            finding = explain_failure(own.log, output.problem, layer=request.backend.replayer == "mobilegl")
     finally:
         _append_log(own.log, request.log, line)
     renderer = output.renderer or _probed_renderer(request, command.argv[0], os.environ | env)

@@ -1,0 +1,59 @@
+"""Where a capture is replayed."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec import Struct
+
+from swapshot.host.display import display
+from swapshot.records.files import digest_of
+from swapshot.records.outputs import ReplayRecord
+from swapshot.records.specs import Backend
+from swapshot.renderdoc.install import Install
+
+_NO_LAVAPIPE = (
+    "Vulkan captures made on lavapipe need conda-forge's build of it to replay, because Debian's crashes: "
+    "install its mesalib package and set renderdoc.vulkan_icd to its lvp_icd JSON file."
+)
+
+
+class Site(Struct, frozen=True, kw_only=True):
+    name: str = ""
+    remote: str = ""  # host:port of a remote server; empty for this machine
+    env: dict[str, str] = {}  # for RenderDoc on this machine
+    made_it: bool = False  # its GPU and driver made the capture, so failing there counts against the file
+    obstacle: str = ""  # why nothing at hand can replay it
+
+
+@contextmanager
+def replay_site(backend: Backend, replay: ReplayRecord, install: Install) -> Iterator[Site]:
+    """The site is ours for the length of the block."""
+    with display():  # even the client of a remote server needs a GL context
+        if remote := backend.renderdoc.remote:
+            with _turn_at(remote):
+                yield Site(name=remote, remote=remote)
+        else:
+            yield _this_machine(backend, replay, install)
+
+
+def _this_machine(backend: Backend, replay: ReplayRecord, install: Install) -> Site:
+    name = socket.gethostname()
+    env = {} if replay.device else backend.env
+    on_lavapipe = "llvmpipe" in replay.renderer  # the name that lavapipe gives its device
+    if replay.capture.api != "Vulkan" or not (on_lavapipe or backend.renderdoc.vulkan_icd):
+        return Site(name=name, env=env, made_it=not replay.device)
+    if not install.vulkan_icd:
+        return Site(obstacle=install.problem or _NO_LAVAPIPE)
+    icd = str(install.vulkan_icd)
+    return Site(name=name, env=env | {"VK_ICD_FILENAMES": icd, "VK_DRIVER_FILES": icd})
+
+
+@contextmanager
+def _turn_at(server: str) -> Iterator[None]:
+    """A server takes one client at a time, whichever workspace it comes from."""
+    from filelock import FileLock
+    from platformdirs import user_cache_path
+
+    with FileLock(user_cache_path("swapshot", ensure_exists=True) / f"remote-{digest_of(server)}.lock"):
+        yield
