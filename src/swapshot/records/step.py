@@ -34,8 +34,8 @@ def main(shape: type[S], work: Callable[[S], Record]) -> None:
         threading.Thread(target=_end_with, args=[int(os.environ[SCHEDULER_PID])], daemon=True).start()
     try:
         run_step(msgspec.json.decode(sys.argv[1], type=shape), work)
-    except StepError as error:
-        sys.exit(str(error))
+    except StepError:
+        sys.exit(1)  # the status file says why
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -9,6 +9,7 @@ from swapshot.replayers.protocol import Command, Output, Request
 
 FORMAT: TraceFormat = "apitrace"
 PROGRAMS: tuple[str, ...] = ("eglretrace", "glretrace")
+LIBRARIES: tuple[str, ...] = ()
 MANY_SHOTS = True
 
 _PREFIX = "call-"
@@ -18,6 +19,11 @@ _CALLS_PER_ARGUMENT = 1000  # Linux takes 128 KiB in one argument
 
 _CUT = rb"unexpected end of file while reading trace"
 _ENDED = rb"Rendered \d+ frames"
+
+
+def check_options(options: dict[str, str]) -> list[str]:
+    ours = options.keys() & {"snapshot", "snapshot-prefix", "snapshot-format", "snapshot-interval", "dump-state"}
+    return [f"{key!r} would change which picture is taken: use the column target_call." for key in sorted(ours)]
 
 
 def command(request: Request) -> Command:

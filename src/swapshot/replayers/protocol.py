@@ -69,7 +69,11 @@ class Replayer(Protocol):
 
     FORMAT: TraceFormat
     PROGRAMS: tuple[str, ...]  # what it may start on this machine
+    LIBRARIES: tuple[str, ...]  # what those open besides GL and EGL, and whose content decides the picture
     MANY_SHOTS: bool  # whether one replay can take several pictures
+
+    def check_options(self, options: dict[str, str]) -> list[str]:
+        """The mistakes in a case's `options`."""
 
     def command(self, request: Request) -> Command:
         """How to start it on this machine, so that it writes into `request.folder`."""

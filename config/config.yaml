@@ -1,0 +1,20 @@
+# yaml-language-server: $schema=config.schema.json
+# README.md, beside this file, explains every key.
+
+cases: config/cases.csv
+reference: llvmpipe
+
+defaults:
+  threshold: 0.99
+
+backends:
+  llvmpipe:
+    replayer: apitrace
+    env: {GALLIUM_DRIVER: llvmpipe, LIBGL_ALWAYS_SOFTWARE: 1}
+    renderer: llvmpipe
+
+  # GL on top of Vulkan (lavapipe), so its captures are Vulkan captures.
+  zink:
+    replayer: apitrace
+    env: {MESA_LOADER_DRIVER_OVERRIDE: zink, LIBGL_ALWAYS_SOFTWARE: 1, WAFFLE_PLATFORM: x11_egl}
+    renderer: zink

@@ -1,0 +1,39 @@
+"""`swapshot clean`."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from swapshot.records import layout
+
+
+def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only list what would go.")] = False) -> None:
+    """Free the unpacked traces, and the results of pairs that are no longer listed."""
+    from rich.filesize import decimal
+
+    from swapshot.plan.lock import workspace_lock
+    from swapshot.plan.plan import make_plan
+
+    plan = make_plan()
+    kept = {pair.folder for pair in plan.pairs}
+    kept |= {pair.steps.map_swap.folder for pair in plan.pairs if pair.steps}
+    kept |= {folder.parent for folder in kept}
+    with workspace_lock():
+        caches = [folder for folder in (layout.UNPACKED, Path(".snakemake/log")) if folder.exists()]
+        unlisted = [folder for root in (layout.PAIRS, layout.TRACES) for folder in _unlisted(root, kept)]
+        freed = 0
+        for folder in caches + unlisted:
+            size = sum(path.lstat().st_size for path in folder.rglob("*") if not path.is_dir())
+            freed += size
+            print(f"{decimal(size):>10}  {folder}")
+            if not dry_run:
+                shutil.rmtree(folder)
+    print(f"{'Would free' if dry_run else 'Freed'} {decimal(freed)}.")
+
+
+def _unlisted(root: Path, kept: set[Path]) -> list[Path]:
+    """Results lie two folders deep. A folder that is not kept goes with all that is in it."""
+    folders = sorted([*root.glob("*/"), *root.glob("*/*/")])
+    return [folder for folder in folders if folder not in kept and (folder.parent == root or folder.parent in kept)]

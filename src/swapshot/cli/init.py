@@ -1,0 +1,51 @@
+"""`swapshot init`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from swapshot.records import layout
+from swapshot.records.errors import UsageError
+from swapshot.records.files import replacing
+from swapshot.run.location import WORKFLOW
+
+_SNAKEFILE = """# Lets a bare `snakemake` do the job of `swapshot run` here.
+
+from swapshot.run.location import WORKFLOW
+
+
+include: str(WORKFLOW / "Snakefile")
+"""
+_TABLE = """name,trace,target_call,golden,backends,expect,reason
+# One row for each case. Only name and trace are required; README.md explains all columns.
+"""
+_COPIED = ["config/config.yaml", "config/README.md", "config/config.schema.json", "profiles/default/config.yaml"]
+_DEMO = ["config/cases.csv", "examples/traces/*", "examples/goldens/*"]
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it does not exist.")] = Path(),
+    demo: Annotated[bool, typer.Option("--demo", help="Fill it with the demo corpus.")] = False,
+) -> None:
+    """Make a workspace."""
+    files = {Path("Snakefile"): _SNAKEFILE.encode(), Path("config/cases.csv"): _TABLE.encode()}
+    for pattern in _COPIED + (_DEMO if demo else []):
+        files |= {path.relative_to(WORKFLOW): path.read_bytes() for path in WORKFLOW.glob(pattern)}
+    if in_the_way := [str(folder / path) for path in files if (folder / path).exists()]:
+        raise UsageError(
+            f"{', '.join(in_the_way[:3])}: already there, and `init` overwrites nothing. Use another folder."
+        )
+    if not (folder / ".gitignore").exists():
+        files[Path(".gitignore")] = f"/{layout.RESULTS}/\n/{layout.STATE}/\n/.snakemake/\n".encode()
+    for path, content in files.items():
+        with replacing(folder / path) as scratch:
+            scratch.write_bytes(content)
+
+    swapshot = "swapshot" if folder == Path() else f"swapshot -C {shlex.quote(str(folder))}"
+    print(f"Made a workspace in {folder.resolve()}.")
+    if demo:
+        print(f"Next: {swapshot} run")
+    else:
+        print(f"Next: name your backends in {folder / layout.CONFIG}, then: {swapshot} add TRACE")

@@ -1,0 +1,1 @@
+"""The configuration and the cases table, read and checked."""

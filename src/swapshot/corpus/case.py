@@ -1,0 +1,75 @@
+"""The columns of the cases table."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from swapshot.corpus.cells import FilePath, Fraction, Index, Listed, Lowered, Options, Positive, Rectangle, Seconds
+from swapshot.corpus.mistakes import Model
+from swapshot.records.specs import Criteria, Metric
+
+CaptureMode = Literal["auto", "always", "never"]
+Expectation = Literal["pass", "fail", "skip"]
+
+
+def _checksum(text: str) -> str:
+    if len(text) != 32 or text.lower().strip("0123456789abcdef"):
+        raise ValueError(f"{text!r} is not an MD5 checksum: write its 32 hexadecimal digits")
+    return text.lower()
+
+
+class CaseDefaults(Model):
+    """Values for the cells that a row leaves empty."""
+
+    trace: FilePath = ""
+    """A `.trace` or `.pat` file, bare or gzipped, or a tar or zip archive."""
+    trace_file: FilePath = ""
+    """The member of the archive. Without it, the archive's only trace."""
+    target_call: Index | None = None
+    """The call at which the picture is taken."""
+    target_swap: Index | None = None
+    """Zero-based swap, in place of or beside `target_call`. With neither, the last swap."""
+    capture_frame: Index | None = None
+    """The frame to capture, in place of the backend's rule."""
+    golden: Annotated[tuple[FilePath, ...], Listed] = ()
+    """Reference PNGs, of which the best match counts. With none and no checksum, the status is `new`."""
+    checksum: Annotated[str, AfterValidator(_checksum)] = ""
+    """MD5 that the picture's pixels must have, as in Mesa's `traces.yml`."""
+    backends: Annotated[tuple[str, ...], Listed] = ()
+    """Where the case runs. Without it, on all backends that no other row of this name lists."""
+    metric: Annotated[Metric, Lowered] = Criteria().metric
+    """`ssim` is scikit-image's, over RGB; `ssim_global` is MobileGL's formula."""
+    threshold: Fraction = Criteria().threshold
+    """The lowest passing value of that metric."""
+    tile_threshold: Fraction = Criteria().tile_threshold
+    """The lowest passing mean of the SSIM map in any 16x16 window. 0 turns it off."""
+    crop: Rectangle | None = None
+    """The part that is judged, as `WxH+X+Y` from the top left."""
+    ignore: Annotated[tuple[Rectangle, ...], Listed] = ()
+    """Regions that are not judged, in uncropped coordinates."""
+    capture: Annotated[CaptureMode | None, Lowered] = None
+    """Overrides the backend's `capture`."""
+    expect: Annotated[Expectation, Lowered] = "pass"
+    """`fail` marks a picture that is known to be wrong, and still runs it; `skip` does not run it."""
+    reason: str = ""
+    """Why it is expected to fail, or skipped."""
+    timeout: Seconds = 900
+    """Seconds that a replay may take."""
+    width: Positive | None = None
+    """Surface width, for replayers that can set it."""
+    height: Positive | None = None
+    """Surface height, likewise."""
+    tags: Annotated[tuple[str, ...], Listed] = ()
+    """Labels for `--tag`."""
+    options: Options = {}
+    """Replayer options, as `key=value`."""
+
+
+class Case(CaseDefaults):
+    """One row."""
+
+    name: str
+    """The case. It may stand on several rows with different `backends`."""
+
+
+COLUMNS = ("name", *CaseDefaults.model_fields)

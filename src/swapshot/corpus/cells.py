@@ -1,0 +1,94 @@
+"""Values as people and spreadsheets write them. The types here serve both the table and config.yaml."""
+
+import posixpath
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
+
+from swapshot.records.specs import Region
+
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,' \u00a0\u202f]\d{3})+")
+
+
+def key_of(text: str) -> str:
+    """`Target Call` is `target_call`."""
+    return re.sub(r"[\s-]+", "_", text.strip().lower())
+
+
+def _refuse_thousands(text: str) -> None:
+    if _THOUSANDS.fullmatch(text):
+        raise ValueError(f"{text!r} may have a thousands separator or a decimal mark: write it without one")
+
+
+def _whole_number(value: Any) -> int:
+    text = str(value).strip()
+    _refuse_thousands(text)
+    if not (match := re.fullmatch(r"([+-]?\d{1,18})([.,]0*)?", text)):
+        raise ValueError(f"{text!r} is not a whole number: write one such as 8203")
+    return int(match[1])
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, float):
+        return value
+    text = str(value).strip()
+    if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)\s*%?", text):
+        raise ValueError(f"{text!r} is not a number: write one such as 0.99")
+    return float(text.replace(",", ".").rstrip("%").strip() + ("e-2" if text.endswith("%") else ""))
+
+
+def _seconds(value: Any) -> float:
+    if isinstance(value, str):
+        _refuse_thousands(value.strip())
+    return _number(value)
+
+
+def _items(value: Any) -> Any:
+    return [item.strip() for item in value.split("|") if item.strip()] if isinstance(value, str) else value
+
+
+def _options(value: Any) -> Any:
+    if not isinstance(value, str | list):
+        return value
+    options: dict[str, str] = {}
+    for item in _items(value):
+        key, _, setting = (part.strip() for part in str(item).partition("="))
+        if not re.fullmatch(r"\w[\w.-]*", key) or key in options:
+            raise ValueError(f"{item!r} is not an option of its own: write key=value, joined by |, each key once")
+        options[key] = setting
+    return options
+
+
+def _region(value: Any) -> Region:
+    if not (match := re.fullmatch(r"(\d{1,9})[xX\u00d7](\d{1,9})\+(\d{1,9})\+(\d{1,9})", str(value).replace(" ", ""))):
+        raise ValueError(f"{value!r} is not a region: write WxH+X+Y, such as 320x200+0+40")
+    return Region(*map(int, match.groups()))
+
+
+def _path(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("a path cannot hold a NUL character")
+    return posixpath.normpath(text.replace("\\", "/")) if text else ""
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"{text!r} is not a regular expression ({error}): put \\ before a literal bracket") from error
+    return text
+
+
+Lowered = BeforeValidator(lambda value: key_of(value) if isinstance(value, str) else value)
+Listed = BeforeValidator(_items)
+
+Integer = Annotated[int, BeforeValidator(_whole_number)]
+Index = Annotated[int, Field(ge=0), BeforeValidator(_whole_number)]
+Positive = Annotated[int, Field(gt=0), BeforeValidator(_whole_number)]
+Fraction = Annotated[float, Field(ge=0, le=1), BeforeValidator(_number)]
+Seconds = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(_seconds)]
+Options = Annotated[dict[str, str], BeforeValidator(_options)]
+Rectangle = Annotated[Region, PlainValidator(_region), WithJsonSchema({"type": "string"})]
+FilePath = Annotated[str, AfterValidator(_path)]
+Pattern = Annotated[str, AfterValidator(_pattern)]

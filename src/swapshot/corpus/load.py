@@ -1,0 +1,133 @@
+"""Read a workspace's configuration and table into pairs, or list every mistake in them."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from swapshot.corpus.case import COLUMNS, Case, CaseDefaults
+from swapshot.corpus.cells import key_of
+from swapshot.corpus.mistakes import sentences, unknown
+from swapshot.corpus.pairing import Entry, Listing, pair_up
+from swapshot.corpus.settings import MOBILEGL_MODES, Settings
+from swapshot.corpus.table import Table, TableRow, read_table
+from swapshot.corpus.yaml_file import YamlFile
+from swapshot.records import layout
+from swapshot.records.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Corpus:
+    settings: Settings
+    table: Table
+    entries: list[Entry]  # sorted by case and backend
+
+
+def load_settings() -> Settings:
+    mistakes: list[str] = []
+    settings = _read_settings({}, mistakes)
+    if mistakes:
+        raise UsageError(*mistakes)
+    return settings
+
+
+def load_corpus(overrides: Mapping[str, Any] | None = None) -> Corpus:
+    """`overrides` replace top-level keys, as Snakemake's `--config` does."""
+    mistakes: list[str] = []
+    settings = _read_settings(overrides or {}, mistakes)
+    try:
+        table = read_table(Path(settings.cases))
+    except UsageError as error:
+        raise UsageError(*mistakes, *error.args) from error
+    listings = _read_rows(table, settings.defaults, mistakes)
+    entries = pair_up(listings, settings, mistakes)
+    if mistakes:
+        raise UsageError(*mistakes)
+    return Corpus(settings, table, entries)
+
+
+def _read_settings(overrides: Mapping[str, Any], mistakes: list[str]) -> Settings:
+    """The settings, without the keys that are wrong, so that the table's mistakes can be listed with theirs."""
+    file = YamlFile(layout.CONFIG, "This folder is no workspace: make one with `swapshot init DIR`, or pass `-C DIR`.")
+    if not isinstance(file.data or {}, dict):
+        raise UsageError(f"{file.path}:1: needs `key: value` lines, such as `backends:`.")
+    data = {**(file.data or {}), **overrides}
+    while True:
+        try:
+            settings = Settings.model_validate(data)
+            break
+        except ValidationError as error:
+            found = sentences(error, Settings)
+            mistakes += [f"{file.place(keys)}: {sentence}" for keys, sentence in found]
+            rest = functools.reduce(_without, (keys for keys, _ in found), data)
+            if rest == data:
+                raise UsageError(*mistakes) from error
+            data = rest
+    mistakes += [f"{file.place(keys)}: {sentence}" for keys, sentence in _contradictions(settings)]
+    return settings
+
+
+def _without(data: Any, keys: tuple[str, ...]) -> Any:
+    """A copy that lacks the value at `keys`, or the nearest mapping entry above it."""
+    kept = {}
+    for key, value in data.items():
+        if key_of(str(key)) != key_of(keys[0]):
+            kept[key] = value
+        elif len(keys) > 1 and isinstance(value, dict) and (rest := _without(value, keys[1:])) != value:
+            kept[key] = rest
+    return kept
+
+
+def _contradictions(settings: Settings) -> Iterator[tuple[tuple[str, ...], str]]:
+    if not settings.backends:
+        yield ("backends",), "needs at least one backend, such as `llvmpipe: {env: {GALLIUM_DRIVER: llvmpipe}}`."
+    elif settings.reference and settings.reference not in settings.backends:
+        yield ("reference",), unknown("backend", settings.reference, settings.backends)
+    for name, backend in settings.backends.items():
+        if "|" in name or not name.strip():
+            yield ("backends", name), "a backend needs a name, and one without `|`."
+        if backend.replayer == "mobilegl" and (backend.mode or name) not in MOBILEGL_MODES:
+            yield ("backends", name, "mode"), unknown("MobileGL backend", backend.mode or name, MOBILEGL_MODES)
+        if backend.replayer == "apitrace" and backend.devices is not None:
+            yield ("backends", name, "devices"), "apitrace does not run on phones: use `replayer: mobilegl`."
+
+
+def _read_rows(table: Table, defaults: CaseDefaults, mistakes: list[str]) -> list[Listing]:
+    header = f"{table.path}:{table.header_line}"
+    for column, count in Counter(filter(None, table.columns)).items():
+        if column not in COLUMNS:
+            mistakes.append(f"{header}: {unknown('column', column, COLUMNS)}")
+        elif count > 1:
+            mistakes.append(f"{header}: the column {column!r} stands twice: remove one.")
+    if "trace" not in table.columns and not defaults.trace:
+        mistakes.append(f"{header}: the column 'trace' is missing: add it.")
+        return []
+    inherited = {key: getattr(defaults, key) for key in defaults.model_fields_set}
+    return [_read_row(table, row, inherited, mistakes) for row in table.rows]
+
+
+def _read_row(table: Table, row: TableRow, inherited: dict[str, object], mistakes: list[str]) -> Listing:
+    place = f"{table.path}:{row.line}"
+    cells = {column: cell for column, cell in zip(table.columns, row.cells, strict=False) if cell and column in COLUMNS}
+    if stray := _cells_without_column(table.columns, row.cells):
+        mistakes.append(f"{place}: {stray[0]!r} is under no column: quote cells that hold {table.separator!r}.")
+    values = {**inherited, **cells}
+    if absent := [column for column in ("name", "trace") if not values.get(column)]:
+        mistakes.append(f"{place}: has no {' and no '.join(absent)}: fill it in, or start the row with # as a comment.")
+        values = {"trace": "", "name": place, **values}
+    try:
+        case = Case.model_validate(values)
+    except ValidationError as error:
+        found = sentences(error, Case)
+        mistakes += [f"{place}: {keys[0]}: {sentence}" for keys, sentence in found]
+        wrong = {keys[0] for keys, _ in found}
+        case = Case.model_validate({key: value for key, value in values.items() if key not in wrong})
+    return Listing(case, row, place, names_backends="backends" in cells)
+
+
+def _cells_without_column(columns: list[str], cells: Iterable[str]) -> list[str]:
+    return [cell for index, cell in enumerate(cells) if cell and not (index < len(columns) and columns[index])]

@@ -1,0 +1,89 @@
+"""The keys of config/config.yaml."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from swapshot.corpus.case import CaptureMode, CaseDefaults
+from swapshot.corpus.cells import FilePath, Index, Integer, Listed, Lowered, Pattern, Positive
+from swapshot.corpus.mistakes import Model
+from swapshot.corpus.phone_settings import PhoneSettings
+from swapshot.records.specs import CaptureApi, Limits
+
+MOBILEGL_MODES = ("DirectGLES", "DirectVulkan")
+
+
+class RenderDocKeys(Model):
+    """Where RenderDoc is, if not in a usual place."""
+
+    module: FilePath = ""
+    """The folder that holds `renderdoc.so`."""
+    python: FilePath = ""
+    """An interpreter that can import it."""
+    library: FilePath = ""
+    """`librenderdoc.so`."""
+    vulkan_icd: FilePath = ""
+    """The JSON file of the driver that replays Vulkan captures."""
+    remote: str = ""
+    """`host:port` of a `renderdoccmd remoteserver` that replays captures in place of this machine's GPU."""
+
+
+class LimitKeys(Model):
+    """Input past these is refused."""
+
+    unpacked_bytes: Positive = Limits().unpacked_bytes
+    """What one archive may unpack to."""
+    archive_members: Positive = Limits().archive_members
+    """Entries in one archive."""
+    image_pixels: Positive = Limits().image_pixels
+    """Width times height of a picture."""
+    log_bytes: Positive = Limits().log_bytes
+    """What one replay may print."""
+
+
+class BackendSettings(PhoneSettings):
+    """A replayer, and the driver or phones under it."""
+
+    replayer: Annotated[Literal["apitrace", "paretrace", "mobilegl"], Lowered] = "apitrace"
+    """What replays the traces."""
+    program: str = ""
+    """The replayer's executable, if not the usual one on `PATH`."""
+    mode: str = ""
+    """For `mobilegl`: `DirectGLES` or `DirectVulkan`. Without it, the backend's name."""
+    env: dict[str, str] = {}
+    """Environment variables of the replay."""
+    args: tuple[str, ...] = ()
+    """Extra arguments of the replayer."""
+    renderer: Pattern = ""
+    """A regular expression, matched from the start. Any other renderer is an error."""
+    watch: Annotated[tuple[FilePath, ...], Listed] = ()
+    """Files, folders or globs, such as a driver build, whose content decides whether replays are current."""
+    capture: Annotated[CaptureMode, Lowered] = "auto"
+    """`auto` captures where that is possible; with `always`, no valid capture is an error."""
+    capture_api: Annotated[CaptureApi | None, Lowered] = None
+    """What RenderDoc captures. Without it, `vulkan` for Zink and DirectVulkan, else `gl`."""
+    frame_offset: Integer | None = None
+    """The captured frame, counted from the target swap. Without it, -1 for DirectVulkan, else 0."""
+    soft_memory_limit: Index | None = None
+    """RenderDoc's `softMemoryLimit` in MiB. Without it, 256 for Vulkan on a phone, else none."""
+    renderdoc: RenderDocKeys = Field(default_factory=RenderDocKeys)
+    """Overrides the top-level `renderdoc` keys."""
+    resources: dict[str, str] = {}
+    """Snakemake resources of this backend's replays, such as `slurm_partition` or `mem_mb`."""
+
+
+class Settings(Model):
+    """swapshot's config/config.yaml."""
+
+    cases: FilePath = "config/cases.csv"
+    """The cases table, CSV or TSV."""
+    defaults: CaseDefaults = Field(default_factory=CaseDefaults)
+    """Values for the cells that a row leaves empty."""
+    backends: dict[str, BackendSettings] = {}
+    """The backends, by name."""
+    reference: str = ""
+    """The backend that `diagnose` trusts."""
+    renderdoc: RenderDocKeys = Field(default_factory=RenderDocKeys)
+    """Where RenderDoc is, if not in a usual place."""
+    limits: LimitKeys = Field(default_factory=LimitKeys)
+    """Input past these is refused."""

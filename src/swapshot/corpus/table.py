@@ -1,0 +1,80 @@
+"""The cases table as rows of text, however a spreadsheet or an editor saved it."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from swapshot.corpus.cells import key_of
+from swapshot.corpus.text import read_text
+from swapshot.records.errors import UsageError
+
+_SEPARATORS = ",;\t"
+_LINES_ABOVE_HEADER = 200
+
+
+@dataclass(frozen=True)
+class TableRow:
+    line: int  # the first and last of the file, from 1: a quoted cell may hold line breaks
+    last_line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    lines: list[str]  # the whole file, with line ends
+    separator: str
+    header_line: int
+    columns: list[str]
+    rows: list[TableRow]  # without blank rows and comments
+
+
+def read_table(path: Path) -> Table:
+    text = read_text(path, "Create it with the header `name,trace`, or set `cases` in config/config.yaml.")
+    lines = list(io.StringIO(text, newline=""))
+    header_line, separator, columns = _find_header(path, lines)
+    rows = [row for row in _rows(path, lines, header_line, separator) if _keys(row.cells) != columns]
+    return Table(path, lines, separator, header_line, columns, rows)
+
+
+def _keys(cells: list[str]) -> list[str]:
+    return [key_of(cell) for cell in cells]
+
+
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    """The first line with a cell `name`, unless it is a title above one that also has `trace`."""
+    candidates = [
+        (number, separator, columns)
+        for number, line in enumerate(lines[:_LINES_ABOVE_HEADER], 1)
+        if not _is_comment(line)
+        for separator in _SEPARATORS
+        if "name" in (columns := _keys(next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))))
+    ]
+    if not candidates:
+        raise UsageError(f"{path}:1: no header row. It needs `name` and `trace`, between commas, semicolons or tabs.")
+    return next((candidate for candidate in candidates if "trace" in candidate[2]), candidates[0])
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip(' "').startswith("#")
+
+
+def _rows(path: Path, lines: list[str], header_line: int, separator: str) -> Iterator[TableRow]:
+    start = header_line
+    while start < len(lines):
+        if _is_comment(lines[start]):  # never parsed: a stray quote in it would swallow the rows below
+            start += 1
+            continue
+        rest = (lines[index] for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except csv.Error as error:
+            raise UsageError(
+                f'{path}:{start + 1}: {error}. Close each quoted cell with " right before its end.'
+            ) from error
+        if any(cells):
+            yield TableRow(start + 1, start + reader.line_num, cells)
+        start += reader.line_num

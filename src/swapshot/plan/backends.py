@@ -1,0 +1,135 @@
+"""Resolve a backend's settings, and find what identifies the build under test."""
+
+import glob
+import os
+import re
+import shutil
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from swapshot.corpus.settings import BackendSettings, Settings
+from swapshot.host.display import display
+from swapshot.host.probe import Probe, probe
+from swapshot.plan import pools
+from swapshot.plan.hashes import FileHashes
+from swapshot.records import layout
+from swapshot.records.files import digest_of
+from swapshot.records.specs import Backend, RenderDocSettings
+from swapshot.renderdoc import install
+from swapshot.replayers.registry import replayer_named
+
+# Inherited variables that steer a driver or a layer.
+_DRIVER_VARIABLES = re.compile(r"(MESA|GALLIUM|LIBGL|VK|EGL|WAFFLE|ZINK|ANGLE|MOBILEGL|__GL|__GLX|__EGL)_|force_gl")
+_LIBRARY_NAME = re.compile(r"[^\s:=]+\.so(?:\.\d+)*\b")
+
+
+@dataclass(frozen=True)
+class Build:
+    """A backend as it is now. Each digest holds what can change one kind of result."""
+
+    backend: Backend
+    replay_digest: str
+    capture_digest: str
+    validation_digest: str
+    pool: pools.Pool | None
+    absent: tuple[str, ...]  # files that the settings name, as mistakes; they matter only if the backend is to run
+
+
+def resolve_backends(settings: Settings, names: set[str], hashes: FileHashes) -> dict[str, Build]:
+    local = sorted(name for name in names if settings.backends[name].devices is None)
+    probes: dict[str, Probe] = {}
+    if local:
+        with display(), ThreadPoolExecutor() as threads:
+            probes = dict(zip(local, threads.map(probe, [settings.backends[name].env for name in local]), strict=True))
+    return {name: _build(name, settings, probes.get(name, Probe()), hashes) for name in sorted(names)}
+
+
+def renderdoc_settings(settings: Settings, own: BackendSettings) -> RenderDocSettings:
+    return RenderDocSettings(**settings.renderdoc.model_dump() | own.renderdoc.model_dump(exclude_unset=True))
+
+
+def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Build:
+    own = settings.backends[name]
+    backend = _backend(name, settings, seen, hashes)
+    phones = backend.phones
+    watched = {pattern: _files_matching(pattern) for pattern in own.watch}
+    absent = [f"watch: nothing is at {pattern!r}" for pattern, files in watched.items() if not files]
+    if phones and phones.apk and not phones.apk_sha256:
+        absent.append(f"apk: {phones.apk!r} cannot be read")
+
+    renderdoc = install.find(backend.renderdoc)
+    module, library, icd = (
+        hashes.of(path) if path else "" for path in (renderdoc.module, renderdoc.library, renderdoc.vulkan_icd)
+    )
+    return Build(
+        backend=backend,
+        replay_digest=digest_of(
+            [backend.replayer, backend.mode, backend.env, backend.args, backend.renderer],
+            sorted({(path.name, hashes.of(path)) for files in watched.values() for path in files}),
+            [phones.package, phones.activity, phones.action, phones.apk_sha256]
+            if phones
+            else _local_identity(backend, seen, hashes),
+        ),
+        capture_digest=digest_of(
+            backend.capture_api, backend.frame_offset, backend.soft_memory_limit, bool(module), not phones and library
+        ),
+        validation_digest=digest_of(module, backend.capture_api == "vulkan" and icd, backend.renderdoc.remote),
+        pool=pools.survey(phones, replayer_named(backend.replayer)) if phones else None,
+        absent=tuple(f"{layout.CONFIG}: backends.{name}.{what}. Build it, or mend the path." for what in absent),
+    )
+
+
+def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Backend:
+    own = settings.backends[name]
+    mode = (own.mode or name) if own.replayer == "mobilegl" else ""
+    direct_vulkan = mode == "DirectVulkan"
+    zink = any(renderer.startswith("zink") for renderer in seen.renderers.values())
+    capture_api = own.capture_api or ("vulkan" if direct_vulkan or zink else "gl")
+    phones = own.phones(hashes.of(own.apk))
+    usual_memory_limit = 256 if phones and capture_api == "vulkan" else 0
+    return Backend(
+        name=name,
+        replayer=own.replayer,
+        program=own.program,
+        mode=mode,
+        env=own.env,
+        args=own.args,
+        renderer=own.renderer,
+        capture_api=capture_api,
+        frame_offset=(-1 if direct_vulkan else 0) if own.frame_offset is None else own.frame_offset,
+        soft_memory_limit=usual_memory_limit if own.soft_memory_limit is None else own.soft_memory_limit,
+        renderdoc=renderdoc_settings(settings, own),
+        phones=phones,
+        renderers=seen.renderers,
+        probed_on=socket.gethostname(),
+    )
+
+
+def programs_of(backend: Backend) -> dict[str, str | None]:
+    """Where each program that a local backend may start is."""
+    names = [backend.program] if backend.program else replayer_named(backend.replayer).PROGRAMS
+    return {name: shutil.which(name, path=backend.env.get("PATH")) for name in names}
+
+
+def _local_identity(backend: Backend, seen: Probe, hashes: FileHashes) -> object:
+    """Content, never paths or versions: a workspace may move, and a rebuilt driver keeps its version string."""
+    programs = [path for path in programs_of(backend).values() if path]
+    # The probe cannot see a library that is preloaded, or that the replayer itself opens.
+    named = _LIBRARY_NAME.findall(" ".join([os.environ.get("LD_PRELOAD", ""), *backend.env.values(), *backend.args]))
+    named += replayer_named(backend.replayer).LIBRARIES
+    search_path = (os.environ | backend.env).get("LD_LIBRARY_PATH", "").split(":")
+    folders = [*search_path, *(str(Path(path).resolve().parent) for path in programs), "/usr/local/lib", "/usr/lib", ""]
+    opened = [str(Path(folder, library)) for library in named for folder in folders]
+    return [
+        sorted({hashes.of(path) for path in [*programs, *seen.libraries, *opened]} - {""}),
+        seen.renderers,
+        {key: value for key, value in os.environ.items() if _DRIVER_VARIABLES.match(key) and key not in backend.env},
+    ]
+
+
+def _files_matching(pattern: str) -> list[Path]:
+    path = Path(pattern).expanduser()
+    matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+    return [file for match in matches for file in (match, *match.rglob("*")) if file.is_file()]

@@ -1,0 +1,37 @@
+"""Every pair of a workspace, with the specs that its present settings and files give."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from swapshot.corpus.load import Corpus, load_corpus
+from swapshot.plan.backends import Build, resolve_backends
+from swapshot.plan.hashes import FileHashes
+from swapshot.plan.pairs import Pair, plan_pair
+from swapshot.records.specs import Limits
+
+
+@dataclass(frozen=True)
+class Plan:
+    corpus: Corpus
+    builds: dict[str, Build]  # of the backends that have a pair to run
+    pairs: list[Pair]  # sorted by case and backend
+    hashes: FileHashes
+
+
+def make_plan(overrides: Mapping[str, Any] | None = None) -> Plan:
+    corpus = load_corpus(overrides)
+    settings, hashes = corpus.settings, FileHashes()
+    builds = resolve_backends(settings, {entry.backend for entry in corpus.entries if not entry.skipped}, hashes)
+    limits = Limits(**settings.limits.model_dump())
+    pairs = [
+        plan_pair(
+            entry,
+            builds.get(entry.backend),
+            entry.case.capture or settings.backends[entry.backend].capture,
+            limits,
+            hashes,
+        )
+        for entry in corpus.entries
+    ]
+    return Plan(corpus, builds, pairs, hashes)

@@ -1,0 +1,1 @@
+"""The verdict on each pair, and the files and tables that show it."""

@@ -1,0 +1,58 @@
+"""The summary as CSV: by pair, by backend, and as a matrix."""
+
+import csv
+import io
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from swapshot.records import layout
+from swapshot.records.files import write_text
+from swapshot.report.row import COLUMNS, STATUSES, Row
+
+SUMMARY = layout.RESULTS / "summary.csv"
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+
+def printable(text: str) -> str:
+    """One line in which control characters are spelt out."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([_cell(value) for value in row] for row in (header, *rows))
+    write_text(path, text.getvalue())
+
+
+def _cell(value: object) -> object:
+    """An apostrophe keeps a spreadsheet from taking text for a formula."""
+    if not isinstance(value, str):
+        return value
+    return printable(f"'{value}" if _FORMULA.match(value) else value)
+
+
+def write_csv_files(rows: Sequence[Row]) -> None:
+    write_csv(SUMMARY, COLUMNS, ([getattr(row, column) for column in COLUMNS] for row in rows))
+
+    backends = sorted({row.backend for row in rows})
+    pairs = Counter(row.backend for row in rows)
+    counts = Counter((row.backend, row.status) for row in rows)
+    valid = Counter(row.backend for row in rows if row.capture == "valid")
+    write_csv(
+        layout.RESULTS / "backends.csv",
+        ["backend", "pairs", *STATUSES, "valid_captures"],
+        ([name, pairs[name], *(counts[name, status] for status in STATUSES), valid[name]] for name in backends),
+    )
+
+    matrix: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in rows:
+        matrix[row.case][row.backend] = row.status
+    write_csv(
+        layout.RESULTS / "matrix.csv",
+        ["case", *backends],
+        ([case, *(statuses.get(name, "") for name in backends)] for case, statuses in matrix.items()),
+    )

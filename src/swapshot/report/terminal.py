@@ -1,0 +1,108 @@
+"""The summary on a terminal."""
+
+import errno
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from swapshot.records.errors import StepError, UsageError
+from swapshot.report.csv_files import SUMMARY, printable
+from swapshot.report.row import GOOD, STATUSES, Row
+
+_MOST_ROWS = 40
+_MOST_REMARKS = 12
+_STYLES = {"pass": "green", "xfail": "cyan", "skipped": "dim", "fail": "bold red", "error": "bold magenta"}
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A console on which text is never markup. A log file gets long lines."""
+    screen = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not screen.is_terminal:
+        screen.width = 200
+    return screen
+
+
+def print_summary(rows: Sequence[Row]) -> None:
+    screen = console()
+    shown = rows
+    if len(rows) > _MOST_ROWS:
+        shown = sorted((row for row in rows if row.status not in GOOD), key=lambda row: STATUSES.index(row.status))
+        shown = shown[:_MOST_ROWS]
+    if shown:
+        screen.print(_table(shown))
+    _print_remarks(screen, rows)
+    counts = Counter(row.status for row in rows)
+    total = Text(", ").join(Text(f"{counts[status]} {status}", _style(status)) for status in STATUSES if counts[status])
+    screen.print(Text.assemble(total, f". All rows: {SUMMARY}"))
+
+
+def _style(status: str) -> str:
+    return _STYLES.get(status, "yellow")
+
+
+def _table(rows: Sequence[Row]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for heading in ("case", "backend", "status", "score", "tile", "swap", "capture", "time"):
+        is_number = heading in ("score", "tile", "swap", "time")
+        table.add_column(heading, justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        score = row.ssim if row.metric == "ssim" and row.ssim is not None else row.ssim_global
+        table.add_row(
+            printable(row.case),
+            printable(row.backend),
+            Text(row.status, _style(row.status)),
+            _number(score, "{:.5f}"),
+            _number(row.worst_tile, "{:.2f}"),
+            _number(row.target_swap, "{}"),
+            row.capture,
+            _number(row.replay_seconds, "{:.1f} s"),
+        )
+    return table
+
+
+def _number(value: float | None, form: str) -> str:
+    return "" if value is None else form.format(value)
+
+
+def _print_remarks(screen: Console, rows: Sequence[Row]) -> None:
+    """Each different explanation once, below the pairs that it is about."""
+    remarks: dict[tuple[str, tuple[str, ...]], list[Row]] = defaultdict(list)
+    for row in sorted(rows, key=lambda row: STATUSES.index(row.status)):
+        if row.status not in ("pass", "skipped"):
+            remarks[row.status, (row.cause, row.remedy, row.diagnosis)].append(row)
+        if row.capture in ("unsupported", "unverified") and row.status != "error":
+            remarks[f"capture {row.capture}", (row.capture_note,)].append(row)
+        if row.warnings:
+            remarks["warning", (row.warnings,)].append(row)
+    for (label, lines), group in list(remarks.items())[:_MOST_REMARKS]:
+        names = ", ".join(f"{row.case} on {row.backend}" for row in group[:3])
+        more = f" and {len(group) - 3} more" if len(group) > 3 else ""
+        screen.print(Text.assemble((label, _style(label)), f": {printable(names)}{more}"))
+        evidence = {"error": group[0].log, "fail": group[0].diff, "new": group[0].actual}.get(label)
+        for line in filter(None, [*lines, evidence and f"See {evidence}"]):
+            screen.print(Padding(printable(line), (0, 0, 0, 2), expand=False))
+    if len(remarks) > _MOST_REMARKS:
+        screen.print(f"... and {len(remarks) - _MOST_REMARKS} more remarks.")
+    if remarks:
+        screen.print()
+
+
+def print_mistakes(error: UsageError | StepError | OSError) -> int:
+    """Tell the user what stopped a command, and give its exit code."""
+    if isinstance(error, UsageError):
+        lines = list(dict.fromkeys(error.args))
+    elif isinstance(error, StepError):
+        lines = [f"{error.failure.cause} {error.failure.finding.remedy}"]
+    else:
+        remedy = "Free some space and run again." if error.errno == errno.ENOSPC else "Check that path and its rights."
+        lines = [f"{error.filename or Path.cwd()}: {error.strerror or error}. {remedy}"]
+    screen = console(stderr=True)
+    for line in lines:
+        screen.print(Text.assemble(("error: ", "bold red"), printable(line)), soft_wrap=True)
+    return 2 if isinstance(error, UsageError) else 1

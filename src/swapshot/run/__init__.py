@@ -1,0 +1,1 @@
+"""What the Snakefile does around its rules: plan, lock, discard, show progress, summarise."""

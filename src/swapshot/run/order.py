@@ -1,0 +1,32 @@
+"""What the command line asks of the Snakefile. A bare `snakemake` gets the defaults."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import msgspec
+
+from swapshot.run.location import WORKFLOW
+
+_VARIABLE = "SWAPSHOT_ORDER"
+
+
+class Order(msgspec.Struct, frozen=True, kw_only=True):
+    cases: tuple[str, ...] = ()
+    backends: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    redo: bool = False
+    short_output: bool = False  # our progress lines in place of Snakemake's
+
+
+def hand_over(order: Order, snakemake_arguments: Sequence[str]) -> NoReturn:
+    """Become Snakemake, so that there is one process to signal and one exit code."""
+    argv = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
+    argv += ["--workflow-profile", str(WORKFLOW / "profiles" / "default"), *snakemake_arguments]
+    sys.stdout.flush()
+    os.execve(sys.executable, argv, os.environ | {_VARIABLE: msgspec.json.encode(order).decode()})
+
+
+def take_order() -> Order:
+    return msgspec.json.decode(os.environ.pop(_VARIABLE, "{}"), type=Order)
