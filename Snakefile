@@ -21,11 +21,11 @@ include: "rules/captures.smk"
 # With an action and no output it always runs, so the summary is written even when there is nothing else to do.
 rule all:
     default_target: True
-    localrule: True
     input:
         pipeline.targets,
     log:
         f"{STATE}/all.log",
+    localrule: True
     conda:
         "environment.yml"
     shell:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from swapshot.host.display import display
+from tests.pipeline.workspace import Workspace
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -31,3 +32,9 @@ def in_tmp(tmp_path, monkeypatch):
     """Steps take their paths from the working directory."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """In a folder with the kind of name that breaks shell commands."""
+    return Workspace(tmp_path / "Zoë's work $pace")
