@@ -29,7 +29,9 @@ def test_dates_and_places_redo_nothing(passed):
     assert "Everything is up to date" in passed.swapshot("run")
 
     (passed / ARCHIVE).touch()
-    shutil.move(shutil.copy(passed / "examples/traces/cube.trace", passed / "clone"), passed / "examples/traces/cube.trace")
+    shutil.move(
+        shutil.copy(passed / "examples/traces/cube.trace", passed / "clone"), passed / "examples/traces/cube.trace"
+    )
     passed.table(row(BLOOM, timeout=77), row(CUBE, tags="new"), row(SKYLINE))
     passed.swapshot("clean")
     passed.root = passed.root.rename(passed.root.with_name("moved"))
