@@ -1,0 +1,14 @@
+/* Preload this, and the replay segfaults inside glClear, as it would in a broken driver. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <string.h>
+
+static volatile int *volatile nowhere;
+
+void glClear(unsigned mask) { *nowhere = (int)mask; }
+
+/* A replayer that asks for the function by name must get this one too. */
+void *eglGetProcAddress(const char *name) {
+    void *(*real)(const char *) = dlsym(dlopen("libEGL.so.1", RTLD_LAZY), "eglGetProcAddress");
+    return strcmp(name, "glClear") ? real(name) : (void *)glClear;
+}
