@@ -19,7 +19,7 @@ _NO_WINDOW = Finding(
     remedy="Replay with `-noscreen` and never with `-offscreen`. swapshot does so by itself.",
 )
 _UNFINISHED = Finding(
-    kind="recording-unfinished",
+    kind="unclean-exit",
     blame="trace",
     evidence="The header shows that the program did not exit in order, so its last calls may be missing.",
     remedy="If they matter, record again and let the program destroy its context before it exits.",

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 from swapshot.triage.frames import Frame, apitrace_frame, codexl_frame, gdb_frame, tombstone_frame
 from swapshot.triage.lines import Line
@@ -25,14 +26,12 @@ _TOMBSTONE_FACTS = {
     "signal": re.compile(r"signal \d+ \((SIG\w+)\)"),
     "cause": re.compile(r"(?:Cause|Abort message): '?(.+?)'?$"),
 }
-_APITRACE_START = re.compile(
-    r"apitrace: warning: caught signal \d+|(?:^|\b(\d+): error: )caught an unhandled exception"
-)
+_APITRACE_START = re.compile(r"warning: caught signal \d+|(?:^|\b(\d+): error: )caught an unhandled exception")
+_APITRACE_MODULE = re.compile(r"retrace|(?:glx|egl)trace|trace_replay")
 _GDB_START = re.compile(
     r"(?:Program|Thread (\d+)[\d.]*(?: \".*\")?) (?:received|terminated with) signal (SIG(?:SEGV|ABRT|BUS|ILL|FPE|SYS))"
 )
 _GDB_THREAD = re.compile(r"Thread (\d+)[\d.]* \(.*:$")
-_C_LIBRARY = re.compile(r"lib(?:c|pthread)[.-]|ld-musl")
 
 
 @dataclass
@@ -55,14 +54,10 @@ class Crash:
 
     def stack(self) -> list[Frame]:
         """Without the signal handler, which is on top whoever crashed."""
-        for index, frame in enumerate(self.frames):
-            if "<signal handler" in frame.text or (self.style == "apitrace" and _C_LIBRARY.match(frame.module_name)):
-                return self.frames[index + 1 :]
-        if self.style != "apitrace":
-            return self.frames
-        # A build that shows no libc frame: what precedes the first change of module cannot be told from the handler.
-        others = [index for index, frame in enumerate(self.frames) if frame.module != self.frames[0].module]
-        return self.frames[others[0] :] if others else []
+        if self.style == "apitrace":  # its handler ends where the system's return from the signal stands
+            return list(dropwhile(lambda frame: _APITRACE_MODULE.search(frame.module_name), self.frames))
+        marks = [index for index, frame in enumerate(self.frames) if "<signal handler" in frame.text]
+        return self.frames[marks[-1] + 1 :] if marks else self.frames
 
 
 class CrashReader:
@@ -125,7 +120,8 @@ class CrashReader:
 
     def _read_gdb(self, line: Line) -> bool:
         text, crash = line.message, self._current(line, "gdb")
-        wrapped, self._wrapped = self._wrapped, ""
+        wrapped = self._wrapped if line.whole.startswith((" ", "at ", "from ")) else ""
+        self._wrapped = ""
         if start := _GDB_START.search(text):
             crash = self._open(line, "gdb")
             crash.headline, crash.thread, crash.facts["signal"] = text, start[1] or "1", start[2]

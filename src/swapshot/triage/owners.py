@@ -57,6 +57,13 @@ def blame_stack(stack: Sequence[Frame], owners: Sequence[Owner], *, layer: bool)
     )
 
 
+def crash_site(finding: Finding) -> str:
+    """The module with its offset, for people to read."""
+    if finding.offset.startswith("0x"):
+        return f"{finding.module}+{finding.offset}"
+    return f"{finding.module} ({finding.offset})" if finding.offset else finding.module
+
+
 def _role_of(frame: Frame, owners: Sequence[Owner]) -> str:
     paths = [_normal(path) for path in (frame.module, frame.source) if path]
     for owner in owners:
