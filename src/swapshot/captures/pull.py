@@ -56,7 +56,10 @@ def _remedy(replay: ReplayRecord) -> str:
         return "Try another RenderDoc release, or set `capture` to never for this pair."
     if replay.target.damage_swaps:
         return DAMAGE_SWAPS_REMEDY
-    return "Check that the replay presents that frame through the backend's `capture_api`, or set `capture` to never."
+    return (
+        "RenderDoc captures only frames that the first window presents, through the backend's `capture_api`: "
+        "choose such a frame, or set `capture` to never."
+    )
 
 
 def _missing(replay: ReplayRecord, cause: str, remedy: str) -> StepError:

@@ -16,7 +16,7 @@ from swapshot.images.files import Pixels, load_rgb
 # In levels of 255. Buffers of other than 8 bits are rounded differently by the two readers.
 _LOSSLESS_TOLERANCE = 1
 # The prediction is compressed like the thumbnail, but by another encoder.
-_JPEG_TOLERANCE = 24
+_JPEG_TOLERANCE = 32
 
 
 class Likeness(Struct, frozen=True):

@@ -17,12 +17,15 @@ from swapshot.records.specs import CaptureApi, CaptureSpec, Criteria
 from swapshot.renderdoc import container
 from swapshot.renderdoc.examine import Examination, examine
 from swapshot.renderdoc.install import find
+from swapshot.replayers.local import picture_under_capture
 
 if TYPE_CHECKING:
     from swapshot.images.files import Pixels
 
 # A replayer or a layer may serve either kind of GL trace with either kind of context.
 _API_NAMES: dict[CaptureApi, tuple[str, ...]] = {"gl": ("OpenGL", "OpenGLES"), "vulkan": ("Vulkan",)}
+
+_FIRST_FRAME_REMEDY = "Mesa's software drivers draw frame 0 before the window has its size: choose a later frame."
 
 
 class _Remarks(Struct):
@@ -114,13 +117,19 @@ def _check_pictures(
         sentence = "The replay took no picture at the swap to check the frame by."
         (remarks.asides if replay.unfair_thumbnail else remarks.doubts).append(sentence)
         return None, None
-    picture = load_rgb(Path(replay.swap_picture), spec.limits.image_pixels)
+    picture = load_rgb(_swap_picture(replay), spec.limits.image_pixels)
     thumbnail_ssim = _check_thumbnail(remarks, replay, seen.thumbnail, picture)
     if not (seen.replay and seen.replay.picture):
         return thumbnail_ssim, None
     replayed = load_rgb(Path(seen.replay.picture), spec.limits.image_pixels)
     # A GL frame that creates its context is replayed into a single pixel.
     return thumbnail_ssim, _ssim(replayed, picture) if replayed.shape == picture.shape else None
+
+
+def _swap_picture(replay: ReplayRecord) -> Path:
+    """The picture that was drawn in the very run that was captured."""
+    own = picture_under_capture(replay.capture, replay.target.swap_call or 0)
+    return own if own.is_file() else Path(replay.swap_picture)
 
 
 def _check_thumbnail(remarks: _Remarks, replay: ReplayRecord, thumbnail: str, picture: "Pixels") -> float | None:
@@ -137,7 +146,11 @@ def _check_thumbnail(remarks: _Remarks, replay: ReplayRecord, thumbnail: str, pi
         if unfair:
             remarks.asides.append(f"{sentence} That is only noted: {unfair}")
         else:
-            remarks.faults.append(f"{sentence} {DAMAGE_SWAPS_REMEDY}" if replay.target.damage_swaps else sentence)
+            remarks.faults.append(sentence)
+            if replay.target.damage_swaps:
+                remarks.asides.append(DAMAGE_SWAPS_REMEDY)
+            elif replay.target.swap == 0:
+                remarks.asides.append(_FIRST_FRAME_REMEDY)
     return _ssim(like.thumbnail, like.predicted) if like else None
 
 

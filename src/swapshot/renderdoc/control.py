@@ -39,7 +39,7 @@ class Client:
     def __init__(self, program: Program, frame: int) -> None:
         self._program = program
         self._frame = frame
-        self._apis: dict[str, _ApiUse] = {}
+        self._uses: list[_ApiUse] = []  # every report, as each API's state changes
         self.version = ""  # of this machine's RenderDoc; known once the client is up and trying to connect
         self.queued = False
         self.knocks = 0  # how often the application has called ShowReplayUI
@@ -64,7 +64,7 @@ class Client:
             case {"knocked": True}:
                 self.knocks += 1
             case {"api": api}:
-                self._apis[api["name"]] = msgspec.convert(api, _ApiUse)
+                self._uses.append(msgspec.convert(api, _ApiUse))
             case {"capture": capture}:
                 self.capture = msgspec.convert(capture | {"renderdoc_version": self.version}, Capture)
             case {"disconnected": True}:
@@ -82,21 +82,25 @@ class Client:
         return self.capture
 
     def _no_capture(self, reason: str) -> Capture:
-        presenting = [api for api in self._apis.values() if api.presenting]
-        if not any(api.supported for api in presenting):
-            # Without a reason, "not supported" only means that no context is left, as at the end of any program.
-            for api in self._apis.values():
-                if api.why:
-                    why = " ".join(api.why.split())[:_REASON_LETTERS]
-                    note = f"RenderDoc cannot capture this use of {api.name}: {why}"
-                    return Capture(state="unsupported", note=note, renderdoc_version=self.version)
+        if unsupported := self._why_unsupported():
+            return Capture(state="unsupported", note=unsupported, renderdoc_version=self.version)
         if not self.queued:
             note = f"Frame {self._frame} could not be queued: RenderDoc's control port never answered."
-        elif not presenting:
+        elif not any(use.presenting for use in self._uses):
             note = f"Frame {self._frame} was queued, but RenderDoc saw no frame being presented."
         else:
             note = f"Frame {self._frame} was queued, but its capture never arrived."
         return Capture(state="missing", note=f"{note} {reason}", renderdoc_version=self.version)
+
+    def _why_unsupported(self) -> str:
+        for use in reversed(self._uses):
+            if use.why:
+                return f"RenderDoc cannot capture this use of {use.name}: {' '.join(use.why.split())[:_REASON_LETTERS]}"
+        # One report without a reason proves nothing: any API is "not supported" once its last context is gone.
+        presenting = {use.name for use in self._uses if use.presenting}
+        if presenting and not any(use.supported for use in self._uses if use.name in presenting):
+            return f"RenderDoc cannot capture this {min(presenting)} context; desktop GL needs version 3.2 or later."
+        return ""
 
 
 @contextmanager

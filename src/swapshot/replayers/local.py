@@ -36,7 +36,6 @@ class _Attempt(Struct, frozen=True, kw_only=True):
 
 def run(replayer: Replayer, request: Request) -> Outcome:
     """Replay, and capture if asked to. An incomplete replay raises StepError."""
-    request.folder.mkdir(parents=True, exist_ok=True)
     request.log.parent.mkdir(parents=True, exist_ok=True)
     with display():
         if request.capture_frame is None:
@@ -56,16 +55,32 @@ def _run_capturing(replayer: Replayer, request: Request, frame: int) -> Outcome:
     with injection.holding() as hold:
         attempt = _attempt(replayer, request, injection.env, hold)
     capture = injection.capture()
-    if not attempt.finding or not injection.loaded:
+    # RenderDoc hides the Vulkan extensions that it does not know, which can change what a driver draws.
+    tainted = request.backend.capture_api == "vulkan"
+    if not injection.loaded or not (attempt.finding or tainted):
         return replace(_outcome(attempt), capture=capture)
 
-    # Only a replay without RenderDoc tells whose fault it was.
-    shutil.rmtree(request.folder)
-    request.folder.mkdir()
-    outcome = _outcome(_attempt(replayer, plain))
-    outcome = replace(outcome, commands=(attempt.command, *outcome.commands))
+    outcome = _outcome(_attempt(replayer, replace(plain, folder=request.folder / "plain")))
+    outcome = replace(outcome, commands=(attempt.command, *outcome.commands), capture=capture)
+    if attempt.finding:
+        return _lost_under_capture(outcome, attempt)
+    if capture.state == "captured":
+        for call, picture in attempt.output.pictures.items():
+            picture.replace(picture_under_capture(capture, call))
+    return outcome
+
+
+def picture_under_capture(capture: Capture, call: int) -> Path:
+    """Where the captured run's own picture is kept, if the outcome's pictures come from another run."""
+    return Path(capture.path).with_name(f"under-capture-{call}.png")
+
+
+def _lost_under_capture(outcome: Outcome, attempt: _Attempt) -> Outcome:
+    capture = outcome.capture
     if capture.state == "unsupported":  # there was no capture to lose
-        return replace(outcome, capture=capture)
+        return outcome
+    if capture.state == "captured":
+        Path(capture.path).unlink()
     note = f"The replay fails under RenderDoc, and only there: {attempt.output.problem}"
     missing = Capture(state="missing", note=note, renderdoc_version=capture.renderdoc_version)
     return replace(outcome, capture=missing, crash_under_capture=replace(attempt.failure(), cause=note))
@@ -86,6 +101,7 @@ def _attempt(
 
     Both dictionaries are variables; the `unrecorded` ones mean nothing after this run.
     """
+    request.folder.mkdir(parents=True, exist_ok=True)
     own = replace(request, log=request.folder / "attempt.log")
     command = replayer.command(own)
     env = request.backend.env | command.env | (added or {})
