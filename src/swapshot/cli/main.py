@@ -1,6 +1,7 @@
 """The `swapshot` program."""
 
 import copy
+import importlib.util
 import os
 import sys
 from importlib.metadata import version
@@ -9,13 +10,25 @@ from typing import Annotated
 
 import typer
 
-from swapshot.cli.clean import clean
-from swapshot.cli.doctor import doctor
-from swapshot.cli.init import init
-from swapshot.cli.run import run, status
 from swapshot.records.errors import StepError, UsageError
 
-COMMANDS = [init, doctor, run, status, clean]
+# Each is a function in the module of the same name.
+COMMANDS = [
+    "init",
+    "doctor",
+    "run",
+    "status",
+    "accept",
+    "add",
+    "import_",
+    "capture",
+    "explain",
+    "diagnose",
+    "compare",
+    "merge",
+    "devices",
+    "clean",
+]
 
 
 def _enter(folder: Path | None) -> None:
@@ -50,10 +63,11 @@ def _swapshot(
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_swapshot)
-    for command in COMMANDS:
-        app.command(command.__name__.rstrip("_"))(command)
+    for name in COMMANDS:
+        if importlib.util.find_spec(f"swapshot.cli.{name}"):
+            app.command(name.rstrip("_"))(getattr(importlib.import_module(f"swapshot.cli.{name}"), name))
     return app
 
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 from swapshot.plan.pairs import Pair, Steps
 from swapshot.plan.plan import Plan
 from swapshot.records import layout
+from swapshot.records.diagnosis import DiagnosisRecord
 from swapshot.records.files import read_json_if_whole
 from swapshot.records.outputs import (
     FORMAT_VERSION,
@@ -33,6 +34,7 @@ class Current:
     score: ScoreRecord | None = None
     pull_capture: PullRecord | None = None
     validate_capture: ValidateRecord | None = None
+    diagnosis: DiagnosisRecord | None = None
     unfinished: dict[str, Status] = field(default_factory=dict)  # by step, in order: those that failed or are running
     rdc_altered: bool = False  # since it was pulled
     believed: set[str] = field(default_factory=set)  # the paths of the records above

@@ -2,27 +2,19 @@
 
 from fnmatch import fnmatchcase
 
-from msgspec import Struct
-
 from swapshot.corpus.mistakes import unknown
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
 from swapshot.records.errors import UsageError
+from swapshot.records.selection import Selection
 
 
-class Selection(Struct, frozen=True, kw_only=True):
-    """A pair must fit each kind of filter that is given, and one value of that kind is enough."""
-
-    cases: tuple[str, ...] = ()  # globs
-    backends: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
-
-    def holds(self, pair: Pair) -> bool:
-        return (
-            (not self.cases or any(_fits(pair.case, pattern) for pattern in self.cases))
-            and (not self.backends or pair.backend in self.backends)
-            and (not self.tags or not set(self.tags).isdisjoint(pair.tags))
-        )
+def _holds(selection: Selection, pair: Pair) -> bool:
+    return (
+        (not selection.cases or any(_fits(pair.case, pattern) for pattern in selection.cases))
+        and (not selection.backends or pair.backend in selection.backends)
+        and (not selection.tags or not set(selection.tags).isdisjoint(pair.tags))
+    )
 
 
 def _fits(case: str, pattern: str) -> bool:
@@ -47,7 +39,13 @@ def select(plan: Plan, selection: Selection) -> list[Pair]:
     ]
     if mistakes:
         raise UsageError(*mistakes)
-    pairs = [pair for pair in plan.pairs if selection.holds(pair)]
+    pairs = [pair for pair in plan.pairs if _holds(selection, pair)]
     if not any(pair.steps for pair in pairs):
         raise UsageError("Nothing is selected that is not skipped. Loosen the filters, or see `expect` in the table.")
-    return pairs
+    return _shard(pairs, *selection.shard)
+
+
+def _shard(pairs: list[Pair], number: int, count: int) -> list[Pair]:
+    """Deal the pairs out in turn, backend by backend. It rests on names alone, so every machine deals alike."""
+    dealt = sorted(pairs, key=lambda pair: (not pair.steps, pair.backend, pair.case))[number - 1 :: count]
+    return sorted(dealt, key=lambda pair: (pair.case, pair.backend))

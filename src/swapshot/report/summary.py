@@ -1,5 +1,7 @@
 """Write the summary of all pairs, and judge the selected ones."""
 
+from pathlib import Path
+
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
 from swapshot.report.csv_files import write_csv_files
@@ -15,7 +17,7 @@ def write_summary(plan: Plan, run_in_progress: bool = False) -> list[Verdict]:
     return verdicts
 
 
-def summarise(plan: Plan, selected: list[Pair], run_in_progress: bool = False) -> int:
+def summarise(plan: Plan, selected: list[Pair], run_in_progress: bool = False, baseline: Path | None = None) -> int:
     """Write and print the summary, and give the exit code."""
     keys = {(pair.case, pair.backend) for pair in selected}
     rows = [v.row for v in write_summary(plan, run_in_progress) if (v.row.case, v.row.backend) in keys]

@@ -18,6 +18,8 @@ def judge(plan: Plan, pair: Pair, run_in_progress: bool) -> Verdict:
     _fill_replay(row, pair, current)
     _fill_picture(row, pair.steps, current)
     _fill_capture(row, pair, current)
+    if current.diagnosis:
+        row.diagnosis, row.first_bad_call = current.diagnosis.text, current.diagnosis.first_bad_call
 
     row.failed_step, failure = _first_failure(row, pair, current, run_in_progress)
     if failure:

@@ -7,15 +7,15 @@ from typing import NoReturn
 
 import msgspec
 
+from swapshot.records.selection import Selection
 from swapshot.run.location import WORKFLOW
 
 _VARIABLE = "SWAPSHOT_ORDER"
 
 
 class Order(msgspec.Struct, frozen=True, kw_only=True):
-    cases: tuple[str, ...] = ()
-    backends: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
+    selection: Selection = Selection()
+    baseline: str = ""  # an earlier summary.csv: only what is worse than there fails the run
     redo: bool = False
     short_output: bool = False  # our progress lines in place of Snakemake's
 

@@ -15,7 +15,7 @@ from swapshot.plan import pools
 from swapshot.plan.current import outdated_records
 from swapshot.plan.lock import workspace_lock
 from swapshot.plan.plan import make_plan
-from swapshot.plan.selection import Selection, select
+from swapshot.plan.selection import select
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.files import read_json, write_json
@@ -36,6 +36,7 @@ class Run:
             self._jobs = read_json(SAVED_JOBS, dict[str, Job])
             return
         self._order = order = take_order()
+        self._baseline = Path(order.baseline) if order.baseline else None
         self._output = ShortOutput()
         if order.short_output:
             self._output.take_over(logger)
@@ -46,7 +47,7 @@ class Run:
             load_rules()  # a mistake in the user's triage rules must not wait for a failure
             self._held.enter_context(display())
             self._plan = make_plan(overrides)
-            self._pairs = select(self._plan, Selection(cases=order.cases, backends=order.backends, tags=order.tags))
+            self._pairs = select(self._plan, order.selection)
         self._builds = {pair.backend: self._plan.builds[pair.backend] for pair in self._pairs if pair.steps}
         self._jobs = self._output.jobs = jobs_of(self._plan)
 
@@ -113,7 +114,7 @@ class Run:
         """Write and print the summary, and exit if it holds a failure."""
         self._output.close()
         with _explained():
-            if code := summarise(self._plan, self._pairs):
+            if code := summarise(self._plan, self._pairs, baseline=self._baseline):
                 sys.exit(code)
 
 

@@ -1,0 +1,19 @@
+"""`swapshot status`."""
+
+import typer
+
+from swapshot.cli.options import Backends, Baseline, Cases, Shard, Tags, selection_of
+
+
+def status(
+    cases: Cases = [], backends: Backends = [], tags: Tags = [], shard: Shard = "1/1", baseline: Baseline = None
+) -> None:
+    """Write and print the summary again, running nothing."""
+    from swapshot.plan.lock import run_in_progress
+    from swapshot.plan.plan import make_plan
+    from swapshot.plan.selection import select
+    from swapshot.report.summary import summarise
+
+    selection = selection_of(cases, backends, tags, shard)
+    plan = make_plan()
+    raise typer.Exit(summarise(plan, select(plan, selection), run_in_progress(), baseline))
