@@ -1,0 +1,107 @@
+"""Start an app's activity, wait for its result, and fetch what it wrote."""
+
+import json
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from swapshot.android.adb import Phone, script
+from swapshot.android.errors import PhoneFaultError, PhoneUnfitError
+from swapshot.android.journal import Journal
+
+_POLL_SECONDS = (0.05, 1.0)  # at first, and at most
+_MISSES = 3  # a process counts as gone when it is missed this often in a row
+_CUT_RESULT_SECONDS = 3  # the result file is written in place; it counts as cut once it stays unfinished this long
+_LAUNCH_BYTES = 200 * 2**20  # worth 20 s, which `am start -W` may wait for the first frame
+
+
+class Long(int):
+    """An extra that the app reads as a 64-bit number. An extra of the wrong type is silently ignored."""
+
+
+Extra = str | bool | int
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    ending: Literal["finished", "died", "timed-out"]
+    pids: frozenset[int]  # empty if the process was never seen
+
+
+def extra_arguments(extras: Mapping[str, Extra]) -> list[str]:
+    flags = {str: "--es", bool: "--ez", int: "--ei", Long: "--el"}
+    return [
+        word
+        for key, value in extras.items()
+        for word in (flags[type(value)], key, str(value).lower() if isinstance(value, bool) else str(value))
+    ]
+
+
+def start(phone: Phone, package: str, activity: str, action: str, extras: Mapping[str, Extra]) -> None:
+    """Start it in a new process, which the journal must be ready to stop."""
+    argv = ["am", "start", "-S", "-W", *(["-a", action] if action else []), "-n", f"{package}/{activity}"]
+    reply = phone.do(*argv, *extra_arguments(extras), size=_LAUNCH_BYTES)
+    # The exit code is 0 on errors before Android 16.
+    errors = [line for line in reply.text.splitlines() if line.startswith(("Error", "Exception", "cmd: "))]
+    if not errors and not reply.code:
+        return
+    cause = f"{package} did not start on phone {phone.serial}: {errors[-1] if errors else reply.text}"
+    if "service" in cause.rpartition(":")[2] or "Failure calling service" in reply.text:
+        raise PhoneFaultError(phone.serial, cause, kind="system-server-crash", remedy="Restart the phone.")
+    remedy = "Check the backend's `package`, `activity` and `action`."
+    raise PhoneUnfitError(phone.serial, cause, kind="app-not-started", blame="config", remedy=remedy)
+
+
+def watch(phone: Phone, package: str, result: str, timeout: float) -> Run:
+    """Wait for the app's JSON result file. A live process proves nothing: it outlasts its activity."""
+    poll = script('echo "$(pidof "$1")."; run-as "$1" cat "$2"', package, result)
+    deadline = time.monotonic() + timeout
+    pause, longest_pause = _POLL_SECONDS
+    pids: set[int] = set()
+    misses = 0
+    first_seen: dict[str, float] = {}
+    while True:
+        reply, now = phone.ask(*poll), time.monotonic()
+        running, _, text = reply.out.partition(".")
+        pids.update(map(int, running.split()))
+        misses = 0 if running else misses + 1
+        if not reply.code and (_is_json(text) or now - first_seen.setdefault(text, now) > _CUT_RESULT_SECONDS):
+            return Run(ending="finished", pids=frozenset(pids))
+        if misses == _MISSES or now >= deadline:
+            return Run(ending="died" if misses else "timed-out", pids=frozenset(pids))
+        time.sleep(min(pause, deadline - now))
+        pause = min(pause * 1.1, longest_pause)
+
+
+def make_folder(journal: Journal, package: str, folder: str) -> None:
+    """A private folder of the app, for as long as this job lasts."""
+    journal.will_remove_from_app(package, folder)
+    journal.phone.must("run-as", package, "mkdir", "-p", folder)
+
+
+def write_file(phone: Phone, package: str, path: str, text: str) -> None:
+    """For a few kilobytes at most: the text travels in the command."""
+    reply = phone.do("run-as", package, *script('printf %s "$2" >"$1"', path, text))
+    if reply.code:
+        raise phone.refusal(f"write {path}", reply.text)
+
+
+def fetch_folder(phone: Phone, package: str, folder: str, target: Path, most_bytes: int) -> None:
+    """Copy the files of a private folder here, each cut at `most_bytes`."""
+    names = phone.must("run-as", package, *script('cd "$1" && find . -type f', folder)).splitlines()
+    for name in (Path(name) for name in names if ".." not in Path(name).parts):
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        with (target / name).open("wb") as sink:
+            reply = phone.stream(("run-as", package, "head", "-c", str(most_bytes), f"{folder}/{name}"), sink)
+        if reply.code:
+            raise phone.refusal(f"read {name}", reply.text)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,119 @@
+"""Changes to a phone, each with its undo written down first.
+
+The journal lies on the phone, so that any host can finish the clean-up of a run that was killed or cut off.
+"""
+
+import contextlib
+import shlex
+
+import msgspec
+from msgspec import Struct
+
+from swapshot.android.adb import Phone, script
+from swapshot.android.errors import PhoneUnfitError
+
+HOME = "/data/local/tmp/swapshot"
+_JOURNAL = f"{HOME}/journal"
+
+
+class Undo(Struct, frozen=True):
+    what: str  # completes "could not ..."
+    argv: tuple[str, ...]  # exits 0 once it is undone, and may run twice
+
+
+class Journal:
+    """Only the holder of the phone's lease may use it."""
+
+    def __init__(self, phone: Phone) -> None:
+        self.phone = phone
+
+    def note(self, *undos: Undo) -> None:
+        """Call this before the change. Undos run in reverse order."""
+        # Each entry starts its own line, even after one that was cut. Settings outlive a power loss, so must this.
+        append = f'mkdir -p {HOME} && printf "\\n%s" "$@" >>{_JOURNAL} && {{ fsync {_JOURNAL} || true; }}'
+        reply = self.phone.ask(*script(append, *(msgspec.json.encode(undo).decode() for undo in undos)))
+        if reply.code:
+            raise self.phone.refusal("write swapshot's journal", reply.text)
+
+    def will_remove(self, path: str) -> None:
+        self.note(Undo(f"remove {path}", ("rm", "-rf", path)))
+
+    def will_remove_from_app(self, package: str, path: str) -> None:
+        remove = script('! run-as "$1" true || run-as "$1" rm -rf "$2"', package, path)  # it may be uninstalled by then
+        self.note(Undo(f"remove {path}", remove))
+
+    def will_stop(self, package: str) -> None:
+        self.note(Undo(f"stop {package}", ("am", "force-stop", package)))
+
+    def will_remove_new_files(self, folder: str) -> None:
+        """For a folder in which another program chooses the names."""
+        find_missing = 'p=$1; while [ ! -e "${p%/*}" ]; do p=${p%/*}; done; echo "$p"'
+        listing = self.phone.ask("ls", "-A", folder)
+        if listing.code:
+            # Folders that are made on the way to it go too, unless something else has come to lie in them.
+            top = self.phone.must(*script(find_missing, folder))
+            remove = 'rm -rf "$1" && p=$1 && while [ "$p" != "$2" ]; do p=${p%/*}; rmdir "$p" || true; done'
+            self.note(Undo(f"remove {folder}", script(remove, folder, top)))
+            return
+        remove = (
+            'cd "$1" || exit 0; shift; for f in *; do'
+            ' for old in "$@"; do [ "$f" = "$old" ] && continue 2; done; rm -rf "./$f" || exit; done'
+        )
+        self.note(Undo(f"remove the new files in {folder}", script(remove, folder, *listing.out.splitlines())))
+
+    def set_settings(self, wanted: dict[str, str | None]) -> None:
+        """Write global settings; None deletes. One that is right already is left alone: some phones refuse all writes."""
+        lines = self.phone.must("settings", "list", "global").splitlines()
+        present = {key: value for key, _, value in (line.partition("=") for line in lines)}
+        for key, value in wanted.items():
+            if present.get(key) != value:
+                self._change(f"the setting {key}", _put_setting(key, value), _put_setting(key, present.get(key)))
+
+    def set_properties(self, wanted: dict[str, str]) -> None:
+        for key, value in wanted.items():
+            if (present := self.phone.must("getprop", key)) != value:
+                self._change(f"the property {key}", _put_property(key, value), _put_property(key, present))
+
+    def _change(self, name: str, do: tuple[str, ...], undo: tuple[str, ...]) -> None:
+        self.note(Undo(f"restore {name}", undo))
+        if (reply := self.phone.do(*do)).code:
+            raise PhoneUnfitError(
+                self.phone.serial,
+                f"Phone {self.phone.serial} refused to change {name}.",
+                kind="settings-refused",
+                remedy="Turn on 'USB debugging (Security settings)' in its developer options, or set `capture: never`.",
+                evidence=reply.text,
+            )
+
+
+def pending(phone: Phone) -> list[Undo]:
+    undos = []
+    for line in phone.ask("cat", _JOURNAL).out.split("\n"):
+        with contextlib.suppress(msgspec.DecodeError):  # a cut entry, whose change was never made
+            undos.append(msgspec.json.decode(line, type=Undo))
+    return undos
+
+
+def restore(phone: Phone) -> list[str]:
+    """Undo all that the journal holds, and say what could not be undone. That stays in it for the next time."""
+    undos = pending(phone)
+    failed = [(undo, reply) for undo in reversed(undos) if (reply := phone.ask(*undo.argv)).code]
+    if failed:
+        lines = dict.fromkeys(msgspec.json.encode(undo).decode() for undo, _ in reversed(failed))
+        phone.ask(*script(f'printf "\\n%s" "$@" >{_JOURNAL}.new && mv {_JOURNAL}.new {_JOURNAL}', *lines))
+    else:
+        phone.ask(*script(f"rm -f {_JOURNAL}; rmdir {HOME}/*/ {HOME}"))  # those that are empty
+    return [
+        f"Phone {phone.serial} could not {undo.what}: {reply.text or shlex.join(undo.argv)}" for undo, reply in failed
+    ]
+
+
+def _put_setting(key: str, value: str | None) -> tuple[str, ...]:
+    """The read-back decides, because a refused write may exit 0."""
+    if value is None:
+        return script('settings delete global "$1"; [ "$(settings get global "$1")" = null ]', key)
+    return script('settings put global "$1" "$2"; [ "$(settings get global "$1")" = "$2" ]', key, value)
+
+
+def _put_property(key: str, value: str) -> tuple[str, ...]:
+    return script('setprop "$1" "$2"; [ "$(getprop "$1")" = "$2" ]', key, value)

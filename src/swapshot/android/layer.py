@@ -1,0 +1,117 @@
+"""RenderDoc on a phone: its layer in an app, and its replay server."""
+
+import re
+import time
+
+from msgspec import Struct
+
+from swapshot.android import activity
+from swapshot.android.adb import Phone
+from swapshot.android.apps import apk_path
+from swapshot.android.errors import PhoneUnfitError
+from swapshot.android.facts import System
+from swapshot.android.journal import Journal
+from swapshot.records.specs import CaptureApi
+
+LIBRARY = "libVkLayer_GLES_RenderDoc.so"
+_LOOSE_LIBRARY = f"/data/local/debug/vulkan/{LIBRARY}"
+_CONTROL_SOCKETS = [f"renderdoc_{port}" for port in range(38920, 38928)]
+SERVER_SOCKET = "renderdoc_39920"
+_LAYER_APP_SDK = 29  # from which a layer may come from another app
+
+REMEDY = (
+    "Install RenderDoc's APK from share/renderdoc/plugins/android of a RenderDoc release:"
+    " `adb install -r -g --force-queryable org.renderdoc.renderdoccmd.arm64.apk`."
+)
+
+
+class RenderDoc(Struct, frozen=True, kw_only=True):
+    package: str  # empty if its app is not installed
+    version: str  # of the app
+    loose: bool  # whether the library lies in Android's folder for debug layers, as in MobileGL's set-up
+    sdk: int
+
+    @property
+    def can_capture(self) -> bool:
+        return self.loose or bool(self.package and self.sdk >= _LAYER_APP_SDK)
+
+
+def find(phone: Phone, system: System) -> RenderDoc:
+    package = f"org.renderdoc.renderdoccmd.{'arm64' if '64' in system.abi else 'arm32'}"
+    installed = bool(apk_path(phone, package))
+    version = parse_version(phone.ask("dumpsys", "package", package).out) if installed else ""
+    loose = phone.size_of(_LOOSE_LIBRARY) is not None
+    return RenderDoc(package=package if installed else "", version=version, loose=loose, sdk=system.sdk)
+
+
+def parse_version(dump: str) -> str:
+    """RenderDoc's version code is its major number followed by the minor."""
+    code = re.search(r"versionCode=(\d)(\d+)", dump)
+    return f"{code[1]}.{code[2]}" if code else ""
+
+
+def enable(journal: Journal, renderdoc: RenderDoc, package: str, data: str, api: CaptureApi, options: str) -> None:
+    """Have the app's next process load the layer. `data` is its private folder, `options` RenderDoc's CAPOPTS."""
+    phone, gles = journal.phone, api == "gl"
+    settings: dict[str, str | None] = {
+        "gpu_debug_app": package,
+        "enable_gpu_debug_layers": "1",
+        "gpu_debug_layers": "VK_LAYER_RENDERDOC_Capture",
+        # Under Vulkan a GLES layer would capture the app's own user interface.
+        "gpu_debug_layers_gles": LIBRARY if gles and not renderdoc.loose else None,
+    }
+    properties = {
+        "debug.gles.layers": LIBRARY if gles and renderdoc.loose else ":",
+        "debug.rdoc.IGNORE_LAYERS": "0",
+        "debug.rdoc.RENDERDOC_CAPOPTS": options,
+    }
+    if not renderdoc.loose:
+        settings["gpu_debug_layer_app"] = renderdoc.package
+    elif gles and phone.ask("run-as", package, "test", "-e", LIBRARY).code:
+        # The GLES loader does not look in the folder for debug layers.
+        journal.will_remove_from_app(package, f"{data}/{LIBRARY}")
+        phone.must("run-as", package, "cp", _LOOSE_LIBRARY, LIBRARY)
+        phone.must("run-as", package, "chmod", "755", LIBRARY)
+    journal.set_settings(settings)
+    journal.set_properties(properties)
+    _prepare_folder(journal, renderdoc, package)
+
+
+def next_control_socket(phone: Phone) -> str:
+    """The one that the next process with the layer will take: the first that is free."""
+    for name in _CONTROL_SOCKETS:
+        if (taken := phone.connect(name)) is None:
+            return name
+        taken.close()
+    cause = f"Eight other apps on phone {phone.serial} are running under RenderDoc, which allows no more."
+    raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy="Close them.")
+
+
+def start_server(journal: Journal, renderdoc: RenderDoc) -> None:
+    """Have a replay server listen on SERVER_SOCKET. One that someone else started is used and left running."""
+    phone = journal.phone
+    if _serving(phone):
+        return
+    _prepare_folder(journal, renderdoc, renderdoc.package)
+    journal.will_stop(renderdoc.package)
+    activity.start(phone, renderdoc.package, ".Loader", "", {"renderdoccmd": "remoteserver"})
+    deadline = time.monotonic() + max(phone.settings.link_timeout, 20)
+    while not _serving(phone):
+        if time.monotonic() > deadline:
+            cause = f"RenderDoc's replay server did not start on phone {phone.serial}."
+            remedy = "Open the RenderDoc app on the phone once, and grant what it asks for."
+            raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy=remedy)
+        time.sleep(0.1)
+
+
+def _serving(phone: Phone) -> bool:
+    if connection := phone.connect(SERVER_SOCKET):
+        connection.close()
+    return connection is not None
+
+
+def _prepare_folder(journal: Journal, renderdoc: RenderDoc, package: str) -> None:
+    """Where RenderDoc writes inside this app. It cannot make the upper folders itself."""
+    folder = f"/sdcard/Android/{'media' if renderdoc.sdk >= 30 else 'data'}/{package}/files"
+    journal.will_remove_new_files(f"{folder}/RenderDoc")
+    journal.phone.ask("mkdir", "-p", folder)

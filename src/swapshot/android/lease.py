@@ -1,0 +1,176 @@
+"""One job at a time on a phone, among all workspaces and users of this machine, and a second chance after a fault."""
+
+import contextlib
+import fcntl
+import os
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import quote
+
+from swapshot.android.adb import Phone, attached
+from swapshot.android.errors import NoPhoneError, PhoneError, PhoneFaultError, PhoneUnfitError
+from swapshot.android.journal import Journal, restore
+from swapshot.records.phones import Phones
+
+T = TypeVar("T")
+
+ATTEMPTS = 3
+_ASIDE_SECONDS = 300
+_POLL_SECONDS = 0.1
+
+_STATE_REMEDIES = {
+    "unauthorized": "Unlock the phone and allow USB debugging from this computer.",
+    "offline": "Plug the cable in again, or run `adb reconnect offline`.",
+    "no": "Add a udev rule for the phone, such as those of Debian's android-sdk-platform-tools-common.",
+    "not attached": "Attach a phone with USB debugging turned on; `adb devices` must list it.",
+}
+
+
+def on_a_phone(settings: Phones, work: Callable[[Journal], T], tell: Callable[[str], None]) -> T:
+    """Do `work` on the first free phone and restore it. `tell` hears of failed attempts and of what stays undone."""
+    unfit: set[str] = set()
+    faults = 0
+    last: PhoneError | None = None
+    # Phones that have just used up another job's attempts get one each, or a dead pool would take hours to fail.
+    attempts = 1 if all(why_aside(serial) for serial in reachable(settings)) else ATTEMPTS
+    while True:
+        try:
+            with _lease(settings, unfit, settings.link_timeout if faults else 0) as phone, _restoring(phone, tell):
+                result = work(Journal(phone))
+                _aside_file(phone.serial).unlink(missing_ok=True)
+                return result
+        except NoPhoneError as error:
+            raise last or error from None
+        except PhoneUnfitError as error:
+            unfit.add(error.failure.device)
+            last = error
+        except PhoneFaultError as error:
+            _set_aside(error.failure.device, str(error))
+            faults += 1
+            if faults == attempts:
+                raise
+            last = error
+        tell(str(last))
+
+
+def states(settings: Phones) -> dict[str, str]:
+    """adb's state of each of the backend's phones, by serial."""
+    found = attached(settings)
+    return {serial: found.get(serial, "not attached") for serial in settings.serials or sorted(found)}
+
+
+def reachable(settings: Phones) -> list[str]:
+    """The backend's phones that adb can talk to. With none, the error says what is missing."""
+    found = states(settings)
+    if serials := [serial for serial, state in found.items() if state == "device"]:
+        return serials
+    raise unreachable(found)
+
+
+def unreachable(found: dict[str, str]) -> NoPhoneError:
+    shown = {"no": "closed to this user (no permissions)"}
+    problems = [f"phone {serial} is {shown.get(state, state)}" for serial, state in found.items()]
+    cause = f"No phone can be used: {'; '.join(problems) or 'none is attached'}."
+    remedies = (_STATE_REMEDIES.get(state, "Start Android on the phone.") for state in found.values())
+    remedy = " ".join(dict.fromkeys(remedies)) or _STATE_REMEDIES["not attached"]
+    return NoPhoneError("", cause, kind="device-unreachable", remedy=remedy)
+
+
+def identity(phone: Phone) -> str:
+    """One phone can have two serials, by USB and by Wi-Fi. Emulators of one image have the same number."""
+    number = phone.must("getprop", "ro.serialno")
+    return phone.serial if not number or number.startswith("EMULATOR") else number
+
+
+@contextmanager
+def locked(name: str) -> Iterator[bool]:
+    """Whether the phone with this identity was free, and is now ours. The kernel frees it if we are killed."""
+    descriptor = _open_shared(_folder() / f"{quote(name, safe='')}.lock")
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            free = False
+        else:
+            free = True
+        yield free
+    finally:
+        os.close(descriptor)
+
+
+def why_aside(serial: str) -> str:
+    """The recent fault for which other phones are preferred to this one."""
+    file = _aside_file(serial)
+    with contextlib.suppress(FileNotFoundError):
+        if time.time() - file.stat().st_mtime < _ASIDE_SECONDS:
+            return file.read_text(errors="replace")
+    return ""
+
+
+@contextmanager
+def _lease(settings: Phones, unfit: Collection[str], patience: float) -> Iterator[Phone]:
+    """Wait for a free phone for as long as one is attached, and for `patience` seconds if none is."""
+    identities: dict[str, str] = {}
+    deadline = time.monotonic() + patience
+    while True:
+        found = states(settings)
+        serials = [serial for serial, state in found.items() if state == "device" and serial not in unfit]
+        if not serials and time.monotonic() >= deadline:
+            raise unreachable(found)
+        for serial in [serial for serial in serials if not why_aside(serial)] or serials:
+            phone = Phone(serial, settings)
+            if serial not in identities:
+                identities[serial] = identity(phone)
+            with locked(identities[serial]) as free:
+                if free:
+                    yield phone
+                    return
+        time.sleep(_POLL_SECONDS)
+
+
+@contextmanager
+def _restoring(phone: Phone, tell: Callable[[str], None]) -> Iterator[None]:
+    restore(phone)  # after a killed run; what still fails is told below
+    try:
+        yield
+    finally:
+        try:
+            problems = restore(phone)
+        except PhoneFaultError:
+            problems = [
+                f"Phone {phone.serial} is not restored yet: the next run or `swapshot devices --restore` does it."
+            ]
+        for problem in problems:
+            tell(problem)
+
+
+def _set_aside(serial: str, reason: str) -> None:
+    with os.fdopen(_open_shared(_aside_file(serial)), "w") as file:
+        file.truncate()
+        file.write(reason)
+
+
+def _aside_file(serial: str) -> Path:
+    return _folder() / f"{quote(serial, safe='')}.aside"
+
+
+def _folder() -> Path:
+    """Not under TMPDIR, which differs between users and cluster jobs."""
+    folder = Path(os.environ.get("SWAPSHOT_LOCK_DIR", "/tmp/swapshot-phones"))
+    with contextlib.suppress(FileExistsError):
+        folder.mkdir(parents=True)
+        folder.chmod(0o777)
+    return folder
+
+
+def _open_shared(path: Path) -> int:
+    """Open a file that every user may write, making it if need be."""
+    try:
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL)
+    except FileExistsError:
+        return os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW)
+    os.fchmod(descriptor, 0o666)
+    return descriptor
