@@ -8,9 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from swapshot.android.adb import Phone, script
-from swapshot.android.errors import PhoneFaultError, PhoneUnfitError
-from swapshot.android.journal import Journal
+from swapshot.android.adb import SYSTEM_DOWN, Phone, script
+from swapshot.android.errors import PhoneUnfitError
 
 _POLL_SECONDS = (0.05, 1.0)  # at first, and at most
 _MISSES = 3  # a process counts as gone when it is missed this often in a row
@@ -47,9 +46,9 @@ def start(phone: Phone, package: str, activity: str, action: str, extras: Mappin
     errors = [line for line in reply.text.splitlines() if line.startswith(("Error", "Exception", "cmd: "))]
     if not errors and not reply.code:
         return
+    if any(sign in reply.text for sign in SYSTEM_DOWN):
+        raise phone.refusal(f"start {package}", reply.text)
     cause = f"{package} did not start on phone {phone.serial}: {errors[-1] if errors else reply.text}"
-    if "service" in cause.rpartition(":")[2] or "Failure calling service" in reply.text:
-        raise PhoneFaultError(phone.serial, cause, kind="system-server-crash", remedy="Restart the phone.")
     remedy = "Check the backend's `package`, `activity` and `action`."
     raise PhoneUnfitError(phone.serial, cause, kind="app-not-started", blame="config", remedy=remedy)
 
@@ -64,9 +63,9 @@ def watch(phone: Phone, package: str, result: str, timeout: float) -> Run:
     first_seen: dict[str, float] = {}
     while True:
         reply, now = phone.ask(*poll), time.monotonic()
-        running, _, text = reply.out.partition(".")
-        pids.update(map(int, running.split()))
-        misses = 0 if running else misses + 1
+        alive, _, text = reply.out.partition(".")
+        pids.update(map(int, alive.split()))
+        misses = 0 if alive else misses + 1
         if not reply.code and (_is_json(text) or now - first_seen.setdefault(text, now) > _CUT_RESULT_SECONDS):
             return Run(ending="finished", pids=frozenset(pids))
         if misses == _MISSES or now >= deadline:
@@ -75,10 +74,8 @@ def watch(phone: Phone, package: str, result: str, timeout: float) -> Run:
         pause = min(pause * 1.1, longest_pause)
 
 
-def make_folder(journal: Journal, package: str, folder: str) -> None:
-    """A private folder of the app, for as long as this job lasts."""
-    journal.will_remove_from_app(package, folder)
-    journal.phone.must("run-as", package, "mkdir", "-p", folder)
+def running(phone: Phone, package: str) -> bool:
+    return bool(phone.ask("pidof", package).out)
 
 
 def write_file(phone: Phone, package: str, path: str, text: str) -> None:
@@ -88,13 +85,14 @@ def write_file(phone: Phone, package: str, path: str, text: str) -> None:
         raise phone.refusal(f"write {path}", reply.text)
 
 
-def fetch_folder(phone: Phone, package: str, folder: str, target: Path, most_bytes: int) -> None:
-    """Copy the files of a private folder here, each cut at `most_bytes`."""
+def fetch_folder(phone: Phone, package: str, folder: str, target: Path, log_bytes: int) -> None:
+    """Copy the files of a private folder here. Logs are cut at `log_bytes`."""
     names = phone.must("run-as", package, *script('cd "$1" && find . -type f', folder)).splitlines()
     for name in (Path(name) for name in names if ".." not in Path(name).parts):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
+        read = ("head", "-c", str(log_bytes)) if name.suffix == ".log" else ("cat",)
         with (target / name).open("wb") as sink:
-            reply = phone.stream(("run-as", package, "head", "-c", str(most_bytes), f"{folder}/{name}"), sink)
+            reply = phone.stream(("run-as", package, *read, f"{folder}/{name}"), sink)
         if reply.code:
             raise phone.refusal(f"read {name}", reply.text)
 

@@ -1,4 +1,4 @@
-"""The only module that speaks to an adb server. Every call has a timeout, and a lost link never looks like an answer."""
+"""The only module that speaks to an adb server. Every call has a timeout; a lost link never looks like an answer."""
 
 import io
 import os
@@ -13,12 +13,14 @@ from typing import IO, Any
 
 from msgspec import Struct
 
-from swapshot.android.errors import NoPhoneError, PhoneFaultError, PhoneUnfitError
+from swapshot.android.errors import NoPhoneError, PhoneError, PhoneFaultError, PhoneUnfitError
 from swapshot.records.phones import Phones
 
 _STDOUT, _STDERR, _EXIT = 1, 2, 3  # the frames of adb's shell protocol
 _SYNC_CHUNK = 64 * 1024  # the most that adb's file protocol allows
 _SLOWEST_DISK = 10 * 2**20  # bytes a second
+
+SYSTEM_DOWN = ("Can't find service", "Failure calling service")  # from am, pm and settings, while Android restarts
 
 
 class Reply(Struct, frozen=True):
@@ -126,10 +128,12 @@ class Phone:
         connection: socket.socket = link.conn
         return connection
 
-    def refusal(self, action: str, reason: str) -> PhoneUnfitError:
+    def refusal(self, action: str, reason: str) -> PhoneError:
         cause = f"Phone {self.serial} could not {action}: {' '.join(reason.split())}"
         if "No space left" in reason:
             return PhoneUnfitError(self.serial, cause, kind="device-full", remedy="Free some space on the phone.")
+        if any(sign in reason for sign in SYSTEM_DOWN):
+            return PhoneFaultError(self.serial, cause, kind="system-server-crash", remedy="Restart the phone.")
         remedy = "See what `swapshot devices` says about the phone, or restart it."
         return PhoneUnfitError(self.serial, cause, kind="device-refused", remedy=remedy)
 
@@ -187,7 +191,7 @@ def _address(settings: Phones) -> tuple[str, int]:
     host, _, port = settings.adb_server.rpartition(":")
     return (
         host or os.environ.get("ANDROID_ADB_SERVER_HOST", "127.0.0.1"),
-        int(port or os.environ.get("ANDROID_ADB_SERVER_PORT", 5037)),
+        int(port or os.environ.get("ANDROID_ADB_SERVER_PORT", "5037")),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from swapshot.android.adb import Phone
+from swapshot.android.adb import SYSTEM_DOWN, Phone
 from swapshot.android.errors import PhoneUnfitError
 from swapshot.android.journal import HOME, Journal
 from swapshot.android.storage import push_checked
@@ -16,7 +16,10 @@ _INSTALL_PROMPT_BYTES = 2**30  # worth 100 s, for phones that ask a person to co
 
 def apk_path(phone: Phone, package: str) -> str:
     """Empty if the package is not installed."""
-    paths = re.findall(r"^package:(.+)$", phone.ask("pm", "path", package).out, re.MULTILINE)
+    reply = phone.ask("pm", "path", package)
+    if any(sign in reply.text for sign in SYSTEM_DOWN):
+        raise phone.refusal(f"look for {package}", reply.text)
+    paths = re.findall(r"^package:(.+)$", reply.out, re.MULTILINE)
     return str(min(paths, key=lambda path: not path.endswith("/base.apk"), default=""))
 
 

@@ -23,7 +23,7 @@ def logcat(phone: Phone, since: str, package: str, pids: Collection[int]) -> lis
 
         def lines() -> Iterator[str]:
             raw.seek(0)
-            return (line.decode(errors="replace").rstrip() for line in raw)
+            yield from (line.decode(errors="replace").rstrip() for line in raw)
 
         return list(concerning(lines(), package, {*pids, *writers_for(lines(), package)}))
 

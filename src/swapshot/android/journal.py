@@ -62,7 +62,7 @@ class Journal:
         self.note(Undo(f"remove the new files in {folder}", script(remove, folder, *listing.out.splitlines())))
 
     def set_settings(self, wanted: dict[str, str | None]) -> None:
-        """Write global settings; None deletes. One that is right already is left alone: some phones refuse all writes."""
+        """Write global settings; None deletes. Those that are right are left alone: some phones refuse all writes."""
         lines = self.phone.must("settings", "list", "global").splitlines()
         present = {key: value for key, _, value in (line.partition("=") for line in lines)}
         for key, value in wanted.items():

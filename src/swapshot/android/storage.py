@@ -59,14 +59,16 @@ def push_checked(journal: Journal, source: Path, sha256: str, path: str) -> None
     _move(phone, _PARTIAL, path)
 
 
-def keep_capture(journal: Journal, made: str, owner: str) -> tuple[str, int, str]:
-    """Move a capture to where it outlasts the clean-up, in place of the owner's last. Returns path, size and hash."""
-    phone, path = journal.phone, f"{CAPTURES}/{owner}.rdc"
+def keep_capture(journal: Journal, made: str, owner: str) -> tuple[str, str]:
+    """Move a capture to where it outlasts the clean-up, in place of the owner's last. Returns its path and hash."""
+    phone = journal.phone
+    phone.must(*script(f'rm -f {CAPTURES}/"$1"-*', owner))
     journal.will_remove(_PARTIAL)
     _move(phone, made, _PARTIAL)  # from another file system, so this is a copy
     sha256 = phone.sha256_of(_PARTIAL)
+    path = f"{CAPTURES}/{owner}-{sha256[:16]}.rdc"
     _move(phone, _PARTIAL, path)
-    return path, phone.size_of(path) or 0, sha256
+    return path, sha256
 
 
 def drop_capture(phone: Phone, path: str) -> None:

@@ -15,6 +15,7 @@ class Phones(Struct, frozen=True, kw_only=True):
     cache_gb: float = 8  # of traces kept on each phone
     copy_trace: bool = False  # into the app's own folder, for phones whose apps may not read /data/local/tmp
     link_timeout: float = 30  # seconds of silence after which a phone counts as lost
+    capture_timeout: float = 60  # seconds to wait for a capture once the replay is over
     min_battery: int = 15  # per cent
     max_celsius: float = 42  # of the battery
     rest_timeout: float = 900  # seconds to wait for a phone to charge or cool

@@ -1,0 +1,90 @@
+"""The capture of one frame from an app on a phone."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from swapshot.android import activity, layer, storage
+from swapshot.android.errors import PhoneFaultError
+from swapshot.android.journal import Journal
+from swapshot.android.tunnel import tunnel
+from swapshot.records.files import digest_of
+from swapshot.records.outputs import Capture
+from swapshot.renderdoc.control import Client, request_capture
+from swapshot.renderdoc.install import find
+from swapshot.renderdoc.options import capture_options
+from swapshot.replayers.protocol import Request
+
+_CLIENT_START_SECONDS = 60
+_LAST_WORDS_SECONDS = 0.2
+
+
+class Recorder:
+    def __init__(self, journal: Journal, request: Request, renderdoc: layer.RenderDoc) -> None:
+        self._journal, self._request, self._renderdoc = journal, request, renderdoc
+        self._install = find(request.backend.renderdoc)
+        self._client: Client | None = None
+        self.capture = self._refusal()
+
+    @property
+    def wanted(self) -> bool:
+        return self.capture.state == "missing"
+
+    @contextmanager
+    def queueing(self, data_folder: str) -> Iterator[None]:
+        """Start the app within this block. RenderDoc drops a frame that has passed, so the client is there first."""
+        frame, backend, phone = self._request.capture_frame, self._request.backend, self._journal.phone
+        if frame is None or not self.wanted:
+            yield
+            return
+        options = capture_options(backend.soft_memory_limit)
+        layer.enable(self._journal, self._renderdoc, phone.settings.package, data_folder, backend.capture_api, options)
+        with (
+            tunnel(phone, layer.next_control_socket(phone)) as port,
+            request_capture(self._install, port, frame) as self._client,
+        ):
+            self._client.listen(_CLIENT_START_SECONDS)
+            yield
+
+    def collect(self) -> None:
+        """After a complete replay, and still within `queueing`: wait for the capture and put it by."""
+        client, phone = self._client, self._journal.phone
+        if not client:
+            return
+        client.wait(_LAST_WORDS_SECONDS)
+        if not client.queued:
+            hint = "The app did not load RenderDoc's layer in time; `swapshot devices` checks the phone."
+            self.capture = client.give_up(hint)
+            return
+        capture = client.wait(phone.settings.capture_timeout)
+        if capture and capture.state == "missing" and activity.running(phone, phone.settings.package):
+            cause = f"The link to RenderDoc on phone {phone.serial} was lost during the replay."
+            remedy = "Check the cable or the network, and close other RenderDoc clients of this phone."
+            raise PhoneFaultError(phone.serial, cause, kind="device-unreachable", remedy=remedy, evidence=capture.note)
+        hint = "If the app stops before that frame is presented, lower the backend's `frame_offset`."
+        capture = capture or client.give_up(hint)
+        capture = replace(capture, renderdoc_version=self._renderdoc.version)
+        self.capture = self._put_by(capture) if capture.state == "captured" else capture
+
+    def _put_by(self, capture: Capture) -> Capture:
+        phone = self._journal.phone
+        size = phone.size_of(capture.path)
+        if not size or size < capture.byte_size:
+            note = f"RenderDoc reported {capture.path}, which is absent or cut: is phone {phone.serial} full?"
+            return Capture(state="missing", note=note, renderdoc_version=capture.renderdoc_version)
+        owner = digest_of(socket.gethostname(), str(self._request.folder.absolute()))
+        path, sha256 = storage.keep_capture(self._journal, capture.path, owner)
+        return replace(capture, path=path, byte_size=size, sha256=sha256)
+
+    def _refusal(self) -> Capture:
+        """Why there will be no capture, or `missing` until there is one."""
+        if self._request.capture_frame is None:
+            return Capture(state="off")
+        if not (self._install.module and self._install.python):
+            return Capture(state="unsupported", note=self._install.problem)
+        if not self._renderdoc.can_capture:
+            note = f"Phone {self._journal.phone.serial} has no RenderDoc layer that it can load. {layer.REMEDY}"
+            return Capture(state="unsupported", note=note)
+        return Capture(state="missing")

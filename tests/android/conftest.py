@@ -1,0 +1,3 @@
+from tests.rig.fixtures import phone, rig
+
+__all__ = ["phone", "rig"]
