@@ -13,6 +13,13 @@ static void linger(int status, void *unused)
         pause();
 }
 
+/* Before the handlers that were registered after ours, one of which shuts RenderDoc down. */
+void exit(int status)
+{
+    linger(status, NULL);
+    abort();
+}
+
 __attribute__((constructor)) static void start(void)
 {
     char go;
