@@ -11,7 +11,8 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import BufferedReader
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
@@ -54,16 +55,20 @@ def reporting_damage(name: object) -> Iterator[None]:
 
 
 @contextmanager
-def decompressed(path: Path) -> Iterator[IO[bytes]]:
+def decompressed(path: Path) -> Iterator[BufferedReader]:
     """The file's content, without its compression if it has one."""
     kind = kind_of_file(path)
     with _through_zstd(path) if kind == "zstd" else _OPENERS.get(kind, open)(path, "rb") as stream:  # type: ignore[operator]
-        yield cast(IO[bytes], stream)
+        yield cast(BufferedReader, stream)
 
 
 def inner_kind(path: Path) -> Kind:
-    with decompressed(path) as stream:
-        return kind_of(stream.read(HEAD_BYTES))
+    head = b""
+    # A short gzip stream with no end marker may still be a good trace.
+    with suppress(EOFError), decompressed(path) as stream:
+        while piece := stream.read1(HEAD_BYTES - len(head)):
+            head += piece
+    return kind_of(head)
 
 
 def entries(path: Path) -> Generator[Entry, None, None]:
