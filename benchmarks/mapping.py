@@ -29,7 +29,8 @@ int main(void) {
     EGLint count;
     eglInitialize(display, 0, 0);
     eglChooseConfig(display, (EGLint[]){EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_NONE}, &config, 1, &count);
-    EGLSurface surface = eglCreatePbufferSurface(display, config, (EGLint[]){EGL_WIDTH, 256, EGL_HEIGHT, 256, EGL_NONE});
+    EGLint size[] = {EGL_WIDTH, 256, EGL_HEIGHT, 256, EGL_NONE};
+    EGLSurface surface = eglCreatePbufferSurface(display, config, size);
     EGLContext context = eglCreateContext(display, config, 0, (EGLint[]){EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE});
     if (!eglMakeCurrent(display, surface, surface, context)) return 1;
     for (int frame = 0; frame < FRAMES; frame++) {

@@ -124,6 +124,7 @@ def test_text_in_a_string_is_no_call():
 def test_a_swap_that_another_thread_overtakes():
     trace = trace_of()
     trace.egl_context(2, thread=17)
+    trace.call("glClear", thread=17)
     target = trace.call("glClear")
     slow = trace.enter("eglSwapBuffers")
     quick = trace.call("eglSwapBuffers", thread=17)
@@ -184,6 +185,19 @@ def test_api_and_window_system(bind, create, attribute, make_current, expected):
     facts = mapped(trace.write(FILE)).trace
     assert (facts.api, facts.window_system) == expected
     assert (facts.format, facts.size, facts.sha256) == ("apitrace", FILE.stat().st_size, source_of(FILE).sha256)
+
+
+@pytest.mark.parametrize(("probe", "calls_before"), [(True, 10), (False, 6000)])
+def test_the_api_is_that_of_the_context_in_use(probe, calls_before):
+    trace = TraceWriter()
+    if probe:
+        trace.egl_context(7)
+    for _ in range(calls_before):
+        trace.call("eglGetError")
+    trace.call("eglBindAPI", api=Enum("EGL_OPENGL_API"), returns=TRUE)
+    trace.egl_context()
+    trace.call("eglSwapBuffers")
+    assert mapped(trace.write(FILE)).trace.api == "gl"
 
 
 def flushed_gzip(stream):

@@ -6,6 +6,7 @@ import lzma
 import random
 import shutil
 import stat
+import struct
 import subprocess
 import sys
 import tarfile
@@ -214,6 +215,12 @@ def test_a_declared_terabyte_is_refused_unread(member_type, kind, cause):
     member.type, member.size = member_type, 2**40
     with refused(kind, cause):
         content_of(member.tobuf(tarfile.GNU_FORMAT))
+
+
+def test_a_zip_that_declares_millions_of_members_is_refused_unlisted():
+    end_record = b"PK\x06\x06" + struct.pack("<QHHIIQQQQ", 44, 45, 45, 0, 0, 10**7, 10**7, 10**9, 0)
+    with refused("limit-exceeded", "archive_members"):
+        content_of(b"PK\x03\x04" + end_record + b"PK\x06\x07" + bytes(16) + b"PK\x05\x06" + bytes(18))
 
 
 def test_the_cache_is_used_and_refilled():

@@ -1,23 +1,21 @@
-"""apitrace's `.trace` files, read through `apitrace dump`."""
+"""apitrace's `.trace` files: their swaps, draws and contexts.
+
+`apitrace dump` picks draws, swaps and framebuffer bindings by a flag, at next to no cost. Any other call has to be
+picked by --grep, which doubles the time, so contexts are followed only over as little of the trace as will do.
+"""
 
 import re
-import shutil
-import subprocess
-import tempfile
-import threading
-import time
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 from typing import Any, cast
 
-from swapshot.host.processes import child
-from swapshot.records.errors import StepError, step_error
+from swapshot.records.errors import StepError
 from swapshot.records.outputs import TraceFormat
-from swapshot.traces.faults import damaged, missing_program, unsupported
-from swapshot.traces.kinds import kind_of_file
+from swapshot.traces.dump import Dump
+from swapshot.traces.faults import damaged, unsupported
 from swapshot.traces.packings import check_packing
-from swapshot.traces.reader import DAMAGE_SWAPS, DRAWS, Api, Call, Contexts, Landmark, WindowSystem
+from swapshot.traces.reader import DAMAGE_SWAPS, Api, Call, Contexts, Landmark, WindowSystem
 
 # Every OpenGL call that apitrace flags as the end of a frame (lib/trace/trace_parser_flags.cpp).
 SWAPS = frozenset(
@@ -34,34 +32,29 @@ SWAPS = frozenset(
     }
 )
 
-_WINDOW_SYSTEMS = "egl|glX|wgl|CGL"
-_NEEDED = rf"^(?:{_WINDOW_SYSTEMS}|glBindFramebuffer|glDeleteFramebuffers|glFrameTerminator|{DRAWS}$)"
-_IS_DRAW = re.compile(DRAWS).fullmatch
-_LINE = re.compile(r"(\d+) @([0-9a-f]+) (([^(]*)\(.*)")
+_LANDMARKS = "--calls=*/fbo,*/draw"
+_CONTEXT_CALLS = "--grep=^(?:egl|wgl|CGL|glX|gl(?:Bind|Delete)?Frame)"
+# A program may probe with one context before it makes the one that it uses.
+_START_UP = "--calls=0-5000"
 _MAX_CALL = 2**32 - 1
-_MAX_PLAUSIBLE_VERSION = 20
 
 
 class ApitraceReader:
     format: TraceFormat = "apitrace"
 
     def __init__(self, path: Path, name: str, timeout: float) -> None:
-        self._path = path
-        self._name = name
-        self._timeout = timeout
+        self._dump = Dump(path, name, timeout)
         self.header: dict[str, Any] = {}
         self.api: Api = "gl"
         self.window_system: WindowSystem = "egl"
         self.in_order = True
-        self._contexts = Contexts()
-        self._egl_api: Api = "gles"
 
     def check_whole(self) -> None:
-        check_packing(self._path, self._name)
+        check_packing(self._dump.path, self._dump.name)
 
     def calls(self, first: int = 0, last: int | None = None) -> Generator[Call, None, None]:
         # Given the end of the range, apitrace would stop at the first later call, and miss another thread's slow one.
-        with closing(self._dump("--verbose", f"--calls={min(first, _MAX_CALL)}-")) as calls:
+        with closing(self._dump.calls("--verbose", f"--calls={min(first, _MAX_CALL)}-")) as calls:
             wanted = None if last is None else last - first + 1
             for call in calls:
                 if last is None or call.number <= last:
@@ -70,95 +63,100 @@ class ApitraceReader:
                         return
 
     def landmarks(self) -> Generator[Landmark, None, None]:
-        is_opengl = False
-        with closing(self._dump(f"--grep={_NEEDED}")) as calls:
+        self._learn_api()
+        threads = set()
+        on_an_fbo: set[int] = set()  # threads, going by their last binding alone
+        with closing(self._dump.calls(_LANDMARKS)) as calls:
             for call in calls:
-                if _IS_DRAW(call.name):
-                    yield Landmark(call.number)
-                    continue
-                if not is_opengl and (prefix := re.match(_WINDOW_SYSTEMS, call.name)):
-                    is_opengl = True
-                    self.window_system = cast(WindowSystem, prefix[0].lower())
+                threads.add(call.thread)
+                self.in_order = len(threads) == 1
                 if call.name in SWAPS:
-                    fbo_bound = self._contexts.of(call.thread).draw_framebuffer != 0
-                    yield Landmark(call.number, True, call.name in DAMAGE_SWAPS, fbo_bound)
-                else:
-                    self._follow(call)
-        if not is_opengl:
+                    yield Landmark(call.number, True, call.name in DAMAGE_SWAPS, bool(on_an_fbo))
+                elif not call.name.startswith("glBindFramebuffer"):
+                    yield Landmark(call.number)
+                elif (framebuffer := _draw_framebuffer(call)) == 0:
+                    on_an_fbo.discard(call.thread)
+                elif framebuffer:
+                    on_an_fbo.add(call.thread)
+
+    def is_fbo_bound(self, swap: Landmark) -> bool:
+        """The framebuffer may since have been deleted, or belong to another context."""
+        if not swap.may_show_fbo:
+            return False
+        state = _State()
+        with closing(self._dump.calls(_CONTEXT_CALLS)) as calls:
+            for call in calls:
+                if call.number == swap.number:
+                    return state.contexts.of(call.thread).draw_framebuffer != 0
+                state.follow(call)
+        return False
+
+    def _learn_api(self) -> None:
+        state = self._state_at_first_swap(_START_UP)
+        if state.api is None:
+            state = self._state_at_first_swap()
+        if state.window_system is None:
             raise self._not_opengl()
+        self.api, self.window_system = state.api or state.default_api(), state.window_system
 
-    def _follow(self, call: Call) -> None:
-        """Keep track of contexts and of the framebuffers bound in them."""
-        arguments, _, result = call.text.partition(")")
-        last_argument = arguments.rpartition(" = ")[2]
-        result = result.removeprefix(" = ").partition(" ")[0]
-        if call.name.startswith("glBindFramebuffer"):
-            if "GL_READ_FRAMEBUFFER" not in arguments and last_argument.isdecimal():
-                self._contexts.of(call.thread).draw_framebuffer = int(last_argument)
-        elif call.name.startswith("glDeleteFramebuffers"):
-            self._contexts.of(call.thread).delete_framebuffers(map(int, re.findall(r"\d+", last_argument)))
-        elif result.upper().endswith(("FALSE", "NULL")):
-            return
-        elif call.name == "eglBindAPI":
-            self._egl_api = "gl" if last_argument == "EGL_OPENGL_API" else "gles"
-        elif re.search("Create(New|Layer)?Context", call.name):
-            is_es = re.search("CONTEXT_ES2?_PROFILE_BIT", arguments)
-            self._contexts.create(result, "gles" if is_es else self._default_api())
-        elif re.search("Make(Context)?Current|SetCurrentContext", call.name) and last_argument != "NULL":
-            self._contexts.make_current(call.thread, last_argument, self._default_api())
-            self.api = self._contexts.of(call.thread).api
-            self.in_order = len(self._contexts.by_thread) == 1
-
-    def _default_api(self) -> Api:
-        return self._egl_api if self.window_system == "egl" else "gl"
-
-    def _dump(self, *options: str) -> Generator[Call, None, None]:
-        if not shutil.which("apitrace"):
-            raise missing_program("apitrace", self._name)
-        # With --multiline=no a call is one line, whatever its strings hold.
-        argv = ["apitrace", "dump", "--color=never", "--multiline=no", "--thread-ids", *options]
-        deadline = time.monotonic() + self._timeout
-        with (
-            tempfile.TemporaryFile() as log,
-            child([*argv, str(self._path.absolute())], stdout=subprocess.PIPE, stderr=log) as dump,
-        ):
-            assert dump.stdout
-            watchdog = threading.Timer(self._timeout, dump.kill)
-            watchdog.daemon = True
-            watchdog.start()
-            try:
-                for line in dump.stdout:
-                    if found := _LINE.match(line.decode(errors="replace")):
-                        yield Call(int(found[1]), int(found[2], 16), found[4], found[3])
-                exit_code = dump.wait()
-            finally:
-                watchdog.cancel()
-                dump.kill()  # it has no children, and this is quicker than looking for them
-                dump.wait()
-            if exit_code and time.monotonic() >= deadline:
-                raise self._timed_out()
-            log.seek(0)
-            complaint = log.read(2000).decode(errors="replace").strip()
-            if exit_code or "error: " in complaint:
-                raise self._refused(complaint or f"apitrace dump ended with code {exit_code}")
-
-    def _timed_out(self) -> StepError:
-        cause = f"apitrace took more than {self._timeout:g} s to read {self._name}."
-        return step_error(cause, kind="timeout", blame="config", remedy="Raise the case's `timeout`.")
-
-    def _refused(self, complaint: str) -> StepError:
-        version = re.search(r"unsupported trace format version (\d+)", complaint)
-        is_trace = kind_of_file(self._path) in ("snappy", "gzip")
-        if is_trace and version and int(version[1]) <= _MAX_PLAUSIBLE_VERSION:
-            cause = f"{self._name} has trace format {version[1]}, which is too new for this apitrace."
-            remedy = "Install a newer apitrace."
-            return step_error(cause, kind="replayer-too-old", blame="replayer", remedy=remedy, evidence=complaint)
-        return damaged(self._name, "is damaged" if is_trace else "is not a trace, or is a damaged one", complaint)
+    def _state_at_first_swap(self, *options: str) -> "_State":
+        state = _State()
+        with closing(self._dump.calls(_CONTEXT_CALLS, *options)) as calls:
+            for call in calls:
+                state.follow(call)
+                if call.name in SWAPS and state.api:
+                    break
+        return state
 
     def _not_opengl(self) -> StepError:
         with closing(self.calls()) as calls:
             first = next(calls, None)
         if first is None:
-            return damaged(self._name, "is not a trace, or holds no calls")
+            return damaged(self._dump.name, "is not a trace, or holds no calls")
         how = f"makes no OpenGL context: it starts with {first.name}"
-        return unsupported(self._name, how, "Record an OpenGL or OpenGL ES program from its start.")
+        return unsupported(self._dump.name, how, "Record an OpenGL or OpenGL ES program from its start.")
+
+
+class _State:
+    """Contexts, and the framebuffers bound in them."""
+
+    def __init__(self) -> None:
+        self.contexts = Contexts()
+        self.window_system: WindowSystem | None = None
+        self.api: Api | None = None  # of the context that was last made current
+        self._egl_api: Api = "gles"
+
+    def default_api(self) -> Api:
+        return self._egl_api if self.window_system == "egl" else "gl"
+
+    def follow(self, call: Call) -> None:
+        if prefix := re.match("egl|glX|wgl|CGL", call.name):
+            self.window_system = self.window_system or cast(WindowSystem, prefix[0].lower())
+            self._follow_window_system(call)
+        elif call.name.startswith("glDeleteFramebuffers"):
+            self.contexts.of(call.thread).delete_framebuffers(map(int, re.findall(r"\d+", _last_argument(call))))
+        elif call.name.startswith("glBindFramebuffer") and (framebuffer := _draw_framebuffer(call)) is not None:
+            self.contexts.of(call.thread).draw_framebuffer = framebuffer
+
+    def _follow_window_system(self, call: Call) -> None:
+        result = call.text.rpartition(") = ")[2].partition(" ")[0]
+        if result.upper().endswith(("FALSE", "NULL")):
+            return
+        if call.name == "eglBindAPI":
+            self._egl_api = "gl" if _last_argument(call) == "EGL_OPENGL_API" else "gles"
+        elif re.search("Create(New|Layer)?Context", call.name):
+            is_es = re.search("CONTEXT_ES2?_PROFILE_BIT", call.text)
+            self.contexts.create(result, "gles" if is_es else self.default_api())
+        elif re.search("Make(Context)?Current|SetCurrentContext", call.name) and _last_argument(call) != "NULL":
+            self.contexts.make_current(call.thread, _last_argument(call), self.default_api())
+            self.api = self.contexts.of(call.thread).api
+
+
+def _last_argument(call: Call) -> str:
+    return call.text.partition(")")[0].rpartition(" = ")[2]
+
+
+def _draw_framebuffer(binding: Call) -> int | None:
+    """What a glBindFramebuffer binds for drawing, if anything."""
+    framebuffer = _last_argument(binding)
+    return int(framebuffer) if framebuffer.isdecimal() and "GL_READ_FRAMEBUFFER" not in binding.text else None

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import posixpath
+import re
 import shutil
 import stat
 import subprocess
@@ -23,6 +24,7 @@ from swapshot.traces.kinds import HEAD_BYTES, Kind, kind_of, kind_of_file
 BLOCK_BYTES = 2**20
 _OPENERS = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
 _ZIP_ENCRYPTED = 1
+_ZIP_END_BYTES = 2**16 + 100  # the end records and the longest comment
 
 
 class Entry(NamedTuple):
@@ -73,6 +75,15 @@ def inner_kind(path: Path) -> Kind:
 
 def entries(path: Path) -> Generator[Entry, None, None]:
     return _zip_entries(path) if kind_of_file(path) == "zip" else _tar_entries(path)
+
+
+def zip64_members(path: Path) -> int:
+    """How many members a very large zip declares, else 0. Listing millions would itself exhaust the memory."""
+    with path.open("rb") as stream:
+        stream.seek(max(path.stat().st_size - _ZIP_END_BYTES, 0))
+        # The zip64 end record, its locator and the plain end record.
+        found = re.search(rb"PK\x06\x06.{28}(.{8}).{16}PK\x06\x07.{16}PK\x05\x06", stream.read(), re.DOTALL)
+    return int.from_bytes(found[1], "little") if found and kind_of_file(path) == "zip" else 0
 
 
 @contextmanager

@@ -58,9 +58,12 @@ class Extraction:
     def _all_members(self) -> dict[str, Member]:
         members: dict[str, Member] = {}
         links = {}
+        self._check_count(archives.zip64_members(self._source))
         with closing(archives.entries(self._source)) as entries:
             for count, entry in enumerate(entries, 1):
-                self._admit(entry, count)
+                self._check_count(count)
+                self._check_room(entry.size)
+                self._check_stays_inside(entry)
                 if entry.link:
                     links[entry.name] = entry.link
                 elif entry.content and not archives.is_macos_metadata(entry.name):
@@ -69,10 +72,11 @@ class Extraction:
                     self._written += entry.size  # skipping it takes as long
         return members | {name: members[target] for name, target in links.items() if target in members}
 
-    def _admit(self, entry: Entry, count: int) -> None:
+    def _check_count(self, count: int) -> None:
         if count > self._limits.archive_members:
             raise past_limit(self._source, "archive_members", self._limits.archive_members)
-        self._check_room(entry.size)
+
+    def _check_stays_inside(self, entry: Entry) -> None:
         if any(re.match(r"/|\.\.(/|$)|[A-Za-z]:/", name) for name in (entry.name, entry.link)):
             remedy = "Pack it again with relative names, and with files in place of links."
             raise unsupported(self._source, f"has a member that escapes its folder: {entry.name!r}", remedy)

@@ -12,6 +12,7 @@ from swapshot.traces.kinds import HEAD_BYTES, format_by_kind, format_by_name, ki
 
 # How far to look into an archive.
 _PEEK_MEMBERS = 200
+_LISTABLE_MEMBERS = 2**16
 _PEEK_BYTES = 16 * 2**20
 
 
@@ -37,6 +38,8 @@ def _peek(path: Path, member: str, _version: tuple[int, int]) -> TraceFormat | N
 
 
 def _peek_into_archive(path: Path, member: str) -> TraceFormat | None:
+    if archives.zip64_members(path) > _LISTABLE_MEMBERS:
+        return None
     passed = 0
     with closing(archives.entries(path)) as entries:
         for entry in islice(entries, _PEEK_MEMBERS):

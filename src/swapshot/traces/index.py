@@ -28,7 +28,7 @@ class TraceSummary(Struct, frozen=True, kw_only=True):
     calls: int  # how many
     swaps: tuple[int, ...]  # the call number of each, by swap index
     damage_swaps: int
-    # Kind `trace-damaged` makes a case an error, and the counts then stop at the damage. `unclean-exit` is a warning.
+    # `unclean-exit` is a warning. `trace-damaged` makes a case an error, and the counts stop at the damage.
     problems: tuple[Finding, ...]
 
 

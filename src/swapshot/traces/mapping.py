@@ -37,7 +37,7 @@ def find_target(reader: Reader, name: str, call: int | None, swap: int | None) -
         raise _past_the_end("target_swap", swap, name, ending)
     if call is not None and call > search.highest:
         _require_call(reader, name, call, max(search.highest, 0))
-    return search.target()
+    return search.target(reader)
 
 
 @dataclass
@@ -79,7 +79,7 @@ class _Search:
             return self.swap is not None
         return in_order or self.found.number == self.call or self.highest > self.found.number + _OVERTAKING_CALLS
 
-    def target(self) -> Target:
+    def target(self, reader: Reader) -> Target:
         if self.found is None:
             return Target(call=self.call, swap=None, swap_call=None, mapping="no-swap")
         return Target(
@@ -88,7 +88,7 @@ class _Search:
             swap_call=self.found.number,
             mapping=self._mapping(self.found),
             stop_call=self.stop_call,
-            fbo_bound=self.found.fbo_bound,
+            fbo_bound=reader.is_fbo_bound(self.found),
             damage_swaps=self.found_damage_swaps,
         )
 

@@ -18,7 +18,7 @@ import msgspec
 from swapshot.records.errors import step_error
 from swapshot.records.outputs import TraceFormat
 from swapshot.traces.faults import damaged, unsupported
-from swapshot.traces.reader import DAMAGE_SWAPS, DRAWS, Api, Call, Contexts, Landmark, WindowSystem, chunk_sizes
+from swapshot.traces.reader import DAMAGE_SWAPS, Api, Call, Contexts, Landmark, WindowSystem, chunk_sizes
 
 SWAPS = ("eglSwapBuffers", *DAMAGE_SWAPS)
 
@@ -32,7 +32,7 @@ _MAX_JSON_BYTES = 16 * 2**20
 _MAX_SNAPPY_RATIO = 22  # its densest element turns 3 bytes into 64
 _GL_READ_FRAMEBUFFER = 0x8CA8
 
-_IS_DRAW = re.compile(DRAWS).fullmatch
+_IS_DRAW = re.compile(r"gl((Multi)?Draw(Range)?(Arrays|Elements)\w*|Clear|BlitFramebuffer[A-Z]*)").fullmatch
 _SETS_STATE = re.compile(
     r"egl(CreatePbufferSurface|DestroySurface|CreateContext|MakeCurrent)|gl(BindFramebuffer|DeleteFramebuffers)(OES)?"
 ).fullmatch
@@ -90,6 +90,9 @@ class PatraceReader:
                     raise damaged(self._name, f"is damaged: call {record.number} lacks arguments") from error
                 if landmark and only_thread in (None, record.thread):
                     yield landmark
+
+    def is_fbo_bound(self, swap: Landmark) -> bool:
+        return swap.may_show_fbo  # `landmarks` follows every context
 
     def _read_header(self) -> tuple[dict[str, Any], int]:
         size = self._path.stat().st_size

@@ -10,11 +10,6 @@ from swapshot.traces.faults import damaged
 Api = Literal["gl", "gles"]
 WindowSystem = Literal["egl", "glx", "wgl", "cgl"]
 
-# The names of calls that put pixels into a framebuffer, in a syntax that Python and apitrace's --grep share.
-DRAWS = (
-    r"gl(?:(?:Multi(?:Mode)?)?Draw(?:Range|Mesh)?(?:Arrays|Elements)\w*|DrawPixels|DrawTransformFeedback\w*"
-    r"|Clear|End|CallLists?|BlitFramebuffer[A-Z]*|Rect[dfis]v?|EvalMesh\d)"
-)
 DAMAGE_SWAPS = ("eglSwapBuffersWithDamageEXT", "eglSwapBuffersWithDamageKHR")
 
 
@@ -31,7 +26,7 @@ class Landmark(NamedTuple):
     number: int
     is_swap: bool = False
     with_damage: bool = False
-    fbo_bound: bool = False
+    may_show_fbo: bool = False  # ask `Reader.is_fbo_bound`
 
 
 class Reader(Protocol):
@@ -39,7 +34,7 @@ class Reader(Protocol):
 
     format: TraceFormat
     header: dict[str, Any]
-    # These three describe the trace as far as `landmarks` has read.
+    # `landmarks` fills these three in as it reads.
     api: Api
     window_system: WindowSystem
     in_order: bool  # whether calls are replayed in the order of their numbers
@@ -50,6 +45,8 @@ class Reader(Protocol):
     def calls(self, first: int = 0, last: int | None = None) -> Generator[Call, None, None]: ...
 
     def landmarks(self) -> Generator[Landmark, None, None]: ...
+
+    def is_fbo_bound(self, swap: Landmark) -> bool: ...
 
 
 @dataclass
@@ -69,17 +66,17 @@ class Contexts:
 
     def __init__(self) -> None:
         self._by_handle: dict[Hashable, Context] = {}
-        self.by_thread: dict[int, Context] = {}
+        self._by_thread: dict[int, Context] = {}
 
     def create(self, handle: Hashable, api: Api) -> None:
         self._by_handle[handle] = Context(api)
 
     def make_current(self, thread: int, handle: Hashable, api: Api) -> None:
         """`api` is for a context whose creation was not seen."""
-        self.by_thread[thread] = self._by_handle.setdefault(handle, Context(api))
+        self._by_thread[thread] = self._by_handle.setdefault(handle, Context(api))
 
     def of(self, thread: int) -> Context:
-        return self.by_thread.setdefault(thread, Context())
+        return self._by_thread.setdefault(thread, Context())
 
 
 def chunk_sizes(stream: IO[bytes], start: int, name: str) -> Iterator[int]:
