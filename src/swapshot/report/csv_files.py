@@ -19,7 +19,7 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 def printable(text: str) -> str:
     """One line in which control characters are spelt out."""
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+    return text if text.isprintable() else _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -32,7 +32,13 @@ def _cell(value: object) -> object:
     """An apostrophe keeps a spreadsheet from taking text for a formula."""
     if not isinstance(value, str):
         return value
-    return printable(f"'{value}" if _FORMULA.match(value) else value)
+    text = printable(value)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that `write_csv` gave it."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
 def write_csv_files(rows: Sequence[Row]) -> None:

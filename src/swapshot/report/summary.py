@@ -1,29 +1,48 @@
 """Write the summary of all pairs, and judge the selected ones."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
-from swapshot.report.csv_files import write_csv_files
-from swapshot.report.row import GOOD, Verdict
-from swapshot.report.terminal import console, print_summary
-from swapshot.report.verdict import judge
+from swapshot.records import layout
+from swapshot.report.csv_files import SUMMARY, write_csv_files
+from swapshot.report.outcome import Outcome, judge_all
+from swapshot.report.row import Row, Verdict
+from swapshot.report.terminal import console, print_changes, print_summary
 
 
 def write_summary(plan: Plan, run_in_progress: bool = False) -> list[Verdict]:
-    verdicts = [judge(plan, pair, run_in_progress) for pair in plan.pairs]
-    write_csv_files([verdict.row for verdict in verdicts])
-    plan.hashes.save()
-    return verdicts
+    outcome = judge_all(plan, plan.pairs, run_in_progress, None)
+    _write(plan, outcome)
+    return outcome.verdicts
 
 
-def summarise(plan: Plan, selected: list[Pair], run_in_progress: bool = False, baseline: Path | None = None) -> int:
-    """Write and print the summary, and give the exit code."""
-    keys = {(pair.case, pair.backend) for pair in selected}
-    rows = [v.row for v in write_summary(plan, run_in_progress) if (v.row.case, v.row.backend) in keys]
-    print_summary(rows)
-    pools = {pair.backend: plan.builds[pair.backend].pool for pair in selected if pair.steps}
-    doubts = [f"{name}: {pool.unknown_build}" for name, pool in pools.items() if pool and pool.unknown_build]
-    for doubt in doubts:
+def summarise(
+    plan: Plan, selected: list[Pair], run_in_progress: bool = False, baseline: Sequence[Row] | None = None
+) -> int:
+    """Write and print the summary, and give the exit code. `baseline` comes from `baseline.read_summary`."""
+    outcome = judge_all(plan, selected, run_in_progress, baseline)
+    _write(plan, outcome)
+    print_summary([verdict.row for verdict in outcome.selected])
+    for doubt in outcome.doubts:
         console().print(doubt, style="bold red")
-    return 0 if all(row.status in GOOD for row in rows) and not doubts else 1
+    if outcome.changes is not None:
+        console().print()
+        print_changes(outcome.changes, outcome.headline)
+    return 0 if outcome.passed else 1
+
+
+def discard_summary() -> None:
+    """A run that is killed must not leave the verdicts of the one before for a gate to read."""
+    for path in (
+        SUMMARY,
+        layout.RESULTS / "junit.xml",
+        layout.RESULTS / "summary.md",
+        layout.RESULTS / "report/index.html",
+    ):
+        path.unlink(missing_ok=True)
+
+
+def _write(plan: Plan, outcome: Outcome) -> None:
+    write_csv_files([verdict.row for verdict in outcome.verdicts])
+    plan.hashes.save()

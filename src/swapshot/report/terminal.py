@@ -3,6 +3,7 @@
 import errno
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 from rich import box
@@ -12,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from swapshot.records.errors import StepError, UsageError
+from swapshot.report.changes import STOPS_COMPARE, Change, score_of
 from swapshot.report.csv_files import SUMMARY, printable
 from swapshot.report.row import GOOD, STATUSES, Row
 
@@ -52,12 +54,11 @@ def _table(rows: Sequence[Row]) -> Table:
         is_number = heading in ("score", "tile", "swap", "time")
         table.add_column(heading, justify="right" if is_number else "left", overflow="fold")
     for row in rows:
-        score = row.ssim if row.metric == "ssim" and row.ssim is not None else row.ssim_global
         table.add_row(
             printable(row.case),
             printable(row.backend),
             Text(row.status, _style(row.status)),
-            _number(score, "{:.5f}"),
+            _number(score_of(row), "{:.5f}"),
             _number(row.worst_tile, "{:.2f}"),
             _number(row.target_swap, "{}"),
             row.capture,
@@ -91,6 +92,16 @@ def _print_remarks(screen: Console, rows: Sequence[Row]) -> None:
         screen.print(f"... and {len(remarks) - _MOST_REMARKS} more remarks.")
     if remarks:
         screen.print()
+
+
+def print_changes(changes: Sequence[Change], headline: str) -> None:
+    screen = console()
+    for kind, same_kind in groupby(changes, lambda change: change.kind):
+        group = list(same_kind)
+        screen.print(f"{kind.capitalize()} ({len(group):,})", style="bold red" if kind in STOPS_COMPARE else "bold")
+        lines = [printable(f"  {row.case} on {row.backend}: {detail}") for _, row, detail in group]
+        screen.print("\n".join(lines), end="\n\n", soft_wrap=True)
+    screen.print(f"{headline}.", style="bold")
 
 
 def print_mistakes(error: UsageError | StepError | OSError) -> int:
