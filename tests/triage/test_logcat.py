@@ -76,3 +76,22 @@ def test_a_java_exception_is_quoted(explained):
     texts = ["FATAL EXCEPTION: main", f"Process: {APP}, PID: 100", "java.lang.IllegalStateException: no surface"]
     finding = explained(*logcat(*((100, "AndroidRuntime", text) for text in texts)), package=APP)
     assert (finding.kind, finding.evidence) == ("java-exception", texts[-1])
+
+
+def test_a_replayer_that_gave_up_is_not_retried_for_losing_its_window(failed):
+    entries = [(100, "paretrace64", "[c9,f1] No idea"), (100, "BufferQueueProducer", ABANDONED.format(APP))]
+    assert failed(*logcat(*entries), package=APP).blame == "unknown"
+
+
+def test_a_replayer_with_an_unknown_name_is_known_by_what_it_does(explained):
+    other = tombstone(OTHER, 300, ADRENO)
+    assert explained(*logcat(*other, *tombstone("org.game", 100, LAYER))).kind == "layer-crash"
+    assert explained(*logcat(*other, (100, "stdout", "Rendered 9 frames in 1 secs"))).kind == "healthy"
+    assert explained(*logcat(*other), "Rendered 9 frames in 1 secs").kind == "healthy"
+    fault = (100, "Adreno-EGL", "EGL_CONTEXT_LOST")
+    assert explained(*logcat(*tombstone(OTHER, 300, "/data/app/libweather.so"), fault)).kind == "gpu-fault"
+
+
+def test_our_line_counts_after_any_number_of_another_apps_like_it(explained):
+    theirs, ours = ((pid, "vulkan", "VK_ERROR_DEVICE_LOST") for pid in (300, 100))
+    assert explained(*logcat(OURS, *[theirs] * 500, ours)).kind == "gpu-fault"

@@ -1,4 +1,5 @@
 import re
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,9 @@ from hypothesis import strategies as st
 
 from swapshot.records.errors import UsageError
 from swapshot.records.layout import TRIAGE_RULES
+from swapshot.triage.clues import gather
+from swapshot.triage.crashes import OPENERS
+from swapshot.triage.lines import lines_with
 from swapshot.triage.patterns import required_text
 from swapshot.triage.rules import load_rules
 
@@ -74,3 +78,12 @@ def test_the_prefilter_never_hides_a_match(expression, data):
     except re.error:
         return
     assert required_text(expression) in data.draw(st.from_regex(expression, alphabet=st.characters(codec="ascii")))
+
+
+def test_ordinary_lines_do_not_pass_the_prefilter():
+    ordinary = (
+        b"05-19 13:02:51.077  9311  9350 E Service : error: the process failed to find a device (code 7)\n"
+        b"2280: warning: glGetError(glEnable) = GL_INVALID_ENUM\n"
+    )
+    keywords = {pattern.keyword for pattern in gather(BytesIO(), load_rules(), "").sightings}
+    assert list(lines_with(BytesIO(ordinary), keywords, OPENERS)) == []

@@ -1,13 +1,14 @@
 """One pass over a log, which keeps what our own process said and nothing else."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import BinaryIO, NamedTuple
 
 from swapshot.triage import crashes, processes
 from swapshot.triage.crashes import Crash, CrashReader
-from swapshot.triage.lines import lines_with, shape_of
+from swapshot.triage.lines import lines_with
 from swapshot.triage.patterns import Pattern
 from swapshot.triage.processes import Process, Processes
 from swapshot.triage.rules import Rules
@@ -46,26 +47,30 @@ def gather(stream: BinaryIO, rules: Rules, package: str) -> Clues:
         *rules.fatal,
         *rules.layers,
     ]
-    candidates = lru_cache(4096)(lambda shape: [pattern for pattern in patterns if pattern.keyword in shape])
-    keywords = {pattern.keyword for pattern in patterns}.union(processes.KEYWORDS)
+    by_keyword = defaultdict(list)
+    for pattern in patterns:
+        by_keyword[pattern.keyword].append(pattern)
+    keywords = {*by_keyword, *processes.KEYWORDS}
     known, reader = Processes(package), CrashReader()
     seen: dict[Pattern, dict[Process, Sighting]] = {pattern: {} for pattern in patterns}
 
     for line in lines_with(stream, keywords, crashes.OPENERS):
-        shape = shape_of(line.whole.encode())
-        process = known.read(line, shape)
+        process = known.read(line)
         reader.read(line)
-        for pattern in candidates(shape):
+        for pattern in (pattern for keyword in line.keywords for pattern in by_keyword[keyword]):
             firsts = seen[pattern]
             if process in firsts or not (found := pattern.search(line)):
                 continue
-            if not any(noise.search(line) for noise in rules.noise):
+            if not any(noise.regex.search(line.message) for noise in rules.noise):
                 firsts[process] = Sighting(line.position, line.message, process, found[found.lastindex or 0])
             if len(firsts) > _MOST_PROCESSES_PER_PATTERN:
                 del firsts[next(iter(firsts))]
 
     for crash in reader.crashes:
         known.name(crash.pid, crash.process)
+        known.uses(crash.pid, " ".join(frame.module_name for frame in crash.frames))
+    for pid, _ in (process for pattern in rules.finished for process in seen[pattern]):
+        known.finished_a_replay(pid)
     is_ours = cache(known.is_ours)
     global_patterns = {pattern for rule in rules.rules if rule.any_process for pattern in rule.match}
     return Clues(

@@ -1,6 +1,7 @@
 """The few lines of a log that may matter, found in constant memory and freed of their prefixes."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
@@ -8,6 +9,7 @@ _BLOCK = 1 << 20
 _LONGEST_LINE = 2000  # a longer one is read as overlapping pieces
 _OVERLAP = 400
 _LINES_AFTER_OPENER = 300
+_MOST_REPEATS = 100  # in a block, of a line that differs only in its numbers
 _CONTINUED = b" " * 16  # Android Studio only indents a message's further lines
 
 _LOWER_CASE = bytes(range(256)).lower()
@@ -39,6 +41,7 @@ _TOOL_PREFIX = re.compile(
 
 class Line(NamedTuple):
     position: int
+    keywords: list[bytes]  # those that it holds
     whole: str
     message: str  # without the prefixes of logcat and of the tool
     pid: int | None = None  # of the Android process that logged it
@@ -58,21 +61,24 @@ def lines_with(stream: BinaryIO, keywords: Collection[bytes], openers: Collectio
     for lines in _blocks_of_lines(stream):
         shapes = shape_of(b"\n".join(lines)).split(b"\n")
         distinct = set(shapes)
-        wanted, opening = _holding(distinct, keywords), _holding(distinct, openers)
+        wanted, opening = _words_by_shape(distinct, keywords), _words_by_shape(distinct, openers)
+        repeats: Counter[bytes] = Counter()
         for raw, shape in zip(lines, shapes, strict=True):
             position += 1
             if not raw.startswith(_CONTINUED):
                 heading = raw
             if shape in opening:
                 follow_until = position + _LINES_AFTER_OPENER
-            if shape in wanted or position <= follow_until:
-                line = parse_line(raw, position)
+            if position <= follow_until or (shape in wanted and repeats[shape] < _MOST_REPEATS):
+                words = wanted.get(shape, [])
+                line = _parse(raw, position, words)
                 if heading is not raw and line.pid is None:
-                    line = parse_line(heading, position)._replace(whole=line.whole, message=line.message)
+                    line = _parse(heading, position, words)._replace(whole=line.whole, message=line.message)
+                repeats[shape] += line.pid is None  # in a logcat, the next one may be another process's
                 yield line
 
 
-def parse_line(raw: bytes, position: int) -> Line:
+def _parse(raw: bytes, position: int, keywords: list[bytes]) -> Line:
     whole = _TERMINAL_CODES.sub("", raw.decode(errors="replace")).rstrip()
     message = _without(_PASTING, whole).replace("\t", " ").lstrip()
     origin: dict[str, str] = {}
@@ -82,7 +88,7 @@ def parse_line(raw: bytes, position: int) -> Line:
             break
     pid = int(origin["pid"]) if "pid" in origin else None
     message = _without(_TOOL_PREFIX, message)
-    return Line(position, whole, message, pid, origin.get("tag", "").strip(), origin.get("process", ""))
+    return Line(position, keywords, whole, message, pid, origin.get("tag", "").strip(), origin.get("process", ""))
 
 
 def _without(prefix: re.Pattern[str], text: str) -> str:
@@ -90,9 +96,15 @@ def _without(prefix: re.Pattern[str], text: str) -> str:
     return text[found.end() :] if found else text
 
 
-def _holding(shapes: set[bytes], words: Iterable[bytes]) -> set[bytes]:
-    everything = b"\n".join(shapes)
-    return {shape for word in words if word in everything for shape in shapes if word in shape}
+def _words_by_shape(shapes: set[bytes], words: Iterable[bytes]) -> dict[bytes, list[bytes]]:
+    everything = b"\n".join(shapes) + b"\n"
+    found = defaultdict(list)
+    for word in words:
+        end = -1
+        while (at := everything.find(word, end + 1, -1)) >= 0:
+            end = everything.index(b"\n", at)
+            found[everything[everything.rfind(b"\n", 0, at) + 1 : end]].append(word)
+    return found
 
 
 def _blocks_of_lines(stream: BinaryIO) -> Iterator[list[bytes]]:

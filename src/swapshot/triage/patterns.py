@@ -15,7 +15,10 @@ class Pattern:
 
     def search(self, line: Line) -> re.Match[str] | None:
         """`^` means the start of the message, yet the expression may also speak of the prefix."""
-        return self.regex.search(line.message) or self.regex.search(line.whole)
+        if self.keyword not in line.keywords:
+            return None
+        found = self.regex.search(line.message)
+        return found if found or line.whole == line.message else self.regex.search(line.whole)
 
 
 def required_text(expression: str) -> str:

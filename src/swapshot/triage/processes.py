@@ -12,7 +12,8 @@ _LAST_VISIBLE_ADJ = 200  # the low-memory killer's score; above it an app is in 
 _PID, _NAME = r"(?P<pid>\d{1,9})", r"(?P<name>[\w.:/@-]{1,200})"
 # Lines that are about the process they name, whoever logged them.
 _REPORTS = [
-    Pattern(rf"Kill(?:ing)? '{_NAME}' \({_PID}\)"),
+    Pattern(rf"Kill '{_NAME}' \({_PID}\)"),
+    Pattern(rf"Killing '{_NAME}' \({_PID}\)"),
     Pattern(rf"Reclaim '{_NAME}' \({_PID}\)"),
     Pattern(rf"Killed process {_PID} \({_NAME}\)"),
     Pattern(rf"Fatal signal .* pid {_PID} \({_NAME}\)"),
@@ -27,7 +28,7 @@ _LAUNCH = Pattern(r"Starting: Intent \{.* cmp=([\w.]+)/")
 _DISPLAYED = Pattern(r"Displayed ([\w.]+)/")
 _ADJ = re.compile(r"adj[ =](\d{1,4})")
 _TOOLS = ("retrace", "apitrace", "mobilegl", "renderdoc", "gfxrecon")
-_TOOL_TAG = re.compile("|".join(_TOOLS), re.IGNORECASE)
+_TOOL = re.compile("|".join(_TOOLS), re.IGNORECASE)
 _REPLAYER_NAME = re.compile(r"retrace|apitrace|mobilegl|gfxrecon|(?:\b|vk)replay(?:er)?\b|\.trace\b", re.IGNORECASE)
 
 KEYWORDS = (*(pattern.keyword for pattern in (*_REPORTS, _LAUNCH, _DISPLAYED)), *(tool.encode() for tool in _TOOLS))
@@ -37,7 +38,7 @@ HOST: Process = (None, "")  # a line that is not from a logcat
 
 
 class Processes:
-    """With no package given, the replay is known by its name, by its log tag, or by being the app that was started."""
+    """With no package given, the replay is known by its name, by the tools in it, or as the app that was started."""
 
     def __init__(self, package: str) -> None:
         self._package = package
@@ -48,18 +49,17 @@ class Processes:
         self._named_pids: set[int] = set()
         self._background_pids: set[int] = set()
 
-    def read(self, line: Line, shape: bytes) -> Process:
+    def read(self, line: Line) -> Process:
         """Learn from the line, and say which process it is about."""
-        if _TOOL_TAG.search(line.tag):
-            _remember(self._tool_pids, line.pid)
+        self.uses(line.pid, line.tag)
         if "." in line.process and "..." not in line.process:  # Android Studio shortens long names
             self.name(line.pid, line.process)
-        if _LAUNCH.keyword in shape and (launch := _LAUNCH.search(line)):
+        if launch := _LAUNCH.search(line):
             self._launched = launch[1]
-        if _DISPLAYED.keyword in shape and (shown := _DISPLAYED.search(line)):
+        if shown := _DISPLAYED.search(line):
             self.name(None, shown[1])
         for report in _REPORTS:
-            if report.keyword in shape and (found := report.search(line)):
+            if found := report.search(line):
                 pid, name = int(found.groupdict().get("pid", 0)) or None, found.groupdict().get("name", "")
                 self.name(pid, name)
                 if (adj := _ADJ.search(line.message)) and int(adj[1]) > _LAST_VISIBLE_ADJ:
@@ -73,6 +73,14 @@ class Processes:
             _remember(self._our_pids, pid)
         elif name:
             _remember(self._named_pids, pid)
+
+    def uses(self, pid: int | None, tag_or_module: str) -> None:
+        if _TOOL.search(tag_or_module):
+            _remember(self._tool_pids, pid)
+
+    def finished_a_replay(self, pid: int | None) -> None:
+        self._replayer_seen |= pid is None
+        _remember(self._tool_pids, pid)
 
     def is_ours(self, process: Process) -> bool:
         pid, name = process

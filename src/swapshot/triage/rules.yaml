@@ -19,7 +19,8 @@ rules:
       - 'unexpected end of file while reading trace'
       - 'error: unknown event -?\d+'
       - 'error: \(\w+\) unknown call detail'
-      - 'error: (?:unknown|unexpected) type -?\d+'
+      - 'error: unknown type -?\d+'
+      - 'error: unexpected type -?\d+'
       - 'error: zstd decompression failed'
       - 'seems to be an invalid trace file'
       - 'Failed to read first chunk'
@@ -82,7 +83,7 @@ rules:
       - 'error: failed to create OpenGL visual'
       - 'error: waffle_config_choose failed'
       - 'error: waffle_display_supports_context_api failed'
-      - 'Failed to create GLES ?\(?\d+\)? context'
+      - 'Failed to create GLES \(\d+\) context'
     remedy: Replay on a backend that offers this GL version, and unset overrides such as MESA_GL_VERSION_OVERRIDE.
 
   - kind: feature-missing
@@ -159,7 +160,8 @@ rules:
     blame: device
     blame_on_host: config
     match:
-      - '(?:lowmemorykiller|lmkd).*Kill(?:ing)? '''
+      - '(?:lowmemorykiller|lmkd).*Kill '''
+      - '(?:lowmemorykiller|lmkd).*Killing '''
       - '(?:lowmemorykiller|lmkd).*Reclaim '''
       - 'reason=\d+ \(LOW_MEMORY\)'
       - 'Out of memory: Killed process \d+ \(\w*(?:retrace|trace_)'
@@ -278,7 +280,7 @@ facts:
       - 'Activating new GL context: [^/]+ / .+? / (.+)'
       - 'Driver Path +: (.+)'
   - name: os
-    match: ['Build fingerprint: ''(.+)''', '(?:Operating System|OS Version)(?: Name)?: +(\S.*)', '^Win\w{1,5}-(?:32|64)$']
+    match: ['Build fingerprint: ''(.+)''', 'Operating System: +(\S.*)', '^Win[\d.]+-(?:32|64)$']
 
 # The first entry that fits a frame decides.
 owners:

@@ -71,14 +71,17 @@ def _causes(clues: Clues, rules: Rules) -> list[_Cause]:
             sightings = [s for s in sightings if s.position < finished.get(s.process[0], math.inf)]
         if sightings and (not rule.when or clues.all(rule.when)):
             causes.append(_Cause(min(s.position for s in sightings), rank, rule, sightings[0]))
-    return causes
+    # The same goes for one that gave up, even if nobody knows why.
+    gave_up = min((cause.position for cause in causes if cause.rule.blame == "unknown"), default=math.inf)
+    return [cause for cause in causes if cause.rule.blame != "device" or cause.position <= gave_up]
 
 
 def _may_explain(cause: _Cause, death: _Death) -> bool:
     if death.from_outside:
         return True
     if death.pid and cause.sighting.process[0] not in (None, death.pid) and not cause.rule.any_process:
-        return False
+        # The two are unrelated. A stack with no graphics code on top is the likelier bystander.
+        return death.finding.kind == "crash-in-unknown-module" and cause.rule.blame != "device"
     # What follows a crash, a lost connection above all, is its effect.
     in_report = cause.sighting.text.startswith("Abort message")
     return cause.position <= death.position or (cause.rule.blame != "device" and (in_report or not death.finding.stack))
