@@ -149,6 +149,7 @@ def test_only_a_device_is_blamed_for_its_memory(failed):
     [
         ("eglretrace was killed by SIGSEGV.", "crash-without-stack"),
         ("eglretrace timed out after 900 s.", "crash-without-stack"),
+        ("The app crashed with SIGBUS.", "crash-without-stack"),
         ("eglretrace wrote no snapshot.", "unknown"),
     ],
 )

@@ -164,6 +164,7 @@ rules:
       - '(?:lowmemorykiller|lmkd).*Killing '''
       - '(?:lowmemorykiller|lmkd).*Reclaim '''
       - 'reason=\d+ \(LOW_MEMORY\)'
+      - '^The app was killed for lack of memory'
       - 'Out of memory: Killed process \d+ \(\w*(?:retrace|trace_)'
       - 'error: failed to allocate \d+ bytes'
       - '(?i)out of memory error'
@@ -173,7 +174,10 @@ rules:
 
   - kind: install-failed
     blame: device
-    match: ['INSTALL_FAILED_INSUFFICIENT_STORAGE', 'failed to (?:copy|install) .*(?:No space left|not enough space)']
+    match:
+      - 'INSTALL_FAILED_INSUFFICIENT_STORAGE'
+      - 'failed to (?:copy|install) .*No space left'
+      - 'failed to install .*not enough space'
     remedy: Free storage on the device.
 
   - kind: install-failed
@@ -247,6 +251,7 @@ fatal:
   - '(?:^|\d )Aborted(?: \(core dumped\)|$|  )'
   - '(?:Bus error|Illegal instruction|Floating point exception|Trace/breakpoint trap) +\(core dumped\)'
   - 'killed by SIG[A-Z]+'
+  - '^The app crashed'
   - 'exited due to signal (?!9\b)\d+'
   - 'APP CRASH\(NATIVE\)'
   - '(?:^|\d )Killed(?:$|  )'
