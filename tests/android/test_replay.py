@@ -73,7 +73,8 @@ def test_gles_and_vulkan_are_captured_and_the_users_own_settings_return(phone, t
         assert (outcome.capture.sha256, outcome.capture.byte_size) == (sha256_of(file), file.stat().st_size)
     assert pushed > CUBE.stat().st_size
     assert not any("push" in command for command in vulkan.commands)
-    first, second = phone.launches()
+    first, second, untainted = phone.launches()
+    assert untainted["settings"]["gpu_debug_app"] == AWKWARD
     assert first["settings"]["gpu_debug_layers_gles"] == LIBRARY
     assert first["settings"]["gpu_debug_layer_app"] == RENDERDOC
     assert first["props"]["debug.rdoc.RENDERDOC_CAPOPTS"] == capture_options(0)

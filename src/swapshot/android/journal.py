@@ -4,7 +4,7 @@ The journal lies on the phone, so that any host can finish the clean-up of a run
 """
 
 import contextlib
-import shlex
+import textwrap
 
 import msgspec
 from msgspec import Struct
@@ -19,6 +19,7 @@ _JOURNAL = f"{HOME}/journal"
 class Undo(Struct, frozen=True):
     what: str  # completes "could not ..."
     argv: tuple[str, ...]  # exits 0 once it is undone, and may run twice
+    removes_files: bool = False
 
 
 class Journal:
@@ -36,11 +37,11 @@ class Journal:
             raise self.phone.refusal("write swapshot's journal", reply.text)
 
     def will_remove(self, path: str) -> None:
-        self.note(Undo(f"remove {path}", ("rm", "-rf", path)))
+        self.note(Undo(f"remove {path}", ("rm", "-rf", path), removes_files=True))
 
     def will_remove_from_app(self, package: str, path: str) -> None:
         remove = script('! run-as "$1" true || run-as "$1" rm -rf "$2"', package, path)  # it may be uninstalled by then
-        self.note(Undo(f"remove {path}", remove))
+        self.note(Undo(f"remove {path}", remove, removes_files=True))
 
     def will_stop(self, package: str) -> None:
         self.note(Undo(f"stop {package}", ("am", "force-stop", package)))
@@ -53,13 +54,14 @@ class Journal:
             # Folders that are made on the way to it go too, unless something else has come to lie in them.
             top = self.phone.must(*script(find_missing, folder))
             remove = 'rm -rf "$1" && p=$1 && while [ "$p" != "$2" ]; do p=${p%/*}; rmdir "$p" || true; done'
-            self.note(Undo(f"remove {folder}", script(remove, folder, top)))
+            self.note(Undo(f"remove {folder}", script(remove, folder, top), removes_files=True))
             return
         remove = (
             'cd "$1" || exit 0; shift; for f in *; do'
             ' for old in "$@"; do [ "$f" = "$old" ] && continue 2; done; rm -rf "./$f" || exit; done'
         )
-        self.note(Undo(f"remove the new files in {folder}", script(remove, folder, *listing.out.splitlines())))
+        argv = script(remove, folder, *listing.out.splitlines())
+        self.note(Undo(f"remove the new files in {folder}", argv, removes_files=True))
 
     def set_settings(self, wanted: dict[str, str | None]) -> None:
         """Write global settings; None deletes. Those that are right are left alone: some phones refuse all writes."""
@@ -94,18 +96,23 @@ def pending(phone: Phone) -> list[Undo]:
     return undos
 
 
-def restore(phone: Phone) -> list[str]:
-    """Undo all that the journal holds, and say what could not be undone. That stays in it for the next time."""
-    undos = pending(phone)
-    failed = [(undo, reply) for undo in reversed(undos) if (reply := phone.ask(*undo.argv)).code]
-    if failed:
-        lines = dict.fromkeys(msgspec.json.encode(undo).decode() for undo, _ in reversed(failed))
+def restore(phone: Phone, *, keep_files: bool = False, keep_state: bool = False) -> list[str]:
+    """Undo what the journal holds, and say what could not be undone. That, and what is kept, stays for next time."""
+    left: list[Undo] = []
+    problems = []
+    for undo in reversed(pending(phone)):
+        if keep_files if undo.removes_files else keep_state:
+            left.insert(0, undo)
+        elif (reply := phone.ask(*undo.argv)).code:
+            left.insert(0, undo)
+            reason = textwrap.shorten(reply.text, 200) or "it had no effect"
+            problems.append(f"Phone {phone.serial} could not {undo.what}: {reason}")
+    if left:
+        lines = dict.fromkeys(msgspec.json.encode(undo).decode() for undo in left)
         phone.ask(*script(f'printf "\\n%s" "$@" >{_JOURNAL}.new && mv {_JOURNAL}.new {_JOURNAL}', *lines))
     else:
         phone.ask(*script(f"rm -f {_JOURNAL}; rmdir {HOME}/*/ {HOME}"))  # those that are empty
-    return [
-        f"Phone {phone.serial} could not {undo.what}: {reply.text or shlex.join(undo.argv)}" for undo, reply in failed
-    ]
+    return problems
 
 
 def _put_setting(key: str, value: str | None) -> tuple[str, ...]:

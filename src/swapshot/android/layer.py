@@ -1,7 +1,6 @@
 """RenderDoc on a phone: its layer in an app, and its replay server."""
 
 import re
-import time
 
 from msgspec import Struct
 
@@ -11,6 +10,7 @@ from swapshot.android.apps import apk_path
 from swapshot.android.errors import PhoneUnfitError
 from swapshot.android.facts import System
 from swapshot.android.journal import Journal
+from swapshot.android.waiting import until
 from swapshot.records.specs import CaptureApi
 
 LIBRARY = "libVkLayer_GLES_RenderDoc.so"
@@ -18,6 +18,7 @@ _LOOSE_LIBRARY = f"/data/local/debug/vulkan/{LIBRARY}"
 _CONTROL_SOCKETS = [f"renderdoc_{port}" for port in range(38920, 38928)]
 SERVER_SOCKET = "renderdoc_39920"
 _LAYER_APP_SDK = 29  # from which a layer may come from another app
+_SERVER_START_SECONDS = 60
 
 REMEDY = (
     "Install RenderDoc's APK from share/renderdoc/plugins/android of a RenderDoc release:"
@@ -34,6 +35,17 @@ class RenderDoc(Struct, frozen=True, kw_only=True):
     @property
     def can_capture(self) -> bool:
         return self.loose or bool(self.package and self.sdk >= _LAYER_APP_SDK)
+
+    def cannot_replay_for(self, host_version: str) -> str:
+        """Why this phone's server is of no use to the host's RenderDoc, if it is not."""
+        if not self.package:
+            return "Captures cannot be replayed on the phone, because RenderDoc's app is not installed."
+        if self.version and host_version and self.version != host_version:
+            return (
+                f"Captures cannot be replayed on the phone: it has RenderDoc {self.version}"
+                f" and this machine has {host_version}, but both need the same."
+            )
+        return ""
 
 
 def find(phone: Phone, system: System) -> RenderDoc:
@@ -79,6 +91,8 @@ def enable(journal: Journal, renderdoc: RenderDoc, package: str, data: str, api:
 
 def next_control_socket(phone: Phone) -> str:
     """The one that the next process with the layer will take: the first that is free."""
+    if phone.settings.target_ident:
+        return f"renderdoc_{phone.settings.target_ident}"
     for name in _CONTROL_SOCKETS:
         if (taken := phone.connect(name)) is None:
             return name
@@ -95,13 +109,10 @@ def start_server(journal: Journal, renderdoc: RenderDoc) -> None:
     _prepare_folder(journal, renderdoc, renderdoc.package)
     journal.will_stop(renderdoc.package)
     activity.start(phone, renderdoc.package, ".Loader", "", {"renderdoccmd": "remoteserver"})
-    deadline = time.monotonic() + max(phone.settings.link_timeout, 20)
-    while not _serving(phone):
-        if time.monotonic() > deadline:
-            cause = f"RenderDoc's replay server did not start on phone {phone.serial}."
-            remedy = "Open the RenderDoc app on the phone once, and grant what it asks for."
-            raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy=remedy)
-        time.sleep(0.1)
+    if not until(lambda: _serving(phone), _SERVER_START_SECONDS, 0.1):
+        cause = f"RenderDoc's replay server did not start on phone {phone.serial}."
+        remedy = "Open the RenderDoc app on the phone once, and grant what it asks for."
+        raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy=remedy)
 
 
 def _serving(phone: Phone) -> bool:

@@ -1,24 +1,22 @@
 """One job at a time on a phone, among all workspaces and users of this machine, and a second chance after a fault."""
 
-import contextlib
-import fcntl
-import os
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TypeVar
-from urllib.parse import quote
+
+from msgspec.structs import replace
 
 from swapshot.android.adb import Phone, attached
 from swapshot.android.errors import NoPhoneError, PhoneError, PhoneFaultError, PhoneUnfitError
 from swapshot.android.journal import Journal, restore
+from swapshot.android.marks import awaits_validation, clear, locked, set_aside, why_aside
+from swapshot.android.waiting import until
 from swapshot.records.phones import Phones
 
 T = TypeVar("T")
 
 ATTEMPTS = 3
-_ASIDE_SECONDS = 300
 _POLL_SECONDS = 0.1
 
 _STATE_REMEDIES = {
@@ -40,7 +38,7 @@ def on_a_phone(settings: Phones, work: Callable[[Journal], T], tell: Callable[[s
         try:
             with _lease(settings, unfit, settings.link_timeout if faults else 0) as phone, _restoring(phone, tell):
                 result = work(Journal(phone))
-                _aside_file(phone.serial).unlink(missing_ok=True)
+                clear(phone.serial, "aside")
                 return result
         except NoPhoneError as error:
             raise last or error from None
@@ -48,12 +46,25 @@ def on_a_phone(settings: Phones, work: Callable[[Journal], T], tell: Callable[[s
             unfit.add(error.failure.device)
             last = error
         except PhoneFaultError as error:
-            _set_aside(error.failure.device, str(error))
+            set_aside(error.failure.device, str(error))
             faults += 1
             if faults == attempts:
                 raise
             last = error
         tell(str(last))
+
+
+def beside_others(settings: Phones, serial: str, work: Callable[[Phone], T]) -> T:
+    """Do `work`, which changes nothing that another job could notice, without waiting for the phone to be free."""
+    settings = replace(settings, serials=(serial,))
+    reachable(settings)
+    for _ in range(ATTEMPTS - 1):
+        try:
+            return work(Phone(serial, settings))
+        except PhoneFaultError:
+            if not until(lambda: states(settings)[serial] == "device", settings.link_timeout, _POLL_SECONDS):
+                raise
+    return work(Phone(serial, settings))
 
 
 def states(settings: Phones) -> dict[str, str]:
@@ -72,8 +83,8 @@ def reachable(settings: Phones) -> list[str]:
 
 def unreachable(found: dict[str, str]) -> NoPhoneError:
     shown = {"no": "closed to this user (no permissions)"}
-    problems = [f"phone {serial} is {shown.get(state, state)}" for serial, state in found.items()]
-    cause = f"No phone can be used: {'; '.join(problems) or 'none is attached'}."
+    problems = [f"Phone {serial} is {shown.get(state, state)}" for serial, state in found.items()]
+    cause = ". ".join(problems) + "." if problems else "No phone is attached."
     remedies = (_STATE_REMEDIES.get(state, "Start Android on the phone.") for state in found.values())
     remedy = " ".join(dict.fromkeys(remedies)) or _STATE_REMEDIES["not attached"]
     return NoPhoneError("", cause, kind="device-unreachable", remedy=remedy)
@@ -86,31 +97,6 @@ def identity(phone: Phone) -> str:
 
 
 @contextmanager
-def locked(name: str) -> Iterator[bool]:
-    """Whether the phone with this identity was free, and is now ours. The kernel frees it if we are killed."""
-    descriptor = _open_shared(_folder() / f"{quote(name, safe='')}.lock")
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            free = False
-        else:
-            free = True
-        yield free
-    finally:
-        os.close(descriptor)
-
-
-def why_aside(serial: str) -> str:
-    """The recent fault for which other phones are preferred to this one."""
-    file = _aside_file(serial)
-    with contextlib.suppress(FileNotFoundError):
-        if time.time() - file.stat().st_mtime < _ASIDE_SECONDS:
-            return file.read_text(errors="replace")
-    return ""
-
-
-@contextmanager
 def _lease(settings: Phones, unfit: Collection[str], patience: float) -> Iterator[Phone]:
     """Wait for a free phone for as long as one is attached, and for `patience` seconds if none is."""
     identities: dict[str, str] = {}
@@ -120,7 +106,8 @@ def _lease(settings: Phones, unfit: Collection[str], patience: float) -> Iterato
         serials = [serial for serial, state in found.items() if state == "device" and serial not in unfit]
         if not serials and time.monotonic() >= deadline:
             raise unreachable(found)
-        for serial in [serial for serial in serials if not why_aside(serial)] or serials:
+        sound = [serial for serial in serials if not why_aside(serial)] or serials
+        for serial in sorted(sound, key=awaits_validation):
             phone = Phone(serial, settings)
             if serial not in identities:
                 identities[serial] = identity(phone)
@@ -138,39 +125,10 @@ def _restoring(phone: Phone, tell: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         try:
-            problems = restore(phone)
+            problems = restore(phone, keep_files=phone.settings.keep_files, keep_state=phone.settings.keep_state)
         except PhoneFaultError:
             problems = [
                 f"Phone {phone.serial} is not restored yet: the next run or `swapshot devices --restore` does it."
             ]
         for problem in problems:
             tell(problem)
-
-
-def _set_aside(serial: str, reason: str) -> None:
-    with os.fdopen(_open_shared(_aside_file(serial)), "w") as file:
-        file.truncate()
-        file.write(reason)
-
-
-def _aside_file(serial: str) -> Path:
-    return _folder() / f"{quote(serial, safe='')}.aside"
-
-
-def _folder() -> Path:
-    """Not under TMPDIR, which differs between users and cluster jobs."""
-    folder = Path(os.environ.get("SWAPSHOT_LOCK_DIR", "/tmp/swapshot-phones"))
-    with contextlib.suppress(FileExistsError):
-        folder.mkdir(parents=True)
-        folder.chmod(0o777)
-    return folder
-
-
-def _open_shared(path: Path) -> int:
-    """Open a file that every user may write, making it if need be."""
-    try:
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL)
-    except FileExistsError:
-        return os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW)
-    os.fchmod(descriptor, 0o666)
-    return descriptor

@@ -1,14 +1,13 @@
 """Bring a phone into a state in which an activity can draw."""
 
 import contextlib
-import time
-from collections.abc import Callable
 
 from swapshot.android import facts
 from swapshot.android.adb import Phone
 from swapshot.android.errors import PhoneFaultError, PhoneUnfitError
 from swapshot.android.journal import Journal, Undo
-from swapshot.android.lease import why_aside
+from swapshot.android.marks import why_aside
+from swapshot.android.waiting import until
 
 _ON_ANY_CHARGER = "7"
 _WAKE_SECONDS = 5
@@ -16,7 +15,7 @@ _REST_POLL_SECONDS = 5
 
 
 def booted_system(phone: Phone) -> facts.System:
-    if not _until(lambda: phone.must("getprop", "sys.boot_completed") == "1", phone.settings.link_timeout, 1):
+    if not until(lambda: phone.must("getprop", "sys.boot_completed") == "1", phone.settings.link_timeout, 1):
         cause = f"Phone {phone.serial} has not finished starting."
         raise PhoneFaultError(phone.serial, cause, kind="device-unreachable", remedy="Wait for it, then run again.")
     return facts.system(phone)
@@ -26,7 +25,7 @@ def rest(phone: Phone) -> None:
     """Wait while the phone is hot or nearly flat. One that has just been set aside is not waited for again."""
     settings = phone.settings
     patience = 0 if why_aside(phone.serial) else settings.rest_timeout
-    if _until(lambda: not facts.condition(phone).needs_rest(settings), patience, _REST_POLL_SECONDS):
+    if until(lambda: not facts.condition(phone).needs_rest(settings), patience, _REST_POLL_SECONDS):
         return
     if reason := facts.condition(phone).needs_rest(settings):
         remedy = "Let it cool or charge, or raise the backend's `rest_timeout`."
@@ -42,16 +41,7 @@ def wake(journal: Journal) -> None:
         journal.note(Undo("turn the screen off", ("input", "keyevent", "KEYCODE_SLEEP")))
         phone.do("input", "keyevent", "KEYCODE_WAKEUP")
     phone.ask("wm", "dismiss-keyguard")
-    if not _until(lambda: not facts.asleep(phone), _WAKE_SECONDS, 0.25):
+    if not until(lambda: not facts.asleep(phone), _WAKE_SECONDS, 0.25):
         cause = f"The screen of phone {phone.serial} stays off."
         remedy = "Unlock it and set its screen lock to None or Swipe."
         raise PhoneUnfitError(phone.serial, cause, kind="screen-locked", remedy=remedy)
-
-
-def _until(holds: Callable[[], bool], seconds: float, pause: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not holds():
-        if (left := deadline - time.monotonic()) <= 0:
-            return False
-        time.sleep(min(pause, left))
-    return True

@@ -71,6 +71,10 @@ def keep_capture(journal: Journal, made: str, owner: str) -> tuple[str, str]:
     return path, sha256
 
 
+def waiting_captures(phone: Phone) -> list[str]:
+    return [f"{CAPTURES}/{name}" for name in phone.ask("ls", CAPTURES).out.splitlines()]
+
+
 def drop_capture(phone: Phone, path: str) -> None:
     phone.must("rm", "-f", path)
 

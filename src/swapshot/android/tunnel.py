@@ -13,11 +13,16 @@ from contextlib import contextmanager
 
 from swapshot.android.adb import Phone
 from swapshot.android.errors import PhoneFaultError
+from swapshot.records.errors import step_error
+
+
+class _Server(socketserver.ThreadingTCPServer):
+    allow_reuse_address = daemon_threads = True
 
 
 @contextmanager
-def tunnel(phone: Phone, name: str) -> Iterator[int]:
-    """Yield a port that the kernel chose, so that phones never collide. A client is dropped if nothing listens."""
+def tunnel(phone: Phone, name: str, port: int = 0) -> Iterator[int]:
+    """Yield the port, by default a free one so that phones never collide. A client is dropped if nothing listens."""
 
     class Handler(socketserver.BaseRequestHandler):
         def handle(self) -> None:
@@ -26,8 +31,12 @@ def tunnel(phone: Phone, name: str) -> Iterator[int]:
                     with far:
                         _relay(self.request, far)
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
-        server.daemon_threads = True
+    try:
+        server = _Server(("127.0.0.1", port), Handler)
+    except OSError as error:
+        cause = f"Port {port} of this machine cannot be used: {error.strerror}."
+        raise step_error(cause, kind="port-taken", blame="config", remedy="Choose another, or none.") from error
+    with server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield server.server_address[1]

@@ -19,3 +19,8 @@ class Phones(Struct, frozen=True, kw_only=True):
     min_battery: int = 15  # per cent
     max_celsius: float = 42  # of the battery
     rest_timeout: float = 900  # seconds to wait for a phone to charge or cool
+    # For a single capture by hand.
+    local_port: int = 0  # that leads to the app's RenderDoc; 0: a free one
+    target_ident: int = 0  # the number of that RenderDoc's socket; 0: the first free one
+    keep_files: bool = False  # what these two keep stays in the journal, and goes with the next run
+    keep_state: bool = False

@@ -12,8 +12,9 @@ from swapshot.android import activity, apps, evidence, facts, layer, readiness, 
 from swapshot.android.adb import Phone
 from swapshot.android.builds import builds_of
 from swapshot.android.errors import PhoneFaultError, PhoneUnfitError
-from swapshot.android.journal import Journal
+from swapshot.android.journal import Journal, restore
 from swapshot.android.lease import on_a_phone
+from swapshot.android.marks import expect_validation
 from swapshot.records.errors import Failure, StepError
 from swapshot.records.outputs import Capture
 from swapshot.replayers.app import App, Places, as_app
@@ -32,15 +33,11 @@ def run(replayer: Replayer, request: Request) -> Outcome:
     request.log.parent.mkdir(parents=True, exist_ok=True)
     try:
         return _run_on_a_phone(replayer, request)
-    except _FailedUnderCaptureError as error:
-        failure = replace(error.failure, cause=f"The replay fails under RenderDoc, and only there: {error}")
     except PhoneUnfitError as error:
         if error.failure.finding.kind not in ("settings-refused", "capture-attach-failed"):
             raise
-        failure = error.failure
-    # Only a replay without RenderDoc tells whose fault it was, and whether the picture is right.
-    outcome = _run_on_a_phone(replayer, replace(request, capture_frame=None, stop_call=None))
-    return replace(outcome, capture=Capture(state="missing", note=failure.cause), crash_under_capture=failure)
+        # No phone would let RenderDoc in, but the picture can still be had.
+        return _capture_lost(_run_on_a_phone(replayer, _plain(request)), error.failure)
 
 
 def _run_on_a_phone(replayer: Replayer, request: Request) -> Outcome:
@@ -53,8 +50,35 @@ def _run_on_a_phone(replayer: Replayer, request: Request) -> Outcome:
         with request.log.open("a") as log:
             print(f"swapshot: {warning}", file=log)
 
-    outcome = on_a_phone(settings, partial(_attempt, app, request), tell)
+    outcome = on_a_phone(settings, partial(_work, app, request), tell)
     return replace(outcome, output=replace(outcome.output, warnings=(*warnings, *outcome.output.warnings)))
+
+
+def _work(app: App, request: Request, journal: Journal) -> Outcome:
+    try:
+        outcome = _attempt(app, request, journal)
+    except _FailedUnderCaptureError as error:
+        # Only a replay without RenderDoc tells whose fault it was.
+        restore(journal.phone)
+        failure = replace(error.failure, cause=f"The replay fails under RenderDoc, and only there: {error}")
+        return _capture_lost(_attempt(app, _plain(request), journal), failure)
+    # RenderDoc hides the Vulkan extensions that it does not know, which can change what is drawn.
+    tainted = request.backend.capture_api == "vulkan" and outcome.capture.state in ("captured", "missing")
+    if not tainted or journal.phone.settings.keep_state:
+        return outcome
+    restore(journal.phone)
+    outcome = replace(_attempt(app, _plain(request), journal), capture=outcome.capture)
+    if outcome.capture.state == "captured":
+        expect_validation(journal.phone.serial)
+    return outcome
+
+
+def _plain(request: Request) -> Request:
+    return replace(request, capture_frame=None, stop_call=None)
+
+
+def _capture_lost(outcome: Outcome, failure: Failure) -> Outcome:
+    return replace(outcome, capture=Capture(state="missing", note=failure.cause), crash_under_capture=failure)
 
 
 def _attempt(app: App, request: Request, journal: Journal) -> Outcome:
@@ -63,11 +87,12 @@ def _attempt(app: App, request: Request, journal: Journal) -> Outcome:
     request.folder.mkdir(parents=True)
     own = replace(request, log=request.folder / "attempt.log")
     own.log.touch()
+    earlier = len(journal.phone.history)
     try:
         return _replay(app, own, journal)
     finally:
         with own.log.open("rb") as part, request.log.open("ab") as log:
-            log.writelines(f"$ {shlex.join(command)}\n".encode() for command in journal.phone.history)
+            log.writelines(f"$ {shlex.join(command)}\n".encode() for command in journal.phone.history[earlier:])
             shutil.copyfileobj(part, log)
         own.log.unlink()
 

@@ -42,7 +42,7 @@ class Recorder:
         options = capture_options(backend.soft_memory_limit)
         layer.enable(self._journal, self._renderdoc, phone.settings.package, data_folder, backend.capture_api, options)
         with (
-            tunnel(phone, layer.next_control_socket(phone)) as port,
+            tunnel(phone, layer.next_control_socket(phone), phone.settings.local_port) as port,
             request_capture(self._install, port, frame) as self._client,
         ):
             self._client.listen(_CLIENT_START_SECONDS)
