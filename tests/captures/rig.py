@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from swapshot.captures.pull import pull
 from swapshot.captures.validate import validate
+from swapshot.images.files import open_rgb
 from swapshot.records.files import read_json, write_json
 from swapshot.records.outputs import ReplayRecord
 from swapshot.records.specs import Backend, CaptureSpec
@@ -101,3 +102,7 @@ def script(name, text):
     path.write_text(text)
     path.chmod(0o755)
     return str(path)
+
+
+def same_pixels(first, second):
+    return open_rgb(Path(first)).tobytes() == open_rgb(Path(second)).tobytes()

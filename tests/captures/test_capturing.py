@@ -1,0 +1,158 @@
+"""Replays under the real RenderDoc."""
+
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from swapshot.records.errors import StepError
+from swapshot.records.files import sha256_of
+from swapshot.records.specs import RenderDocSettings
+from swapshot.replayers import apitrace, local
+from tests.captures.rig import LLVMPIPE, ZINK, capture, replay_of, request_for, same_pixels, script, verdict_on
+from tests.examples.calls import CUBE, TARGET_SWAP
+
+COUNTING = "#!/bin/sh\ndate >>replays\n"
+UNDER_RENDERDOC = '[ -n "$SWAPSHOT_RENDERDOC" ]'
+
+
+def run(backend=LLVMPIPE, **changes):
+    return local.run(apitrace, request_for(CUBE.path, backend, **{"swap": TARGET_SWAP, "capture": True} | changes))
+
+
+def through(text, backend=LLVMPIPE):
+    return replace(backend, program=script("replayer", text))
+
+
+def replays():
+    return len(Path("replays").read_text().splitlines())
+
+
+@pytest.mark.parametrize("frame", [0, TARGET_SWAP, len(CUBE.swaps) - 1])
+def test_any_frame_is_caught(frame):
+    made = run(swap=frame).capture
+    assert (made.state, made.frame, made.api) == ("captured", frame, "OpenGLES")
+    assert Path(made.path).parent == Path("pair/replay")
+    assert (made.byte_size, made.sha256) == (Path(made.path).stat().st_size, sha256_of(Path(made.path)))
+
+
+@pytest.mark.parametrize(
+    ("backend", "text"),
+    [
+        (LLVMPIPE, COUNTING + 'exec eglretrace "$@"'),
+        (LLVMPIPE, COUNTING + 'eglretrace --help >/dev/null; eglretrace "$@"; exit $?'),
+        (ZINK, COUNTING + 'eglretrace "$@"; exit $?'),
+        (LLVMPIPE, f"#!{sys.executable}\nimport subprocess, sys\nsubprocess.run(['eglretrace', *sys.argv[1:]])"),
+    ],
+    ids=["exec", "child", "vulkan", "python"],
+)
+def test_capture_through_a_wrapper(backend, text):
+    assert run(through(text, backend)).capture.frame == TARGET_SWAP
+    if text.startswith(COUNTING):
+        assert replays() == (2 if backend is ZINK else 1)
+
+
+def test_a_replayer_that_loads_gl_late_is_captured():
+    """A stand-in that draws through ctypes, so that nothing about its program says GL."""
+    draw = Path(__file__).with_name("draw_with_ctypes.py")
+    backend = through(f'#!/bin/sh\n{sys.executable} "{draw}"\necho Rendered 3 frames')
+    made = run(backend, shots=(), capture_frame=1).capture
+    assert (made.state, made.frame) == ("captured", 1)
+
+
+def test_the_replay_waits_for_a_slow_client():
+    slow = script("slow-python", '#!/bin/sh\nsleep 2\nexec /usr/bin/python3 "$@"')
+    assert run(replace(LLVMPIPE, renderdoc=RenderDocSettings(python=slow)), swap=1).capture.frame == 1
+
+
+def test_a_client_that_dies_does_not_hang_the_replay():
+    outcome = run(replace(LLVMPIPE, renderdoc=RenderDocSettings(python="false")))
+    assert outcome.capture.state == "missing"
+    assert "client exited with code 1" in outcome.capture.note
+    assert same_pixels(outcome.output.pictures[CUBE.target], CUBE.golden)
+
+
+def test_the_overlay_never_reaches_a_picture():
+    """With the clear and the draws of a frame left out, what lay in the window stays there."""
+    options = {"ignore-calls": f"{CUBE.swaps[TARGET_SWAP - 2] + 1}-{CUBE.target - 1}/draw"}
+    plain = run(capture=False, folder="plain", options=options)
+    captured = run(options=options)
+    assert same_pixels(captured.output.pictures[CUBE.target], plain.output.pictures[CUBE.target])
+
+    picture = plain.output.pictures[CUBE.target]
+    subprocess.run(["env", "LD_PRELOAD=librenderdoc.so", *plain.commands[0]], check=True, capture_output=True)
+    assert not same_pixels(captured.output.pictures[CUBE.target], picture), "this replay cannot show an overlay"
+
+
+def test_a_vulkan_backend_is_scored_without_renderdoc():
+    plain, captured = run(ZINK, capture=False, folder="plain"), run(ZINK)
+    assert same_pixels(captured.output.pictures[CUBE.target], plain.output.pictures[CUBE.target])
+
+
+@pytest.mark.slow
+def test_ten_captures_at_once():
+    """Their clients start only when all ten replayers are waiting, which is two more than RenderDoc has ports for."""
+    gate = '#!/bin/sh\necho >>waiting\nwhile [ "$(wc -l <waiting)" -lt 10 ]; do sleep 0.1; done\n'
+    backend = replace(LLVMPIPE, renderdoc=RenderDocSettings(python=script("gate", gate + 'exec /usr/bin/python3 "$@"')))
+    with ThreadPoolExecutor(10) as pool:
+        specs = list(pool.map(lambda swap: capture(CUBE.path, backend, swap=swap, folder=str(swap)), range(1, 11)))
+    assert [replay_of(spec).capture.frame for spec in specs] == list(range(1, 11))
+    assert {verdict_on(spec).verdict for spec in specs[::3]} == {"valid"}
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("kill -SEGV $$", "killed by SIGSEGV"), ("sleep 600", "timed out")])
+def test_a_fault_only_under_renderdoc_still_gives_the_picture(fault, cause):
+    backend = through(f'{COUNTING}eglretrace "$@"\nif {UNDER_RENDERDOC}; then {fault}; fi')
+    outcome = run(backend, timeout=8 if cause == "timed out" else 240)
+    assert outcome.capture.state == "missing"
+    assert cause in outcome.crash_under_capture.cause
+    assert "SWAPSHOT_RENDERDOC=" in outcome.crash_under_capture.commands[0]
+    assert same_pixels(outcome.output.pictures[CUBE.target], CUBE.golden)
+    assert replays() == 2
+    assert not list(Path().rglob("*.rdc"))
+
+
+@pytest.mark.parametrize(("text", "count"), [('eglretrace "$@"; exit 1', 2), ("exit 1", 1)])
+def test_a_fault_that_is_not_renderdocs_fails_the_replay(text, count):
+    with pytest.raises(StepError, match="exited with code 1") as error:
+        run(through(COUNTING + text))
+    assert "RenderDoc" not in error.value.failure.cause
+    assert replays() == count
+
+
+def test_a_frame_that_never_comes_is_missing():
+    made = run(capture_frame=500).capture
+    assert made.state == "missing"
+    assert "Frame 500 was queued" in made.note
+
+
+def test_a_replayer_that_drops_the_preload_is_missing():
+    made = run(through('#!/bin/sh\nexec env -u LD_PRELOAD eglretrace "$@"')).capture
+    assert made.state == "missing"
+    assert "LD_PRELOAD" in made.note
+
+
+def test_without_renderdoc_the_picture_is_still_taken():
+    outcome = run(replace(LLVMPIPE, renderdoc=RenderDocSettings(module="nowhere")))
+    assert outcome.capture.state == "unsupported"
+    assert "renderdoc.module is nowhere" in outcome.capture.note
+    assert same_pixels(outcome.output.pictures[CUBE.target], CUBE.golden)
+
+
+def test_without_a_compiler(in_tmp, monkeypatch):
+    backend = replace(LLVMPIPE, program=shutil.which("eglretrace"))
+    request = request_for(CUBE.path, backend, swap=TARGET_SWAP, capture=True)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(in_tmp / "cache"))
+    monkeypatch.setenv("PATH", str(in_tmp))
+    made = local.run(apitrace, request).capture
+    assert made.state == "unsupported"
+    assert "install gcc" in made.note
+
+
+def test_spaces_in_the_cache_and_the_workspace(in_tmp, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(in_tmp / "my caché"))
+    assert verdict_on(capture(CUBE.path, swap=TARGET_SWAP, folder="my pàir")).verdict == "valid"

@@ -1,0 +1,84 @@
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from swapshot.captures.manifest import write_failure_manifest
+from swapshot.captures.pull import pull
+from swapshot.captures.validate import validate
+from swapshot.records.errors import Failure, Finding, StepError
+from swapshot.records.files import read_json, sha256_of
+from swapshot.records.outputs import Capture, PullRecord, ValidateRecord
+from tests.captures.rig import amend, capture, replay_of
+from tests.examples.calls import CHECKOUT, SKYLINE, TARGET_SWAP
+
+ALWAYS = {"success", "deviceSerial", "backend", "targetCall", "targetSwap", "captureFrame", "output", "commands"}
+
+
+@pytest.fixture
+def spec(in_tmp):
+    return capture(SKYLINE.unpack(in_tmp), call=SKYLINE.target)
+
+
+def test_the_capture_is_moved_and_described(spec):
+    record = pull(spec)
+    rdc = Path(spec.rdc)
+    assert record == PullRecord(rdc=spec.rdc, byte_size=rdc.stat().st_size, sha256=sha256_of(rdc))
+    assert list(Path().rglob("*.rdc")) == [rdc]
+
+    manifest = json.loads(Path(f"{rdc}.json").read_text())
+    assert manifest.keys() >= ALWAYS | {"retraceResult", "formatVersion", "chosenOptions", "warnings"}
+    assert manifest["success"] is True
+    assert (manifest["targetCall"], manifest["targetSwapCall"]) == (SKYLINE.target, SKYLINE.swaps[TARGET_SWAP])
+    assert manifest["targetSwapMapping"] == "first-swap-after-call"
+    assert manifest["capture"].keys() == {"captureId", "path", "frame", "byteSize", "api", "local"}
+    assert (manifest["capture"]["frame"], manifest["capture"]["api"]) == (TARGET_SWAP, "OpenGLES")
+    assert (manifest["byteSize"], manifest["sha256"]) == (record.byte_size, record.sha256.upper())
+    assert [shlex.split(line) for line in manifest["commandLines"]] == manifest["commands"]
+
+    assert pull(spec) == record, "a second pull finds the file in place"
+
+    picture = Path(replay_of(spec).actual)
+    picture.unlink()
+    subprocess.run(manifest["commandLines"][0], shell=True, check=True, capture_output=True)
+    assert picture.is_file()
+
+
+def test_a_file_that_is_altered_or_gone_is_not_delivered(spec):
+    source = Path(replay_of(spec).capture.path)
+    source.write_bytes(source.read_bytes()[::-1])
+    for cause in ("SHA-256 differs", "is gone"):
+        with pytest.raises(StepError, match=cause) as error:
+            pull(spec)
+        assert error.value.failure.finding.kind == "capture-missing"
+        assert not Path(spec.rdc).exists()
+
+
+def test_states_without_a_file(spec):
+    for state in ("unsupported", "off"):
+        amend(spec, capture=Capture(state=state, note="Why."))
+        assert pull(spec) == PullRecord()
+        assert validate(spec) == ValidateRecord(verdict="unsupported", note="Why.")
+    amend(spec, capture=Capture(state="missing", note="It never arrived."))
+    with pytest.raises(StepError, match="never arrived") as error:
+        pull(spec)
+    assert error.value.failure.finding.kind == "capture-missing"
+
+
+def test_both_scripts(spec):
+    Path(spec.rdc).write_text("the capture of an earlier replay")
+    for name in ("pull_capture", "validate_capture"):
+        subprocess.run([sys.executable, CHECKOUT / f"scripts/{name}.py", msgspec.json.encode(spec)], check=True)
+    assert read_json(spec.record, ValidateRecord).verdict == "valid"
+
+
+def test_the_manifest_of_a_failure():
+    failure = Failure(cause="It broke.", finding=Finding(kind="unknown", blame="unknown"), commands=("run 'a b'",))
+    write_failure_manifest(Path("frame.rdc"), "llvmpipe", failure)
+    manifest = json.loads(Path("frame.rdc.json").read_text())
+    assert manifest.keys() >= ALWAYS
+    assert (manifest["success"], manifest["error"], manifest["commands"]) == (False, "It broke.", [["run", "a b"]])
