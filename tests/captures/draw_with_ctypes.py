@@ -1,10 +1,12 @@
-"""A stand-in replayer that loads EGL long after it has started, and clears a pbuffer for three frames."""
+"""A program that loads its graphics libraries long after it has started. Arguments: width and height of its window."""
 
-import ctypes
-from ctypes import byref, c_float, c_int, c_void_p
+import random
+import sys
+from ctypes import CDLL, byref, c_float, c_int, c_void_p
 
-NONE, RENDERABLE_TYPE, ES2_BIT, SURFACE_TYPE, PBUFFER_BIT = 0x3038, 0x3040, 4, 0x3033, 1
-WIDTH, HEIGHT, CLIENT_VERSION, COLOR_BUFFER_BIT = 0x3057, 0x3056, 0x3098, 0x4000
+FRAMES = 4
+NONE, RENDERABLE_TYPE, ES2_BIT, RED_SIZE, CLIENT_VERSION = 0x3038, 0x3040, 4, 0x3024, 0x3098
+COLOR_BUFFER_BIT, SCISSOR_TEST = 0x4000, 0xC11
 
 
 def attributes(*values):
@@ -16,20 +18,27 @@ def handle(function, *arguments):
     return c_void_p(function(*arguments))
 
 
-def main():
-    egl, gl = ctypes.CDLL("libEGL.so.1"), ctypes.CDLL("libGLESv2.so.2")
-    display, config = handle(egl.eglGetDisplay, None), c_void_p()
+def main(width, height):
+    x11, egl, gl = CDLL("libX11.so.6"), CDLL("libEGL.so.1"), CDLL("libGLESv2.so.2")
+    server = handle(x11.XOpenDisplay, None)
+    root = handle(x11.XDefaultRootWindow, server)
+    window = handle(x11.XCreateSimpleWindow, server, root, 0, 0, width, height, 0, None, None)
+    display, config = handle(egl.eglGetDisplay, server), c_void_p()
     egl.eglInitialize(display, None, None)
-    wanted = attributes(RENDERABLE_TYPE, ES2_BIT, SURFACE_TYPE, PBUFFER_BIT)
-    egl.eglChooseConfig(display, wanted, byref(config), 1, byref(c_int()))
-    surface = handle(egl.eglCreatePbufferSurface, display, config, attributes(WIDTH, 64, HEIGHT, 64))
+    egl.eglChooseConfig(display, attributes(RENDERABLE_TYPE, ES2_BIT, RED_SIZE, 8), byref(config), 1, byref(c_int()))
+    surface = handle(egl.eglCreateWindowSurface, display, config, window, None)
     context = handle(egl.eglCreateContext, display, config, None, attributes(CLIENT_VERSION, 3))
     egl.eglMakeCurrent(display, surface, surface, context)
-    for frame in range(3):
-        gl.glClearColor(c_float(frame / 2), c_float(0), c_float(0), c_float(1))
-        gl.glClear(COLOR_BUFFER_BIT)
+    gl.glViewport(0, 0, width, height)
+    gl.glEnable(SCISSOR_TEST)
+    chance = random.Random(0)
+    for _ in range(FRAMES):
+        for rectangle in [(0, 0), *((chance.randrange(width), chance.randrange(height)) for _ in range(200))]:
+            gl.glScissor(*rectangle, *((width, height) if rectangle == (0, 0) else (width // 9, height // 9)))
+            gl.glClearColor(*(c_float(chance.random()) for _ in "rgb"), c_float(1))
+            gl.glClear(COLOR_BUFFER_BIT)
         egl.eglSwapBuffers(display, surface)
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -16,6 +16,7 @@ from swapshot.replayers.protocol import Request, Shot
 from swapshot.traces.index import facts_of, reader_of
 from swapshot.traces.mapping import find_target
 
+DRAW_WITH_CTYPES = Path(__file__).with_name("draw_with_ctypes.py")
 APIS = ("egl-gles", "egl-gl", "glx-gl")
 LLVMPIPE = Backend(
     name="llvmpipe",

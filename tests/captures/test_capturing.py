@@ -13,7 +13,17 @@ from swapshot.records.errors import StepError
 from swapshot.records.files import sha256_of
 from swapshot.records.specs import RenderDocSettings
 from swapshot.replayers import apitrace, local
-from tests.captures.rig import LLVMPIPE, ZINK, capture, replay_of, request_for, same_pixels, script, verdict_on
+from tests.captures.rig import (
+    DRAW_WITH_CTYPES,
+    LLVMPIPE,
+    ZINK,
+    capture,
+    replay_of,
+    request_for,
+    same_pixels,
+    script,
+    verdict_on,
+)
 from tests.examples.calls import CUBE, TARGET_SWAP
 
 COUNTING = "#!/bin/sh\ndate >>replays\n"
@@ -58,8 +68,7 @@ def test_capture_through_a_wrapper(backend, text):
 
 def test_a_replayer_that_loads_gl_late_is_captured():
     """A stand-in that draws through ctypes, so that nothing about its program says GL."""
-    draw = Path(__file__).with_name("draw_with_ctypes.py")
-    backend = through(f'#!/bin/sh\n{sys.executable} "{draw}"\necho Rendered 3 frames')
+    backend = through(f'#!/bin/sh\n{sys.executable} "{DRAW_WITH_CTYPES}" 64 64\necho Rendered 4 frames')
     made = run(backend, shots=(), capture_frame=1).capture
     assert (made.state, made.frame) == ("captured", 1)
 
@@ -77,14 +86,14 @@ def test_a_client_that_dies_does_not_hang_the_replay():
 
 
 def test_the_overlay_never_reaches_a_picture():
-    """With the clear and the draws of a frame left out, what lay in the window stays there."""
-    options = {"ignore-calls": f"{CUBE.swaps[TARGET_SWAP - 2] + 1}-{CUBE.target - 1}/draw"}
+    """With all the calls of a frame left out, what lay in the window stays there."""
+    options = {"ignore-calls": f"{CUBE.swaps[TARGET_SWAP - 1] + 1}-{CUBE.target - 1}"}
     plain = run(capture=False, folder="plain", options=options)
     captured = run(options=options)
     assert same_pixels(captured.output.pictures[CUBE.target], plain.output.pictures[CUBE.target])
 
     picture = plain.output.pictures[CUBE.target]
-    subprocess.run(["env", "LD_PRELOAD=librenderdoc.so", *plain.commands[0]], check=True, capture_output=True)
+    subprocess.run(["env", "LD_PRELOAD=librenderdoc.so", *plain.commands[0][1:]], check=True, capture_output=True)
     assert not same_pixels(captured.output.pictures[CUBE.target], picture), "this replay cannot show an overlay"
 
 
@@ -107,7 +116,7 @@ def test_ten_captures_at_once():
 @pytest.mark.parametrize(("fault", "cause"), [("kill -SEGV $$", "killed by SIGSEGV"), ("sleep 600", "timed out")])
 def test_a_fault_only_under_renderdoc_still_gives_the_picture(fault, cause):
     backend = through(f'{COUNTING}eglretrace "$@"\nif {UNDER_RENDERDOC}; then {fault}; fi')
-    outcome = run(backend, timeout=8 if cause == "timed out" else 240)
+    outcome = run(backend, timeout=6 if cause == "timed out" else 240)
     assert outcome.capture.state == "missing"
     assert cause in outcome.crash_under_capture.cause
     assert "SWAPSHOT_RENDERDOC=" in outcome.crash_under_capture.commands[0]

@@ -1,13 +1,15 @@
 """The right-frame check, on thumbnails that the real RenderDoc scaled or compressed."""
 
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from swapshot.captures.thumbnail import likeness
 from swapshot.images.files import load_rgb
-from tests.captures.rig import capture, replay_of, verdict_on
+from tests.captures.rig import DRAW_WITH_CTYPES, LLVMPIPE, ZINK, capture, replay_of, verdict_on
 from tests.examples.calls import CUBE
 
 
@@ -30,3 +32,13 @@ def test_lossless_and_jpeg_thumbnails_tell_four_pixels_apart():
     assert likeness(jpeg, picture).wrong_pixels == 0
     assert likeness(jpeg, with_a_dot(picture, 80)).wrong_pixels > 0
     assert likeness(lossless, picture[:200]) is None
+
+
+@pytest.mark.parametrize(("backend", "size"), [(LLVMPIPE, (2101, 334)), (LLVMPIPE, (251, 202)), (ZINK, (2101, 334))])
+def test_a_window_too_wide_or_of_odd_width(backend, size):
+    trace = Path("rectangles.trace")
+    program = [sys.executable, DRAW_WITH_CTYPES, *map(str, size)]
+    subprocess.run(["apitrace", "trace", "--api=egl", "-o", trace, *program], check=True, capture_output=True)
+    record = verdict_on(capture(trace, backend, swap=2))
+    assert (record.verdict, record.note) == ("valid", "")
+    assert load_rgb(Path(record.thumbnail)).shape[1] < size[0]

@@ -16,6 +16,7 @@ from swapshot.host.processes import child
 from swapshot.records.errors import StepError
 from swapshot.records.files import sha256_of
 from swapshot.records.specs import RenderDocSettings
+from swapshot.renderdoc.examine import examine
 from tests.captures.rig import LLVMPIPE, ZINK, amend, capture, replay_of, script, verdict_on
 from tests.examples.calls import BLOOM, CUBE, SKYLINE, TARGET_SWAP
 
@@ -74,10 +75,10 @@ def test_what_the_note_adds_to_a_failed_thumbnail_check():
     spec = of_another_frame(LLVMPIPE, -1)
     amend(spec, target=replace(replay_of(spec).target, damage_swaps=1))
     assert "plain eglSwapBuffers" in verdict_on(spec).note
-    amend(spec, unfair_thumbnail="`capture_frame` picks another frame.")
+    amend(spec, unfair_thumbnail="it was picked on purpose")
     record = validate(spec)
     assert record.verdict == "valid"
-    assert "only noted: `capture_frame`" in record.note
+    assert record.note.endswith("only noted, because it was picked on purpose.")
 
 
 def test_without_a_picture_at_the_swap_nothing_is_valid(cube):
@@ -97,6 +98,18 @@ def test_a_frame_that_does_nothing_is_invalid():
     nothing = {"ignore-calls": f"{CUBE.swaps[TARGET_SWAP - 1] + 1}-{CUBE.target - 1}"}
     record = verdict_on(capture(CUBE.path, call=CUBE.target, options=nothing))
     assert (record.verdict, record.note) == ("invalid", "It holds no draw, clear or dispatch.")
+
+
+def test_a_high_severity_message_is_invalid(cube, monkeypatch):
+    """No trace at hand makes RenderDoc report one, so one is added to what it really says."""
+
+    def with_a_message(*arguments, **options):
+        seen = examine(*arguments, **options)
+        return replace(seen, replay=replace(seen.replay, messages=("Device lost.",)))
+
+    monkeypatch.setattr("swapshot.captures.validate.examine", with_a_message)
+    record = validate(cube)
+    assert (record.verdict, record.messages) == ("invalid", ("Device lost.",))
 
 
 def test_a_file_that_changed_after_the_pull_is_invalid(cube):

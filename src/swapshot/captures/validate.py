@@ -114,8 +114,10 @@ def _check_pictures(
     from swapshot.images.files import load_rgb
 
     if not replay.swap_picture:
-        sentence = "The replay took no picture at the swap to check the frame by."
-        (remarks.asides if replay.unfair_thumbnail else remarks.doubts).append(sentence)
+        if replay.unfair_thumbnail:
+            remarks.asides.append(f"Its thumbnail was not checked, because {replay.unfair_thumbnail}.")
+        else:
+            remarks.doubts.append("The replay took no picture at the swap to check the frame by.")
         return None, None
     picture = load_rgb(_swap_picture(replay), spec.limits.image_pixels)
     thumbnail_ssim = _check_thumbnail(remarks, replay, seen.thumbnail, picture)
@@ -144,7 +146,7 @@ def _check_thumbnail(remarks: _Remarks, replay: ReplayRecord, thumbnail: str, pi
         how = f"{like.wrong_pixels:,} pixels differ" if like else "its shape differs"
         sentence = f"Its thumbnail is not the replay's picture at swap {replay.target.swap} ({how})."
         if unfair:
-            remarks.asides.append(f"{sentence} That is only noted: {unfair}")
+            remarks.asides.append(f"{sentence} That is only noted, because {unfair}.")
         else:
             remarks.faults.append(sentence)
             if replay.target.damage_swaps:

@@ -29,6 +29,7 @@ from swapshot.renderdoc.options import capture_options
 _SOURCE = Path(__file__).with_name("hold.c")
 _COMPILERS = ("cc", "gcc", "clang")
 _POLL_SECONDS = 0.02
+_LAST_WORD_SECONDS = 5  # for the client to pass on what a process said just before it died
 
 _NEVER_LOADED = "RenderDoc never got into the replayer, which must be linked dynamically and be given LD_PRELOAD."
 
@@ -87,7 +88,8 @@ class Injection:
                     answered += 1
                     with contextlib.suppress(OSError):  # it was killed
                         held.send(b".")
-            self._results.append(client.give_up("The application ended first."))
+            last_word = client.wait(_LAST_WORD_SECONDS) if client.queued else None
+            self._results.append(last_word or client.give_up("The application ended first."))
 
 
 def _with_hash(capture: Capture) -> Capture:
