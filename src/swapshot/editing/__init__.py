@@ -1,0 +1,1 @@
+"""Changes to a workspace's table, configuration and goldens, each made whole or not at all."""
