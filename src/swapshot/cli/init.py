@@ -21,7 +21,7 @@ include: str(WORKFLOW / "Snakefile")
 _TABLE = """name,trace,target_call,golden,backends,expect,reason
 # One row for each case. Only name and trace are required; README.md explains all columns.
 """
-_COPIED = ["config/config.yaml", "config/README.md", "config/config.schema.json", "profiles/default/config.yaml"]
+_COPIED = ["config/config.yaml", "config/README.md", "config/config.schema.json", "profiles/*/config.yaml"]
 _DEMO = ["config/cases.csv", "examples/traces/*", "examples/goldens/*"]
 
 

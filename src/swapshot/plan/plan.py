@@ -23,6 +23,11 @@ def make_plan(overrides: Mapping[str, Any] | None = None) -> Plan:
     corpus = load_corpus(overrides)
     settings, hashes = corpus.settings, FileHashes()
     builds = resolve_backends(settings, {entry.backend for entry in corpus.entries if not entry.skipped}, hashes)
+    return plan_with(corpus, builds, hashes)
+
+
+def plan_with(corpus: Corpus, builds: dict[str, Build], hashes: FileHashes) -> Plan:
+    settings = corpus.settings
     limits = Limits(**settings.limits.model_dump())
     pairs = [
         plan_pair(

@@ -1,8 +1,9 @@
 """The record that each step writes. Paths in them are relative to the workspace."""
 
+import time
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from swapshot.records.errors import Failure
 from swapshot.records.specs import Region
@@ -22,6 +23,7 @@ class Status(Record, frozen=True, kw_only=True):
 
     state: Literal["running", "ok", "failed"]
     failure: Failure | None = None
+    time: float = field(default_factory=time.time)  # a file's own date does not survive a CI cache
 
 
 class UnpackRecord(Record, frozen=True, kw_only=True):

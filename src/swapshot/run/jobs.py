@@ -1,5 +1,6 @@
 """What the rules ask about their jobs. Cluster jobs parse the Snakefile again, and read this from a file."""
 
+import re
 import shlex
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -24,7 +25,8 @@ class Job(msgspec.Struct, frozen=True):
     spec: str  # JSON
     records: list[str]  # of the steps before
     files: list[str]  # the user's, whose content is in the digest
-    resources: dict[str, int | str] = {}
+    resources: dict[str, int | str]
+    tethered: bool  # it talks to a phone or a server, which is reached and locked from the scheduler's machine
 
 
 class Rule:
@@ -34,6 +36,10 @@ class Rule:
         self._jobs = jobs
         self.record = record
         self.status = str(layout.status_of(Path(record)))
+
+    def _own_jobs(self) -> dict[str, Job]:
+        step = f"/{Path(self.record).name}"
+        return {record: job for record, job in self._jobs.items() if record.endswith(step)}
 
     def _job(self, wildcards: Any) -> Job:
         return self._jobs[self.record.format(**wildcards)]
@@ -57,9 +63,14 @@ class Rule:
         return 0 if any(name.startswith("phones_") for name in self._job(wildcards).resources) else 1
 
     @property
+    def tethered_backends(self) -> str:
+        """A pattern for the `backend` wildcard of this rule's tethered jobs."""
+        names = {Path(record).parent.name for record, job in self._own_jobs().items() if job.tethered}
+        return "|".join(map(re.escape, sorted(names))) or "(?!)"
+
+    @property
     def resources(self) -> dict[str, Callable[[Any], int | str | None]]:
-        step = Path(self.record).name
-        names = {name for record, job in self._jobs.items() if record.endswith(step) for name in job.resources}
+        names = {name for job in self._own_jobs().values() for name in job.resources}
         return {name: self._resource(name) for name in sorted(names)}
 
     def _resource(self, name: str) -> Callable[[Any], int | str | None]:
@@ -86,12 +97,17 @@ def jobs_of(plan: Plan) -> dict[str, Job]:
 
 
 def job(
-    spec: Spec, subject: str, after: Spec | None, files: Sequence[str] = (), resources: Mapping[str, int | str] = {}
+    spec: Spec,
+    subject: str,
+    after: Spec | None,
+    files: Sequence[str] = (),
+    resources: Mapping[str, int | str] = {},
+    tethered: bool = False,
 ) -> tuple[str, Job]:
     # A missing input would stop the whole run. Left out, it fails only this step, with a cause.
     present = [path for path in files if Path(path).is_file()]
-    records = [after.record] if after else []
-    return spec.record, Job(subject, spec.digest, msgspec.json.encode(spec).decode(), records, present, dict(resources))
+    text = msgspec.json.encode(spec).decode()
+    return spec.record, Job(subject, spec.digest, text, [after.record] if after else [], present, {**resources}, tethered)
 
 
 def _pair_jobs(plan: Plan, steps: Steps) -> list[tuple[str, Job]]:
@@ -103,11 +119,12 @@ def _pair_jobs(plan: Plan, steps: Steps) -> list[tuple[str, Job]]:
     jobs = [
         job(steps.unpack, trace, None, files=[trace]),
         job(steps.map_swap, steps.replay.case, steps.unpack),
-        job(steps.replay, pair, steps.map_swap, resources=node | phone),
+        job(steps.replay, pair, steps.map_swap, resources=node | phone, tethered=bool(phone)),
         job(steps.score, pair, steps.replay, files=steps.score.goldens),
     ]
     if steps.pull_capture and steps.validate_capture:
         validator = node | phone if backend.capture_api == "vulkan" else node
+        tethered = bool(phone or backend.renderdoc.remote)
         jobs.append(job(steps.pull_capture, pair, steps.replay, resources=phone))
-        jobs.append(job(steps.validate_capture, pair, steps.pull_capture, resources=validator))
+        jobs.append(job(steps.validate_capture, pair, steps.pull_capture, resources=validator, tethered=tethered))
     return jobs

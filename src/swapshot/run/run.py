@@ -14,6 +14,7 @@ from swapshot.host.display import display
 from swapshot.plan import pools
 from swapshot.plan.current import outdated_records
 from swapshot.plan.lock import workspace_lock
+from swapshot.plan.merging import note_builds
 from swapshot.plan.plan import make_plan
 from swapshot.plan.selection import select
 from swapshot.records import layout
@@ -41,11 +42,12 @@ class Run:
         if order.short_output:
             self._output.take_over(logger)
         self._held = ExitStack()
+        self._display = self._held.enter_context(ExitStack())
         self._locked = False
         atexit.register(self._held.close)
         with _explained():
             load_rules()  # a mistake in the user's triage rules must not wait for a failure
-            self._held.enter_context(display())
+            self._display.enter_context(display())
             self._plan = make_plan(overrides)
             self._pairs = select(self._plan, order.selection)
         self._builds = {pair.backend: self._plan.builds[pair.backend] for pair in self._pairs if pair.steps}
@@ -108,12 +110,14 @@ class Run:
                 # It is meant for clusters, and its timers burn a core while jobs wait for a phone.
                 self._workflow.scheduler.job_rate_limiter = None
             else:
+                self._display.close()  # cluster jobs inherit DISPLAY, and cannot reach this machine's Xvfb
                 write_json(SAVED_JOBS, self._jobs)
 
     def finish(self) -> None:
         """Write and print the summary, and exit if it holds a failure."""
         self._output.close()
         with _explained():
+            note_builds(self._plan.corpus.settings, self._plan.builds, set(self._builds))
             if code := summarise(self._plan, self._pairs, baseline=self._baseline):
                 sys.exit(code)
 

@@ -1,0 +1,35 @@
+"""`swapshot merge`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from swapshot.cli.options import Backends, Baseline, Cases, Tags, selection_of
+from swapshot.records import layout
+
+
+def merge(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Results folders, or their workspaces.")],
+    cases: Cases = [],
+    backends: Backends = [],
+    tags: Tags = [],
+    baseline: Baseline = None,
+) -> None:
+    """Join the results of shards into this workspace, then print and write the summary."""
+    from swapshot.plan.lock import workspace_lock
+    from swapshot.plan.merging import adopt, builds_at
+    from swapshot.plan.plan import make_plan, plan_with
+    from swapshot.plan.selection import select
+    from swapshot.report.baseline import read_summary
+    from swapshot.report.summary import summarise
+
+    sources = [folder / layout.RESULTS if (folder / layout.RESULTS).is_dir() else folder for folder in folders]
+    earlier = read_summary(baseline) if baseline else None
+    with workspace_lock():
+        here = make_plan()
+        plan = plan_with(here.corpus, builds_at(sources, here.corpus.settings, here.builds), here.hashes)
+        pairs = select(plan, selection_of(cases, backends, tags))
+        taken = sum(adopt(pair, pair.steps, sources) for pair in pairs if pair.steps)
+        print(f"Took {taken} pairs from {len(sources)} folders.")
+        raise typer.Exit(summarise(plan, pairs, baseline=earlier))

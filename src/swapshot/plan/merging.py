@@ -1,0 +1,106 @@
+"""Take over results that other machines made for this workspace's pairs."""
+
+import dataclasses
+import shutil
+from pathlib import Path
+
+from msgspec import Struct
+
+from swapshot.corpus.settings import Settings
+from swapshot.plan.backends import Build
+from swapshot.plan.pairs import Pair, Steps
+from swapshot.plan.pools import Pool
+from swapshot.records import layout
+from swapshot.records.errors import UsageError
+from swapshot.records.files import digest_of, read_json_if_whole, write_json
+from swapshot.records.outputs import Record, Status
+
+_BUILDS = "builds.json"
+
+
+class _BuildNote(Struct, frozen=True):
+    settings: str
+    replay: str
+    capture: str
+    validation: str
+    phones: dict[str, str]
+    unknown_build: str
+
+
+class _BuildNotes(Record, frozen=True, kw_only=True):
+    """What a results folder was run on. The machine that merges it need not have those drivers or phones."""
+
+    backends: dict[str, _BuildNote] = {}
+
+
+def note_builds(settings: Settings, builds: dict[str, Build], used: set[str]) -> None:
+    """Note the backends that this run used, and keep earlier notes that still hold."""
+    earlier = (read_json_if_whole(layout.RESULTS / _BUILDS, _BuildNotes) or _BuildNotes()).backends
+    notes = {name: _note(settings, build) for name, build in builds.items()}
+    kept = {name: note for name, note in notes.items() if name in used or earlier.get(name) == note}
+    write_json(layout.RESULTS / _BUILDS, _BuildNotes(backends=kept))
+
+
+def _note(settings: Settings, build: Build) -> _BuildNote:
+    pool = build.pool or Pool()
+    digests = build.replay_digest, build.capture_digest, build.validation_digest
+    return _BuildNote(_settings_digest(settings, build.backend.name), *digests, pool.builds, pool.unknown_build)
+
+
+def _settings_digest(settings: Settings, backend: str) -> str:
+    return digest_of(settings.backends[backend].model_dump(exclude={"devices", "adb_server", "renderdoc", "resources"}))
+
+
+def builds_at(sources: list[Path], settings: Settings, builds: dict[str, Build]) -> dict[str, Build]:
+    """Our builds, with those that the sources ran on in their place. Sources that disagree are refused."""
+    notes: dict[str, list[tuple[Path, _BuildNote]]] = {}
+    for source in sources:
+        if not (found := read_json_if_whole(source / _BUILDS, _BuildNotes)):
+            raise UsageError(f"{source}: has no {_BUILDS}. Name the whole results folder of a run that came to its end.")
+        for name in found.backends.keys() & builds.keys():
+            if found.backends[name].settings != _settings_digest(settings, name):
+                raise UsageError(f"{source}: ran {name} with other settings than {layout.CONFIG} has. Run it again.")
+            notes.setdefault(name, []).append((source, found.backends[name]))
+    return builds | {name: _agreed(builds[name], noted) for name, noted in notes.items()}
+
+
+def _agreed(build: Build, noted: list[tuple[Path, _BuildNote]]) -> Build:
+    first_source, first = noted[0]
+    phones = {key: value for _, note in noted for key, value in note.phones.items()}
+    for source, note in noted:
+        same = (note.replay, note.capture, note.validation) == (first.replay, first.capture, first.validation)
+        if not same or not note.phones.items() <= phones.items():
+            raise UsageError(
+                f"{source} ran {build.backend.name} on another driver, app or RenderDoc than {first_source} or a later "
+                "folder. Give all shards one build, or make them two backends."
+            )
+    doubt = next((note.unknown_build for _, note in noted if note.unknown_build), "")
+    return dataclasses.replace(
+        build,
+        replay_digest=first.replay,
+        capture_digest=first.capture,
+        validation_digest=first.validation,
+        pool=build.pool and Pool(builds=phones, unknown_build=doubt),
+    )
+
+
+def adopt(pair: Pair, steps: Steps, sources: list[Path]) -> bool:
+    """Copy a pair's folders from the results folder that replayed it last, unless that is our own."""
+    source = max([layout.RESULTS, *sources], key=lambda results: _progress(steps, results))
+    if source == layout.RESULTS:
+        return False
+    shutil.rmtree(pair.folder, ignore_errors=True)
+    for folder in (steps.unpack.folder, pair.folder):
+        if (theirs := source / folder.relative_to(layout.RESULTS)).is_dir():
+            shutil.copytree(theirs, folder, dirs_exist_ok=True)
+    return True
+
+
+def _progress(steps: Steps, results: Path) -> tuple[float, int, float]:
+    """For the present settings: when it was replayed there, how many steps were tried, and when the last one was."""
+    times = {}
+    for spec in steps.all():
+        path = results / layout.status_of(Path(spec.record)).relative_to(layout.RESULTS)
+        if (status := read_json_if_whole(path, Status)) and status.digest == spec.digest:
+            times[spec.record] = status.time
+    return times.get(steps.replay.record, 0), len(times), max(times.values(), default=0)
