@@ -1,0 +1,150 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from swapshot.corpus.load import load_corpus
+from swapshot.records.errors import UsageError
+from swapshot.records.specs import Region
+
+CONFIG = "backends:\n  a:\n  b:\n"
+CLEAN = "name,trace,target_call,threshold,golden\n007,t/x.trace,8203,0.95,g/1.png|g/2.png\nNA,t/y.trace,,,\n"
+
+
+def load(table, config=CONFIG):
+    Path("config").mkdir(exist_ok=True)
+    Path("config/config.yaml").write_bytes(config.encode())
+    Path("config/cases.csv").write_bytes(table.encode() if isinstance(table, str) else table)
+    return load_corpus()
+
+
+def pairs(corpus):
+    return {(entry.case.name, entry.backend): entry.case for entry in corpus.entries}
+
+
+def mistakes(table, config=CONFIG):
+    with pytest.raises(UsageError) as caught:
+        load(table, config)
+    return str(caught.value)
+
+
+pytestmark = pytest.mark.usefixtures("in_tmp")
+
+
+def test_a_clean_table():
+    found = pairs(load(CLEAN))
+    assert list(found) == [("007", "a"), ("007", "b"), ("NA", "a"), ("NA", "b")]
+    case = found["007", "a"]
+    assert (case.target_call, case.threshold, case.golden) == (8203, 0.95, ("g/1.png", "g/2.png"))
+    assert (found["NA", "a"].target_call, found["NA", "a"].threshold) == (None, 0.99)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace(",", ";").replace("0.95", "0,95"),
+        CLEAN.replace(",", "\t"),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("name,trace,target_call", " Name , TRACE,Target Call"),
+        "Nightly corpus,,,,\n\n" + CLEAN + ",,,,\n\n",
+        "sep=,\n" + CLEAN,
+        '# name,trace and an "open quote\n' + CLEAN.replace("\nNA", '\n# 5" screen,"\nNA'),
+        CLEAN.replace("8203", "8203.0").replace("0.95", "95%"),
+        CLEAN.replace("/", "\\"),
+        CLEAN.replace(",", ", ").replace("|", " | "),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace(",,,\n", ""),
+        CLEAN.replace("\nNA", "\nname,trace,target_call,threshold,golden\nNA"),
+    ],
+)
+def test_a_table_as_people_save_it_reads_like_the_clean_one(saved):
+    assert pairs(load(saved)) == pairs(load(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("name,trace,target_call\nx,t,8.203\n", "csv:2: target_call: '8.203' may have a thousands separator"),
+        ("name;trace;timeout\nx;t;1,800\n", "csv:2: timeout: '1,800' may have a thousands separator"),
+        ("name,trace,target_call\nx,t,5.43183E+06\n", "is not a whole number"),
+        ("name,trace,threshold\nx,t,nan\n", "'nan' is not a number"),
+        ("name,trace,threshold\nx,t,99\n", "less than or equal to 1"),
+        ("name,trace,threshold\nx,t,0,95\n", "csv:2: '95' is under no column"),
+        ("name,trace,crop\nx,t,10x10\n", "write WxH+X+Y"),
+        ("name,trace,expect\nx,t,fial\n", "did you mean 'fail'?"),
+        ("name,trace,options\nx,t,snapshot=5\n", "use the column target_call"),
+        ("name,trace,trace\nx,t,u\n", "stands twice"),
+        ("name,trace\n,t\n", "csv:2: has no name"),
+        ("name,file\nx,t\n", "the column 'trace' is missing"),
+        ('name,trace\n"x,t\ny,u\n', "csv:2: unexpected end of data"),
+        ("x,t\n", "no header row"),
+        ("name,trace,backends\nx,t,a\nx,u,a|b\n", "csv:3: 'x' on a is already on line 2"),
+        (CLEAN.encode("utf-16"), "Save it as UTF-8"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(table, message):
+    assert message in mistakes(table)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        (CONFIG + "    wach: [x]\n", "yaml:4: backends.b.wach: unknown key 'wach': did you mean 'watch'?"),
+        (CONFIG + "defaults: {treshold: 1}\n", "yaml:4: defaults.treshold: unknown key"),
+        (CONFIG + "  a:\n", "yaml:4: 'a' stands twice"),
+        (CONFIG + "    renderer: zink (\n", "not a regular expression"),
+        (CONFIG + "    args: --one\n", "needs a list"),
+        (CONFIG + "    replayer: mobilegl\n", "unknown MobileGL backend 'b'"),
+        (CONFIG + "    devices: any\n", "apitrace does not run on phones"),
+        (CONFIG + "reference: c\n", "reference: unknown backend 'c'"),
+        ("backends:\n\ta:\n", "yaml:2:"),
+        ("- a\n", "needs `key: value` lines"),
+        ("", "needs at least one backend"),
+    ],
+)
+def test_a_mistake_in_the_configuration_is_named_with_its_key(config, message):
+    assert message in mistakes(CLEAN, config)
+
+
+def test_the_configuration_keeps_what_was_written():
+    config = "\ufeffDefaults:\r\n  threshold: 0,9\r\nbackends:\r\n  007: &one\r\n    env: {V: 3.10, on: true}\r\n  no: {<<: *one}"
+    settings = load(CLEAN, config).settings
+    assert {name: backend.env for name, backend in settings.backends.items()} == {
+        name: {"V": "3.10", "on": "true"} for name in ("007", "no")
+    }
+    assert settings.defaults.threshold == 0.9
+
+
+def test_a_row_without_backends_takes_the_rest_and_defaults_fill_empty_cells():
+    config = CONFIG + "defaults: {crop: 8x9+1+2, tags: [x, y], threshold: 0.00001, timeout: 1.125}\n"
+    assert "thousands" in mistakes(CLEAN, config)
+    found = pairs(load("name,trace,backends,threshold\nx,t,,\nx,t,b,0.5\n", config.replace("1.125", "1.5")))
+    assert [found["x", backend].threshold for backend in "ab"] == [0.00001, 0.5]
+    assert (found["x", "b"].crop, found["x", "b"].tags, found["x", "b"].timeout) == (Region(8, 9, 1, 2), ("x", "y"), 1.5)
+
+
+names = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1).filter(
+    lambda name: name == name.strip() and not name.lstrip(' "').startswith("#")
+)
+
+
+@given(st.lists(names, unique=True, max_size=5), st.sampled_from(",;\t"), st.sampled_from([0, 1]))
+def test_any_names_come_back(cases, separator, quoting):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows([("name", "trace"), *((c, "t") for c in cases)])
+    assert {name for name, _ in pairs(load(text.getvalue()))} == set(cases)
+
+
+@given(st.text(',;"\n\r#|=+x019.- \0:{}[]&*!', max_size=30), st.integers(0, 99), st.booleans())
+def test_damaged_text_is_read_or_refused_with_its_file(noise, at, in_table):
+    config = CONFIG + "    env: {A: b}\ndefaults: {options: k=v, ignore: [1x1+0+0]}\n"
+    table, config = (CLEAN[:at] + noise + CLEAN[at:], config) if in_table else (CLEAN, config[:at] + noise + config[at:])
+    try:
+        lines = [entry.listing.place for entry in load(table, config).entries]
+    except UsageError as error:
+        lines = error.args
+    assert all(line.startswith("config/") for line in lines)
