@@ -16,7 +16,7 @@ wildcard_constraints:
 include: "rules/traces.smk"
 include: "rules/pictures.smk"
 include: "rules/captures.smk"
-include: "rules/tethered.smk"
+include: "rules/placement.smk"
 
 
 # With an action and no output it always runs, so the summary is written even when there is nothing else to do.

@@ -37,9 +37,6 @@ rule validate_capture:
     priority: 1
     conda:
         "../environment.yml"
-    threads: VALIDATE_CAPTURE.threads
-    resources:
-        **VALIDATE_CAPTURE.resources,
     params:
         digest=VALIDATE_CAPTURE.digest,
         command=VALIDATE_CAPTURE.command,

@@ -12,9 +12,6 @@ rule replay:
         REPLAY.status,
     conda:
         "../environment.yml"
-    threads: REPLAY.threads
-    resources:
-        **REPLAY.resources,
     params:
         digest=REPLAY.digest,
         command=REPLAY.command,

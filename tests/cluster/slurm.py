@@ -53,7 +53,9 @@ def cluster():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="slurm")))
         conf, host = folder / "slurm.conf", socket.gethostname().partition(".")[0]
-        conf.write_text(_CONF.format(folder=folder, host=host, user=getpass.getuser(), ports=[_free_port(), _free_port()]))
+        conf.write_text(
+            _CONF.format(folder=folder, host=host, user=getpass.getuser(), ports=[_free_port(), _free_port()])
+        )
         (folder / "munge.key").write_bytes(os.urandom(128))
         for name in ("bin", "state", "spool"):
             (folder / name).mkdir()

@@ -111,7 +111,8 @@ def test_a_mistake_in_the_configuration_is_named_with_its_key(config, message):
 
 
 def test_the_configuration_keeps_what_was_written():
-    config = "\ufeffDefaults:\r\n  threshold: 0,9\r\nbackends:\r\n  007: &one\r\n    env: {V: 3.10, on: true}\r\n  no: {<<: *one}"
+    config = "\ufeffDefaults:\r\n  threshold: 0,9\r\n"
+    config += "backends:\r\n  007: &one\r\n    env: {V: 3.10, on: true}\r\n  no: {<<: *one}"
     settings = load(CLEAN, config).settings
     assert {name: backend.env for name, backend in settings.backends.items()} == {
         name: {"V": "3.10", "on": "true"} for name in ("007", "no")
@@ -124,7 +125,11 @@ def test_a_row_without_backends_takes_the_rest_and_defaults_fill_empty_cells():
     assert "thousands" in mistakes(CLEAN, config)
     found = pairs(load("name,trace,backends,threshold\nx,t,,\nx,t,b,0.5\n", config.replace("1.125", "1.5")))
     assert [found["x", backend].threshold for backend in "ab"] == [0.00001, 0.5]
-    assert (found["x", "b"].crop, found["x", "b"].tags, found["x", "b"].timeout) == (Region(8, 9, 1, 2), ("x", "y"), 1.5)
+    assert (found["x", "b"].crop, found["x", "b"].tags, found["x", "b"].timeout) == (
+        Region(8, 9, 1, 2),
+        ("x", "y"),
+        1.5,
+    )
 
 
 names = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1).filter(
@@ -142,7 +147,9 @@ def test_any_names_come_back(cases, separator, quoting):
 @given(st.text(',;"\n\r#|=+x019.- \0:{}[]&*!', max_size=30), st.integers(0, 99), st.booleans())
 def test_damaged_text_is_read_or_refused_with_its_file(noise, at, in_table):
     config = CONFIG + "    env: {A: b}\ndefaults: {options: k=v, ignore: [1x1+0+0]}\n"
-    table, config = (CLEAN[:at] + noise + CLEAN[at:], config) if in_table else (CLEAN, config[:at] + noise + config[at:])
+    table, config = (
+        (CLEAN[:at] + noise + CLEAN[at:], config) if in_table else (CLEAN, config[:at] + noise + config[at:])
+    )
     try:
         lines = [entry.listing.place for entry in load(table, config).entries]
     except UsageError as error:

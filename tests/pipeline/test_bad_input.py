@@ -17,7 +17,13 @@ def test_all_mistakes_are_listed_before_any_job(workspace, command):
     workspace.configure({"llvmpipe": {**LLVMPIPE, "replyer": "apitrace"}})
     workspace.table(row(CUBE, treshold="1"), row(BLOOM, backends="lvmpipe"), row(CUBE, target_call="x"))
     output = workspace.swapshot(*command[1:], program=command[0], code=2)
-    for expected in ("'replayer'?", "csv:1: unknown column 'treshold'", "csv:3: backends", "csv:4: target_call", "line 2"):
+    for expected in (
+        "'replayer'?",
+        "csv:1: unknown column 'treshold'",
+        "csv:3: backends",
+        "csv:4: target_call",
+        "line 2",
+    ):
         assert expected in output
     assert not (workspace / "results").exists()
 

@@ -16,7 +16,9 @@ def run(
     backends: Backends = [],
     tags: Tags = [],
     dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only list the steps that would run.")] = False,
-    jobs: Annotated[int | None, typer.Option("-j", "--jobs", min=1, metavar="N", help="Steps at once. Default: one a core.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option("-j", "--jobs", min=1, metavar="N", help="Steps at once. Default: one a core.")
+    ] = None,
     redo: Annotated[bool, typer.Option("--redo", help="Replay the selected pairs even if they are current.")] = False,
     shard: Shard = "1/1",
     baseline: Baseline = None,

@@ -56,7 +56,9 @@ def builds_at(sources: list[Path], settings: Settings, builds: dict[str, Build])
     notes: dict[str, list[tuple[Path, _BuildNote]]] = {}
     for source in sources:
         if not (found := read_json_if_whole(source / _BUILDS, _BuildNotes)):
-            raise UsageError(f"{source}: has no {_BUILDS}. Name the whole results folder of a run that came to its end.")
+            raise UsageError(
+                f"{source}: has no {_BUILDS}. Name the whole results folder of a run that came to its end."
+            )
         for name in found.backends.keys() & builds.keys():
             if found.backends[name].settings != _settings_digest(settings, name):
                 raise UsageError(f"{source}: ran {name} with other settings than {layout.CONFIG} has. Run it again.")

@@ -5,7 +5,7 @@ import shlex
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -17,6 +17,7 @@ from swapshot.records.specs import Spec
 from swapshot.run.location import WORKFLOW
 
 SAVED_JOBS = layout.STATE / "jobs.json"
+_POOL = "phones_"
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -29,16 +30,26 @@ class Job(msgspec.Struct, frozen=True):
     tethered: bool  # it talks to a phone or a server, which is reached and locked from the scheduler's machine
 
 
+class Placement(NamedTuple):
+    """Where one backend's jobs of a rule run."""
+
+    rule: str
+    backend: str  # a pattern for the wildcard
+    resources: dict[str, int | str]
+    tethered: bool
+
+
 class Rule:
     """The functions of wildcards for one rule, whose output is `record`."""
 
     def __init__(self, jobs: dict[str, Job], record: str) -> None:
         self._jobs = jobs
         self.record = record
+        self.name = Path(record).stem
         self.status = str(layout.status_of(Path(record)))
 
     def _own_jobs(self) -> dict[str, Job]:
-        step = f"/{Path(self.record).name}"
+        step = f"/{self.name}.json"
         return {record: job for record, job in self._jobs.items() if record.endswith(step)}
 
     def _job(self, wildcards: Any) -> Job:
@@ -55,22 +66,26 @@ class Rule:
 
     def command(self, wildcards: Any, output: Any) -> str:
         """Snakemake takes no param that asks for `output` as a reason to rerun, so paths and timeouts are none."""
-        script = WORKFLOW / "scripts" / f"{Path(self.record).stem}.py"
+        script = WORKFLOW / "scripts" / f"{self.name}.py"
         return "exec " + shlex.join([sys.executable, "-P", str(script), self._job(wildcards).spec])
 
     def threads(self, wildcards: Any) -> int:
         """Waiting for a phone takes no core."""
-        return 0 if any(name.startswith("phones_") for name in self._job(wildcards).resources) else 1
+        return 0 if any(name.startswith(_POOL) for name in self._job(wildcards).resources) else 1
 
     @property
-    def tethered_backends(self) -> str:
-        """A pattern for the `backend` wildcard of this rule's tethered jobs."""
-        names = {Path(record).parent.name for record, job in self._own_jobs().items() if job.tethered}
-        return "|".join(map(re.escape, sorted(names))) or "(?!)"
+    def placements(self) -> list[Placement]:
+        by_backend = {Path(record).parent.name: job for record, job in self._own_jobs().items()}
+        return [
+            Placement(f"{self.name}_on_{backend}", re.escape(backend), job.resources, job.tethered)
+            for backend, job in sorted(by_backend.items())
+            if job.resources or job.tethered
+        ]
 
     @property
     def resources(self) -> dict[str, Callable[[Any], int | str | None]]:
-        names = {name for job in self._own_jobs().values() for name in job.resources}
+        """The pools of phones. Other resources need a `Placement`, since Snakemake cannot leave them out by job."""
+        names = {name for job in self._own_jobs().values() for name in job.resources if name.startswith(_POOL)}
         return {name: self._resource(name) for name in sorted(names)}
 
     def _resource(self, name: str) -> Callable[[Any], int | str | None]:
@@ -84,7 +99,7 @@ def pool_resource(plan: Plan, backend: str) -> dict[str, int]:
         return {}
     # With no phone, jobs still start: they fail at once, and say why.
     name = digest_of(build.backend.phones.adb_server, sorted(build.pool.serials))[:8]
-    return {f"phones_{name}": max(1, len(build.pool.serials))}
+    return {_POOL + name: max(1, len(build.pool.serials))}
 
 
 def jobs_of(plan: Plan) -> dict[str, Job]:
@@ -107,7 +122,9 @@ def job(
     # A missing input would stop the whole run. Left out, it fails only this step, with a cause.
     present = [path for path in files if Path(path).is_file()]
     text = msgspec.json.encode(spec).decode()
-    return spec.record, Job(subject, spec.digest, text, [after.record] if after else [], present, {**resources}, tethered)
+    return spec.record, Job(
+        subject, spec.digest, text, [after.record] if after else [], present, {**resources}, tethered
+    )
 
 
 def _pair_jobs(plan: Plan, steps: Steps) -> list[tuple[str, Job]]:

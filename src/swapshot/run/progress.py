@@ -12,7 +12,7 @@ from swapshot.report.terminal import console
 from swapshot.run.jobs import Job
 
 # The summary says these better.
-_SAID_ELSEWHERE = ("RuleException", "At least one job did not", "Exiting because a job", "Job failed, going on")
+_SAID_ELSEWHERE = ("CalledProcessError", "At least one job did not", "Exiting because a job", "Job failed, going on")
 
 
 class ShortOutput(logging.Handler):

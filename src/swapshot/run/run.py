@@ -21,8 +21,8 @@ from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.files import read_json, write_json
 from swapshot.records.step import SCHEDULER_PID
-from swapshot.report.csv_files import SUMMARY
-from swapshot.report.summary import summarise
+from swapshot.report.baseline import read_summary
+from swapshot.report.summary import discard_summary, summarise
 from swapshot.report.terminal import print_mistakes
 from swapshot.run.jobs import SAVED_JOBS, Job, Rule, jobs_of, pool_resource
 from swapshot.run.order import take_order
@@ -37,7 +37,6 @@ class Run:
             self._jobs = read_json(SAVED_JOBS, dict[str, Job])
             return
         self._order = order = take_order()
-        self._baseline = Path(order.baseline) if order.baseline else None
         self._output = ShortOutput()
         if order.short_output:
             self._output.take_over(logger)
@@ -46,6 +45,7 @@ class Run:
         self._locked = False
         atexit.register(self._held.close)
         with _explained():
+            self._baseline = read_summary(Path(order.baseline)) if order.baseline else None
             load_rules()  # a mistake in the user's triage rules must not wait for a failure
             self._display.enter_context(display())
             self._plan = make_plan(overrides)
@@ -78,8 +78,7 @@ class Run:
             self._workflow.dag.forcefiles.update(record for record in outdated if Path(record).exists())
             return
         self._lock()
-        # A run that is killed must not leave the verdicts of the one before for a gate to read.
-        SUMMARY.unlink(missing_ok=True)
+        discard_summary()
         for record in outdated_records(self._plan, self._pairs, self._order.redo):
             Path(record).unlink(missing_ok=True)
             layout.status_of(Path(record)).unlink(missing_ok=True)
