@@ -113,6 +113,13 @@ def test_both_patrace_errors_get_the_remedy_that_works(name):
     assert "-noscreen" in remedy
 
 
+@pytest.mark.parametrize("name", ["replay.log", "results.json"])
+@pytest.mark.parametrize("run", sorted((SAMPLES.parent / "patrace" / "runs").iterdir()), ids=lambda run: run.name)
+def test_recorded_runs_of_the_real_paretrace(run, name):
+    kinds = {"sanity-check": "egl-config-rejected", "offscreen": "offscreen-zero-size", "no-display": "no-display"}
+    assert explain(run / name).kind == next((kind for word, kind in kinds.items() if word in run.name), "healthy")
+
+
 def test_a_cause_beats_its_symptom(explained):
     unreadable = "in_file_mt.cpp,71: Failed to open /sdcard/a.pat: Permission denied"
     assert explained(unreadable, "[c4294967295,f0] Failed EGL sanity check").kind == "trace-unreadable"

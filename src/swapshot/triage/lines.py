@@ -111,7 +111,7 @@ def _blocks_of_lines(stream: BinaryIO) -> Iterator[list[bytes]]:
     unfinished = b""
     while block := stream.read(_BLOCK):
         # The filler makes sure of a last line to carry over, even if the block ends with a line break.
-        lines = (unfinished + block.replace(b"\0", b"") + b".").splitlines()
+        lines = list(filter(None, (unfinished + block.replace(b"\0", b"") + b".").splitlines()))
         if max(map(len, lines)) > _LONGEST_LINE:
             lines = [piece for line in lines for piece in _pieces(line)]
         unfinished = lines.pop()[:-1]
