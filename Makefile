@@ -3,7 +3,7 @@ PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test quick lint setup setup-test pins
+.PHONY: demo test quick lint benchmark reference setup setup-test pins
 
 demo: setup
 	$(BIN)/swapshot run
@@ -18,6 +18,16 @@ lint: setup-test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+benchmark: setup-test
+	@tools/install-debian-packages tools/debian-benchmark.txt
+	$(BIN)/python -m benchmarks
+
+reference: setup
+	$(BIN)/python tools/write_reference.py
 
 setup:
 	@tools/install-debian-packages tools/debian-run.txt
