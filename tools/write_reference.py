@@ -53,7 +53,7 @@ def _commands() -> str:
     sections = []
     for name, command in program.commands.items():  # type: ignore[attr-defined]
         context = command.context_class(command, info_name=f"swapshot {name}", terminal_width=110)
-        usage = re.sub(r"\n +--help .*", "", command.get_help(context))
+        usage = re.sub(r"\n +--help .*", "", command.get_help(context)).removesuffix("\n\nOptions:")
         sections.append(f"## {name}\n\n```text\n{usage}\n```\n")
     return "\n".join(sections)
 
