@@ -43,7 +43,7 @@ def _print_version(asked: bool) -> None:
 
 
 def _swapshot(
-    folder: Annotated[
+    act_in: Annotated[
         Path | None,
         typer.Option(
             "-C",
