@@ -1,4 +1,4 @@
-"""Write the parts of the manual that the code defines: the JSON schema, and the tables of keys, columns and commands."""
+"""Write what the code defines of the manual: the JSON schema, and the keys, columns and commands."""
 
 import json
 import re

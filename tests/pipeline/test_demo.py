@@ -17,7 +17,9 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_wheel_runs_the_demo_outside_the_checkout_with_a_bare_snakemake(workspace, tmp_path):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=CHECKOUT, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=CHECKOUT, check=True
+    )
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     workspace.env |= {"PYTHONPATH": str(tmp_path / "site"), "UNRELATED_SECRET": "hunter2"}
