@@ -20,7 +20,7 @@ from swapshot.records.outputs import (
     UnpackRecord,
     ValidateRecord,
 )
-from swapshot.records.specs import Spec
+from swapshot.records.specs import CaptureSpec, Spec
 
 R = TypeVar("R", bound=Record)
 
@@ -101,6 +101,12 @@ def capture_needs_replay(plan: Plan, pair: Pair, current: Current) -> bool:
     return current.rdc_altered or bool(current.validate_capture and current.validate_capture.verdict == "invalid")
 
 
+def _may_be_verified_now(spec: CaptureSpec, current: Current) -> bool:
+    """No digest tells whether a server or a phone that could not be reached is back."""
+    unverified = current.validate_capture and current.validate_capture.verdict == "unverified"
+    return bool(unverified and (spec.backend.renderdoc.remote or spec.backend.phones))
+
+
 def outdated_records(plan: Plan, pairs: list[Pair], redo: bool) -> set[str]:
     """The records of these pairs that a run must make anew, whether or not they exist."""
     outdated: set[str] = set()
@@ -113,4 +119,6 @@ def outdated_records(plan: Plan, pairs: list[Pair], redo: bool) -> set[str]:
                 for spec in pair.steps.all()
                 if spec.record not in current.believed or (again and spec.folder == pair.folder)
             )
+            if (spec := pair.steps.validate_capture) and _may_be_verified_now(spec, current):
+                outdated.add(spec.record)
     return outdated

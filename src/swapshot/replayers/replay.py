@@ -15,6 +15,7 @@ from swapshot.traces.unpack import unpacked
 
 _FILES = "replay"  # the folder for the replayer's own files
 _SWAP_PICTURE = "swap.png"
+_PNG_END = b"IEND\xaeB`\x82"
 
 
 def replay(spec: ReplaySpec) -> ReplayRecord:
@@ -144,6 +145,9 @@ def _keep_pictures(outcome: Outcome, target: Target, folder: Path) -> tuple[str,
             blame="config",
             remedy="Choose a target_call at which a context is current and a framebuffer is bound, such as a draw.",
         )
+    if not all(path.read_bytes().endswith(_PNG_END) for path in pictures.values()):
+        remedy = "Check the free space here and where it replays, then run again."
+        raise step_error("The replayer left a picture cut short.", kind="picture-cut", blame="config", remedy=remedy)
     actual = str(pictures[target.call].replace(folder / layout.ACTUAL))
     if target.swap_call == target.call:
         return actual, actual

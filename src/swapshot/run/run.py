@@ -1,10 +1,11 @@
 """One invocation of Snakemake. All that touches Snakemake's internals is here, which is why its version is pinned."""
 
 import atexit
+import logging
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +41,10 @@ class Run:
         self._output = ShortOutput()
         if order.short_output:
             self._output.take_over(logger)
+        logging.raiseExceptions = False  # on a full disk, each line of Snakemake's log would print a traceback
         self._held = ExitStack()
         self._display = self._held.enter_context(ExitStack())
-        self._locked = False
+        self._locked = self._finished = False
         atexit.register(self._held.close)
         with _explained():
             self._baseline = read_summary(Path(order.baseline)) if order.baseline else None
@@ -101,6 +103,7 @@ class Run:
     def start(self) -> None:
         with _explained():
             self._lock()
+            self._held.callback(self._finish_anyway)
             for build in self._builds.values():
                 if build.backend.phones:
                     pools.restore(build.backend.phones)
@@ -114,11 +117,18 @@ class Run:
 
     def finish(self) -> None:
         """Write and print the summary, and exit if it holds a failure."""
+        self._finished = True
         self._output.close()
         with _explained():
             note_builds(self._plan.corpus.settings, self._plan.builds, set(self._builds))
             if code := summarise(self._plan, self._pairs, baseline=self._baseline):
                 sys.exit(code)
+
+    def _finish_anyway(self) -> None:
+        """Snakemake calls no hook when its scheduler itself fails. It then exits with 1."""
+        if not self._finished:
+            with suppress(SystemExit):
+                self.finish()
 
 
 @contextmanager
