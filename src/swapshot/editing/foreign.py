@@ -1,6 +1,6 @@
 """Another tool's list of cases, in swapshot's terms."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,9 +23,3 @@ class Foreign:
     source: str = ""  # where missing files can be had
     left_out: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-
-def some(names: Iterable[str], most: int = 4) -> str:
-    """A list that fits a line."""
-    listed = list(dict.fromkeys(names))
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")

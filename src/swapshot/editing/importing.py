@@ -15,11 +15,13 @@ from swapshot.corpus.mistakes import sentences
 from swapshot.corpus.text import read_text
 from swapshot.corpus.yaml_file import YamlFile
 from swapshot.editing.config_edit import with_backends
-from swapshot.editing.foreign import Foreign, some
+from swapshot.editing.foreign import Foreign
 from swapshot.editing.mobilegl_cases import read_mobilegl
+from swapshot.editing.naming import from_workspace
 from swapshot.editing.piglit_traces import read_piglit
 from swapshot.editing.staging import PairKey, pair_key, staged_table, staged_text
 from swapshot.editing.table_edit import Cells, TableEdit
+from swapshot.editing.wording import some
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.traces.kinds import kind_of_file
@@ -31,7 +33,7 @@ _TELLING = ("target_call", "target_swap", "golden", "checksum", "crop", "ignore"
 
 def read_foreign(path: Path, folder: Path | None) -> Foreign:
     """The content tells the format. `folder` is where the files that it names are, if not in the usual place."""
-    path, folder = _from_workspace(path), folder and _from_workspace(folder)
+    path, folder = from_workspace(path), folder and from_workspace(folder)
     text = read_text(path, _IF_ABSENT)
     data = _json(path, text) if path.suffix.lower() == ".json" or text.lstrip().startswith("{") else None
     if isinstance(data, dict) and "cases" in data:
@@ -49,11 +51,6 @@ def read_foreign(path: Path, folder: Path | None) -> Foreign:
     if mistakes := list(_mistakes(path, foreign)):
         raise UsageError(*mistakes)
     return foreign
-
-
-def _from_workspace(path: Path) -> Path:
-    """A table with relative paths can move with its workspace."""
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def _json(path: Path, text: str) -> Any:

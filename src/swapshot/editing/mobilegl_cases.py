@@ -9,8 +9,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from swapshot.corpus.settings import MOBILEGL_MODES
-from swapshot.editing.foreign import Foreign, ForeignCase, some
+from swapshot.editing.foreign import Foreign, ForeignCase
 from swapshot.editing.table_edit import Cells
+from swapshot.editing.wording import some
 from swapshot.records.errors import UsageError
 from swapshot.records.specs import Region
 

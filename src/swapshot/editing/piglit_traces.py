@@ -9,8 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from swapshot.corpus.yaml_file import YamlFile
-from swapshot.editing.foreign import Foreign, ForeignCase, some
+from swapshot.editing.foreign import Foreign, ForeignCase
 from swapshot.editing.table_edit import Cells
+from swapshot.editing.wording import some
 from swapshot.records.errors import UsageError
 
 T = TypeVar("T")

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from swapshot.corpus.load import Corpus, load_corpus
+from swapshot.corpus.load import Corpus, load_corpus, load_settings
 from swapshot.corpus.pairing import Entry
 from swapshot.corpus.text import read_text
 from swapshot.editing.table_edit import TableEdit
+from swapshot.plan.lock import workspace_lock
 from swapshot.records.errors import UsageError
 from swapshot.records.files import replacing
 
@@ -19,6 +20,14 @@ PairKey = tuple[str, str]  # case and backend
 
 def pair_key(entry: Entry) -> PairKey:
     return entry.case.name, entry.backend
+
+
+@contextmanager
+def editing() -> Iterator[None]:
+    """Hold the workspace's lock. A folder that is no workspace is refused before it gets one."""
+    load_settings()
+    with workspace_lock():
+        yield
 
 
 @contextmanager

@@ -1,0 +1,150 @@
+"""Work out what accepting some pictures changes, so that no other pair is judged differently. Nothing is written."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from swapshot.corpus.load import Corpus
+from swapshot.corpus.pairing import Entry
+from swapshot.editing.candidates import Candidate
+from swapshot.editing.naming import GOLDENS, free_path
+from swapshot.editing.staging import PairKey, pair_key
+from swapshot.editing.table_edit import TableEdit
+from swapshot.plan.pairs import file_name
+from swapshot.records.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Change:
+    """One picture, and the backends of a case that will be judged by it."""
+
+    source: Candidate
+    entries: list[Entry]
+    golden: Path | None  # where the picture goes; None for a case that has only a checksum
+    goldens: tuple[str, ...]  # all of theirs, afterwards
+
+    @property
+    def overwrites(self) -> bool:
+        return str(self.golden) in self.source.entry.case.golden
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    changes: list[Change]
+    edit: TableEdit
+    cells: dict[PairKey, dict[str, str]]  # that change, for every pair of `changes`
+    own_rows: list[PairKey]  # the pairs that leave a row which they shared
+
+
+def plan_acceptance(corpus: Corpus, candidates: list[Candidate], *, alternate: bool, shared: bool) -> Acceptance:
+    by_case = defaultdict(list)
+    for entry in corpus.entries:
+        # One that cannot replay the trace's format will never be judged.
+        if not entry.skipped or entry.case.expect == "skip":
+            by_case[entry.case.name].append(entry)
+    files = _GoldenFiles(corpus, by_case)
+    changes = []
+    for group in _groups(candidates, corpus.settings.reference, shared):
+        source, entries = group[0], [candidate.entry for candidate in group]
+        if shared:
+            entries = [entry for entry in by_case[source.entry.case.name] if _test(entry) == _test(source.entry)]
+        changes.append(files.change(source, entries, alternate))
+
+    accepted = {pair_key(candidate.entry) for candidate in candidates}
+    cells = {
+        pair_key(entry): _cells(corpus, change, entry, pair_key(entry) in accepted)
+        for change in changes
+        for entry in change.entries
+    }
+    edit = TableEdit(corpus.table)
+    rows = defaultdict(list)
+    for entry in (entry for entries in by_case.values() for entry in entries):
+        rows[entry.listing.row.line].append(entry)
+    own_rows = [key for entries in rows.values() for key in _edit_row(edit, entries, cells, corpus.settings.reference)]
+    return Acceptance(changes, edit, cells, own_rows)
+
+
+def _test(entry: Entry) -> tuple[object, ...]:
+    """Equal for the backends of a case that hold the same frame against the same goldens."""
+    case = entry.case
+    return case.name, case.trace, case.trace_file, case.target_call, case.target_swap, case.golden, case.checksum
+
+
+def _groups(candidates: list[Candidate], reference: str, shared: bool) -> list[list[Candidate]]:
+    """Those that can go on sharing a golden. The reference comes last, and so inherits a file that all others left."""
+    tests: dict[object, dict[str, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
+    for candidate in candidates:
+        tests[_test(candidate.entry)][candidate.replay.actual_sha256].append(candidate)
+    disputes = [[group[0].entry for group in pictures.values()] for pictures in tests.values() if len(pictures) > 1]
+    if shared and disputes:
+        raise UsageError(
+            *(
+                f"--shared: {entries[0].case.name} has different pictures on "
+                f"{' and '.join(entry.backend for entry in entries)}. Choose the one for all with --backend."
+                for entries in disputes
+            )
+        )
+    groups = [group for pictures in tests.values() for group in pictures.values()]
+    return sorted(groups, key=lambda group: (group[0].entry.case.name, reference in [c.entry.backend for c in group]))
+
+
+class _GoldenFiles:
+    """Who is judged by each file, however its path is spelt, while pairs move to files of their own."""
+
+    def __init__(self, corpus: Corpus, by_case: dict[str, list[Entry]]) -> None:
+        self._by_case = by_case
+        self._users: dict[Path, set[PairKey]] = defaultdict(set)
+        for entry in (entry for entries in by_case.values() for entry in entries):
+            for golden in entry.case.golden:
+                self._users[Path(golden).resolve()].add(pair_key(entry))
+        for golden in corpus.settings.defaults.golden:
+            self._users[Path(golden).resolve()].add(("", ""))  # every row that is still to come
+
+    def change(self, source: Candidate, entries: list[Entry], alternate: bool) -> Change:
+        case, keys = source.entry.case, set(map(pair_key, entries))
+        if case.checksum and not case.golden:
+            return Change(source, entries, None, ())
+        kept = case.golden if alternate else ()
+        for golden in set(case.golden) - set(kept):
+            self._users[Path(golden).resolve()] -= keys
+        path = Path(source.score.golden)  # the closest
+        if not case.golden or self._users[path.resolve()] or path.suffix.lower() != ".png":
+            stem = file_name(case.name)
+            if case.golden or len(entries) < len(self._by_case[case.name]):
+                stem += f".{file_name(source.entry.backend)}"
+            path = free_path(path.parent if case.golden else GOLDENS, stem, ".png", self._users)
+        self._users[path.resolve()] |= keys
+        return Change(source, entries, path, (*kept, str(path)))
+
+
+def _cells(corpus: Corpus, change: Change, entry: Entry, accepted: bool) -> dict[str, str]:
+    cells = {}
+    if change.goldens != entry.case.golden:
+        cells["golden"] = "|".join(change.goldens)
+    if entry.case.checksum != change.source.score.checksum:
+        cells["checksum"] = change.source.score.checksum
+    if accepted and entry.case.expect == "fail":
+        cells |= {"expect": "" if corpus.settings.defaults.expect == "pass" else "pass", "reason": ""}
+    return cells
+
+
+def _edit_row(
+    edit: TableEdit, entries: list[Entry], cells: dict[PairKey, dict[str, str]], reference: str
+) -> list[PairKey]:
+    """Split a row by what its backends need, and give the pairs that leave it."""
+    parts: dict[tuple[tuple[str, str], ...], list[str]] = defaultdict(list)
+    for entry in entries:
+        parts[tuple(cells.get(pair_key(entry), {}).items())].append(entry.backend)
+    listing = entries[0].listing
+    staying = min(parts, key=lambda items: (bool(items), reference not in parts[items]))
+    changed = dict(staying)
+    del parts[staying]
+    leaving = [backend for backends in parts.values() for backend in backends]
+    if leaving and listing.names_backends:
+        names = listing.case.backends or [entry.backend for entry in entries]
+        changed["backends"] = "|".join(name for name in names if name not in leaving)
+    for items, backends in parts.items():
+        edit.copy(listing.row, {**dict(items), "backends": "|".join(backends)})
+    if changed:
+        edit.change(listing.row, changed)
+    return [(listing.case.name, backend) for backend in leaving]

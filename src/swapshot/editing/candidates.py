@@ -1,0 +1,72 @@
+"""Which of the selected pairs have a picture that may become a golden."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from swapshot.corpus.mistakes import unknown
+from swapshot.corpus.pairing import Entry
+from swapshot.editing.staging import PairKey, pair_key
+from swapshot.plan.plan import Plan
+from swapshot.plan.selection import select
+from swapshot.records.errors import UsageError
+from swapshot.records.outputs import ReplayRecord, ScoreRecord
+from swapshot.records.selection import Selection
+from swapshot.report.verdict import judge
+
+
+@dataclass(frozen=True)
+class Candidate:
+    entry: Entry
+    replay: ReplayRecord
+    score: ScoreRecord
+
+
+@dataclass
+class Sorting:
+    """The selected pairs, but for those that pass or are skipped."""
+
+    candidates: list[Candidate] = field(default_factory=list)
+    refused: dict[PairKey, str] = field(default_factory=dict)  # these two say why
+    left_alone: dict[PairKey, str] = field(default_factory=dict)
+
+
+def sort_out(plan: Plan, selection: Selection, named: Sequence[PairKey], alternate: bool, running: bool) -> Sorting:
+    """`named` pairs come on top of what the filters select. With neither, all pairs are selected."""
+    entries = {pair_key(entry): entry for entry in plan.corpus.entries}
+    _refuse_unknown(named, entries)
+    wanted = set(named)
+    if not named or selection != Selection():
+        wanted.update((pair.case, pair.backend) for pair in select(plan, selection))
+    sorting = Sorting()
+    for pair in plan.pairs:
+        if (key := (pair.case, pair.backend)) not in wanted:
+            continue
+        verdict = judge(plan, pair, running)
+        status, replay, score = verdict.row.status, verdict.current.replay, verdict.current.score
+        if status in ("pass", "skipped"):
+            continue
+        if status == "xpass":
+            sorting.left_alone[key] = verdict.row.cause
+        elif status == "error":
+            sorting.refused[key] = f"It is an error: {verdict.row.cause} {verdict.row.remedy}"
+        elif status == "pending" or not replay or not score:
+            sorting.refused[key] = "It has no verdict for the present settings. Use `swapshot run` first."
+        elif pair.expect == "fail" and key not in named:
+            sorting.left_alone[key] = "The table says that its picture is wrong. To accept it, name it with --pair."
+        elif alternate and entries[key].case.checksum:
+            sorting.refused[key] = "It is judged by a checksum, which can have no alternate. Leave out --alternate."
+        else:
+            sorting.candidates.append(Candidate(entries[key], replay, score))
+    return sorting
+
+
+def _refuse_unknown(named: Sequence[PairKey], entries: dict[PairKey, Entry]) -> None:
+    mistakes = []
+    for case, backend in named:
+        if (case, backend) not in entries:
+            backends = [listed for name, listed in entries if name == case]
+            cases = (name for name, _ in entries)
+            what = f"{case}: {unknown('backend', backend, backends)}" if backends else unknown("case", case, cases)
+            mistakes.append(f"--pair: {what}")
+    if mistakes:
+        raise UsageError(*mistakes)

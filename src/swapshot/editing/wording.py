@@ -1,0 +1,9 @@
+"""Lists in messages."""
+
+from collections.abc import Iterable
+
+
+def some(names: Iterable[str], most: int = 4) -> str:
+    """A list that fits a line."""
+    listed = list(dict.fromkeys(names))
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")
