@@ -10,7 +10,7 @@ from swapshot.records.errors import UsageError
 
 # typer has no repeatable option of two values, so each --pair takes its case, and its backend arrives as an argument.
 PairCases = Annotated[list[str], typer.Option("--pair", metavar="CASE BACKEND", help="Exactly this pair. May repeat.")]
-PairBackends = Annotated[list[str], typer.Argument(metavar="", hidden=True)]
+PairBackends = Annotated[list[str], typer.Argument(metavar="[--pair CASE BACKEND]...", hidden=True)]
 
 
 def accept(
