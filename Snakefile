@@ -16,6 +16,7 @@ wildcard_constraints:
 include: "rules/traces.smk"
 include: "rules/pictures.smk"
 include: "rules/captures.smk"
+include: "rules/diagnosis.smk"
 include: "rules/placement.smk"
 
 

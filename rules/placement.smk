@@ -1,7 +1,14 @@
-# A backend gets its own copy of `replay` and `validate_capture` if it asks for resources on a cluster, or if it must
+# A backend gets its own copy of each rule that replays if it asks for resources on a cluster, or if it must
 # stay off the cluster because its phones or its RenderDoc server are reached, and locked, from this machine.
 
-for step, inputs, urgency in [(REPLAY, ancient(REPLAY.records), 0), (VALIDATE_CAPTURE, VALIDATE_CAPTURE.records, 1)]:
+REPLAYING = [
+    (REPLAY, ancient(REPLAY.records), 0),
+    (VALIDATE_CAPTURE, VALIDATE_CAPTURE.records, 1),
+    (REPEAT, REPEAT.records, 0),
+    (DIAGNOSE, DIAGNOSE.records, 0),
+]
+
+for step, inputs, urgency in REPLAYING:
     for place in step.placements:
 
         rule:

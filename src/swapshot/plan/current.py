@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+from swapshot.plan.diagnoses import plan_diagnosis, record_of
 from swapshot.plan.pairs import Pair, Steps
 from swapshot.plan.plan import Plan
 from swapshot.records import layout
-from swapshot.records.diagnosis import DiagnosisRecord
+from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec
 from swapshot.records.files import read_json_if_whole
 from swapshot.records.outputs import (
     FORMAT_VERSION,
@@ -61,7 +62,17 @@ def read_current(plan: Plan, pair: Pair, steps: Steps) -> Current:
     if pulled := current.pull_capture:
         current.rdc_altered = bool(pulled.rdc) and plan.hashes.of(pulled.rdc) != pulled.sha256
         current.validate_capture = read("validate_capture", ValidateRecord)
+    if current.score and (made := read_json_if_whole(record_of(pair), DiagnosisRecord)):
+        current.diagnosis = read_diagnosis(plan, plan_diagnosis(plan, pair, steps, made.question))
     return current
+
+
+def read_diagnosis(plan: Plan, spec: DiagnosisSpec) -> DiagnosisRecord | None:
+    """A new replay needs no check here: it deletes the diagnosis of the picture that it replaces."""
+    record = read_record(spec, DiagnosisRecord)
+    if not record or (spec.reference and _builds_changed(plan, spec.reference.backend.name, record.reference_builds)):
+        return None
+    return record if all(Path(exhibit.path).exists() for exhibit in (*record.pictures, *record.files)) else None
 
 
 def read_record(spec: Spec, shape: type[R]) -> R | None:
@@ -77,8 +88,7 @@ def _read(path: Path, spec: Spec, shape: type[R]) -> R | None:
 def _still_holds(plan: Plan, pair: Pair, record: Record) -> bool:
     """What a digest cannot know: that the step's files are still there, and a phone's builds the same."""
     if isinstance(record, ReplayRecord):
-        pool = plan.builds[pair.backend].pool
-        if pool and any(pool.builds.get(key, build) != build for key, build in record.builds.items()):
+        if _builds_changed(plan, pair.backend, record.builds):
             return False
         return not record.actual or plan.hashes.of(record.actual) == record.actual_sha256
     if isinstance(record, ScoreRecord):
@@ -86,6 +96,11 @@ def _still_holds(plan: Plan, pair: Pair, record: Record) -> bool:
     if isinstance(record, PullRecord):
         return not record.rdc or layout.manifest_of(Path(record.rdc)).exists()
     return True
+
+
+def _builds_changed(plan: Plan, backend: str, builds: dict[str, str]) -> bool:
+    pool = plan.builds[backend].pool
+    return bool(pool and any(pool.builds.get(key, build) != build for key, build in builds.items()))
 
 
 def capture_needs_replay(plan: Plan, pair: Pair, current: Current) -> bool:

@@ -1,8 +1,49 @@
-"""What `diagnose` found out about a pair."""
+"""What `diagnose` is asked, and what it found out about a pair."""
 
 from msgspec import Struct
 
-from swapshot.records.outputs import Record
+from swapshot.records.errors import Failure
+from swapshot.records.outputs import Record, ValidateRecord
+from swapshot.records.specs import Backend, CaptureSpec, ReplaySpec, ScoreSpec, Spec
+
+USUAL_REPEATS = 3
+
+
+class Question(Struct, frozen=True, kw_only=True):
+    """The choices of the command line. A record keeps them, so that any command can tell whether it is current."""
+
+    reference: str = ""  # empty: the configuration's
+    repeat: int = USUAL_REPEATS
+
+
+class RepeatSpec(Spec, frozen=True, kw_only=True):
+    replay: ReplaySpec
+    validate: CaptureSpec | None
+    times: int
+
+
+class Repetition(Struct, frozen=True, kw_only=True):
+    picture: str = ""
+    capture: ValidateRecord | None = None
+    failure: Failure | None = None  # of the replay
+
+
+class RepeatRecord(Record, frozen=True, kw_only=True):
+    repetitions: tuple[Repetition, ...]  # the first is the pair's own replay
+
+
+class Reference(Struct, frozen=True, kw_only=True):
+    backend: Backend
+    options: dict[str, str] = {}
+    timeout: float = 900
+
+
+class DiagnosisSpec(Spec, frozen=True, kw_only=True):
+    question: Question
+    repeat: RepeatSpec
+    score: ScoreSpec
+    reference: Reference | None
+    no_reference: str = ""  # why there is none
 
 
 class Exhibit(Struct, frozen=True):
@@ -17,3 +58,6 @@ class DiagnosisRecord(Record, frozen=True, kw_only=True):
     pictures: tuple[Exhibit, ...] = ()
     files: tuple[Exhibit, ...] = ()  # text: shaders, state
     commands: tuple[str, ...] = ()  # shell lines that reproduce it
+    question: Question = Question()
+    reference_builds: dict[str, str] = {}  # like a replay's `builds`
+    reference_failed: bool = False  # so the next `diagnose` tries again

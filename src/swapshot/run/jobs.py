@@ -102,6 +102,12 @@ def pool_resource(plan: Plan, backend: str) -> dict[str, int]:
     return {_POOL + name: max(1, len(build.pool.serials))}
 
 
+def node_resources(plan: Plan, backend: str) -> dict[str, int | str]:
+    """What a backend's replays ask of a cluster."""
+    asked = plan.corpus.settings.backends[backend].resources
+    return {name: int(value) if value.isdecimal() else value for name, value in asked.items()}
+
+
 def jobs_of(plan: Plan) -> dict[str, Job]:
     """Every job, by its record."""
     jobs: dict[str, Job] = {}
@@ -130,8 +136,7 @@ def job(
 def _pair_jobs(plan: Plan, steps: Steps) -> list[tuple[str, Job]]:
     backend = steps.replay.backend
     phone = dict.fromkeys(pool_resource(plan, backend.name), 1)
-    asked = plan.corpus.settings.backends[backend.name].resources
-    node = {name: int(value) if value.isdecimal() else value for name, value in asked.items()}
+    node = node_resources(plan, backend.name)
     trace, pair = steps.unpack.source.path, f"{steps.replay.case} on {backend.name}"
     jobs = [
         job(steps.unpack, trace, None, files=[trace]),

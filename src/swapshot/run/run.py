@@ -3,12 +3,14 @@
 import atexit
 import logging
 import os
+import signal
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
 from snakemake.logging import logger
 
 from swapshot.host.display import display
@@ -23,12 +25,16 @@ from swapshot.records.errors import UsageError
 from swapshot.records.files import read_json, write_json
 from swapshot.records.step import SCHEDULER_PID
 from swapshot.report.baseline import read_summary
-from swapshot.report.summary import discard_summary, summarise
+from swapshot.report.outcome import judge_all
+from swapshot.report.summary import discard_summary, summarise, write_summary
 from swapshot.report.terminal import print_mistakes
+from swapshot.run.diagnosing import Diagnosing, check_reference, never_run
 from swapshot.run.jobs import SAVED_JOBS, Job, Rule, jobs_of, pool_resource
-from swapshot.run.order import take_order
+from swapshot.run.order import Order, hand_over, take_order
 from swapshot.run.progress import ShortOutput
 from swapshot.triage.rules import load_rules
+
+_BASELINE_COPY = layout.STATE / "baseline.csv"
 
 
 class Run:
@@ -44,16 +50,29 @@ class Run:
         logging.raiseExceptions = False  # on a full disk, each line of Snakemake's log would print a traceback
         self._held = ExitStack()
         self._display = self._held.enter_context(ExitStack())
-        self._locked = self._finished = False
-        atexit.register(self._held.close)
+        self._locked = self._finished = self._interrupted = False
+        self._next: Order | None = None
+        atexit.register(self._leave)
         with _explained():
             self._baseline = read_summary(Path(order.baseline)) if order.baseline else None
             load_rules()  # a mistake in the user's triage rules must not wait for a failure
             self._display.enter_context(display())
             self._plan = make_plan(overrides)
             self._pairs = select(self._plan, order.selection)
-        self._builds = {pair.backend: self._plan.builds[pair.backend] for pair in self._pairs if pair.steps}
-        self._jobs = self._output.jobs = jobs_of(self._plan)
+            self._diagnosing = self._choose_stage(order)
+        backends = self._diagnosing.backends if self._diagnosing else {p.backend for p in self._pairs if p.steps}
+        self._builds = {name: self._plan.builds[name] for name in sorted(backends)}
+        self._jobs = self._output.jobs = self._diagnosing.jobs() if self._diagnosing else jobs_of(self._plan)
+
+    def _choose_stage(self, order: Order) -> Diagnosing | None:
+        """What to diagnose, unless pairs are to be run first."""
+        if not order.question:
+            return None
+        check_reference(self._plan, order.question)
+        if order.stage == "catch-up" and (pending := never_run(self._plan, self._pairs)):
+            self._pairs = pending
+            return None
+        return None if order.stage == "run" else Diagnosing(self._plan, self._pairs, order.question, order.passing)
 
     def rule(self, record: str) -> Rule:
         return Rule(self._jobs, record)
@@ -69,22 +88,33 @@ class Run:
             self._output.dry_run = workflow.dryrun
             with _explained():
                 self._prepare()
-        pairs = self._pairs if workflow.is_main_process else []
-        return list(dict.fromkeys(spec.record for pair in pairs if pair.steps for spec in pair.steps.all()))
+        if not workflow.is_main_process:
+            return []
+        if self._diagnosing:
+            return list(self._jobs)
+        return list(dict.fromkeys(spec.record for pair in self._pairs if pair.steps for spec in pair.steps.all()))
 
     def _prepare(self) -> None:
-        if mistakes := [mistake for build in self._builds.values() for mistake in build.absent]:
+        mistakes = [mistake for build in self._builds.values() for mistake in build.absent]
+        if mistakes and not self._diagnosing:
             raise UsageError(*mistakes)
         if self._workflow.dryrun:
-            outdated = outdated_records(self._plan, self._pairs, self._order.redo)
-            self._workflow.dag.forcefiles.update(record for record in outdated if Path(record).exists())
+            self._workflow.dag.forcefiles.update(record for record in self._outdated() if Path(record).exists())
             return
         self._lock()
-        discard_summary()
-        for record in outdated_records(self._plan, self._pairs, self._order.redo):
+        if not self._diagnosing:
+            if self._order.question and self._order.baseline:  # it may be the very summary that this run replaces
+                _BASELINE_COPY.write_bytes(Path(self._order.baseline).read_bytes())
+            discard_summary()
+        for record in self._outdated():
             Path(record).unlink(missing_ok=True)
             layout.status_of(Path(record)).unlink(missing_ok=True)
         self._share_out_phones()
+
+    def _outdated(self) -> set[str]:
+        if self._diagnosing:
+            return self._diagnosing.outdated_records(self._order.redo)
+        return outdated_records(self._plan, self._pairs, self._order.redo and self._order.stage == "run")
 
     def _lock(self) -> None:
         if not self._locked:
@@ -104,6 +134,8 @@ class Run:
         with _explained():
             self._lock()
             self._held.callback(self._finish_anyway)
+            if self._order.question:
+                signal.signal(signal.SIGINT, self._note_interruption)
             for build in self._builds.values():
                 if build.backend.phones:
                     pools.restore(build.backend.phones)
@@ -120,15 +152,45 @@ class Run:
         self._finished = True
         self._output.close()
         with _explained():
-            note_builds(self._plan.corpus.settings, self._plan.builds, set(self._builds))
-            if code := summarise(self._plan, self._pairs, baseline=self._baseline):
+            if code := self._finish_diagnosis(self._diagnosing) if self._diagnosing else self._finish_run():
                 sys.exit(code)
 
     def _finish_anyway(self) -> None:
         """Snakemake calls no hook when its scheduler itself fails. It then exits with 1."""
         if not self._finished:
+            self._interrupted = True
             with suppress(SystemExit):
                 self.finish()
+
+    def _finish_run(self) -> int:
+        note_builds(self._plan.corpus.settings, self._plan.builds, set(self._builds))
+        order = self._order
+        if not order.question or self._interrupted or self._workflow.scheduler._user_kill:
+            return summarise(self._plan, self._pairs, baseline=self._baseline)
+        write_summary(self._plan)
+        code = int(not judge_all(self._plan, self._pairs, False, self._baseline).passed)
+        self._next = replace(order, stage="diagnose")
+        if order.stage == "run":
+            self._next = replace(self._next, exit_code=code, baseline=order.baseline and str(_BASELINE_COPY))
+        return code
+
+    def _finish_diagnosis(self, diagnosing: Diagnosing) -> int:
+        code = diagnosing.report()
+        if self._order.exit_code is None:
+            write_summary(self._plan)
+            return code
+        summarise(self._plan, self._pairs, baseline=self._baseline)
+        return self._order.exit_code
+
+    def _note_interruption(self, *_: object) -> None:
+        """Snakemake ends an interrupted run as it ends a failed one, but no diagnosis may follow it."""
+        self._interrupted = True
+        raise KeyboardInterrupt
+
+    def _leave(self) -> None:
+        self._held.close()
+        if self._next:
+            hand_over(self._next, self._next.arguments)
 
 
 @contextmanager

@@ -1,0 +1,100 @@
+"""`diverges`: search for the first bad call, and gather what a person needs to understand it."""
+
+from contextlib import closing
+from pathlib import Path
+
+from swapshot.diagnosis.event import event_in_capture
+from swapshot.diagnosis.noise import bounds
+from swapshot.diagnosis.probes import Probes
+from swapshot.diagnosis.search import search
+from swapshot.diagnosis.side import Side
+from swapshot.diagnosis.state import compare_state
+from swapshot.diagnosis.subject import Subject
+from swapshot.diagnosis.timeline import Write
+from swapshot.diagnosis.trail import Trail
+from swapshot.records.diagnosis import DiagnosisRecord, Exhibit
+from swapshot.replayers.protocol import Shot
+from swapshot.traces.index import calls
+
+_LONGEST_TEXT = 500
+_ROLES = ("actual", "reference")  # in file names, which a backend's name may not suit
+
+
+def diverges(subject: Subject, reference: Side, reference_picture: Path) -> DiagnosisRecord:
+    probes = Probes(subject, reference, reference_picture)
+    trail = search(subject.timeline, probes)
+    write = trail.first_bad
+    skipper = probes.skipped_by.get(write)
+    # A skipped call can give no state, but the call before it leaves the same.
+    state_facts, files = compare_state(subject, reference, write.call - 1 if skipper else write.call)
+    facts = {
+        "First bad call": f"{write.call} {_text_of(subject, write)}",
+        "Frame": str(write.frame),
+        "Render pass": f"{write.render_pass} of its frame, into {write.surface}",
+        "Last good call": f"{good.call} {_text_of(subject, good)}" if (good := trail.last_good) else "None seen.",
+        **_remarks(trail, probes),
+        "Event in the capture": "None: the call was not replayed."
+        if skipper is subject.own
+        else event_in_capture(subject, write),
+        **state_facts,
+        "Search": f"Replays on each backend: {probes.rounds}. Writes probed: {len(probes.masks)} of "
+        f"{len(subject.timeline):,}. Tolerance: {probes.tolerance} levels.",
+    }
+    return DiagnosisRecord(
+        text=f"diverges from {reference.name} at call {write.call}, {write.name}, "
+        f"in pass {write.render_pass} of frame {write.frame}.",
+        first_bad_call=write.call,
+        facts=facts,
+        pictures=(*_pictures(subject, probes, trail.last_good, "before"), *_pictures(subject, probes, write, "after")),
+        files=files,
+        commands=_commands(subject, probes, trail),
+    )
+
+
+def _text_of(subject: Subject, write: Write) -> str:
+    with closing(calls(subject.trace, write.call, write.call)) as found:
+        text = next(found).text or write.name
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
+
+
+def _remarks(trail: Trail, probes: Probes) -> dict[str, str]:
+    remarks = {}
+    if trail.region.size > 1:
+        remarks["Wrong pixels"] = f"Within {bounds(trail.region)}."
+    if skipper := probes.skipped_by.get(trail.first_bad):
+        remarks["No snapshot"] = f"{skipper.name} gave none at this call, so its picture counts as unchanged."
+    if trail.through:
+        steps = [f"call {write.call} into {write.surface}" for write in reversed(trail.through)]
+        shown = steps if len(steps) <= 6 else [*steps[:3], "...", *steps[-2:]]
+        remarks["Reaches the picture"] = f"Through {', then '.join(shown)}."
+    if trail.doubts:
+        remarks["Doubt"] = "Not every step from this call to the picture was probed; it may be painted over."
+    if probes.disturbed:
+        remarks["Timing"] = (
+            "The fault goes away when one replay takes many snapshots, which hints at a missing barrier."
+        )
+    return remarks
+
+
+def _pictures(subject: Subject, probes: Probes, write: Write | None, when: str) -> list[Exhibit]:
+    if not write or not write.visible:
+        return []
+    paths = {role: (side, probes.picture(side, write)) for role, side in zip(_ROLES, probes.sides, strict=True)}
+    pictures = {role: subject.load(path) for role, (_, path) in paths.items() if path}
+    exhibits = [
+        subject.exhibit(f"{when.capitalize()}, on {paths[role][0].name}", f"{when}-{role}.png", picture)
+        for role, picture in pictures.items()
+    ]
+    if len(pictures) == len(_ROLES):
+        exhibits += subject.exhibit_difference(f"Difference {when}", f"{when}-difference.png", *pictures.values())
+    return exhibits
+
+
+def _commands(subject: Subject, probes: Probes, trail: Trail) -> tuple[str, ...]:
+    writes = [write for write in (trail.last_good, trail.first_bad) if write]
+    shots = [subject.target if write.call == subject.target.call else Shot(write.call) for write in writes]
+    lines = [
+        side.command_line(shots if side.replayer.MANY_SHOTS else shots[-1:], subject.spec.folder / "again" / role)
+        for role, side in zip(_ROLES, probes.sides, strict=True)
+    ]
+    return tuple(filter(None, lines))

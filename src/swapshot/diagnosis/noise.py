@@ -1,0 +1,78 @@
+"""Where two pictures differ by more than correct drivers do.
+
+Correct drivers round many pixels a few levels apart, and put single pixels on the other side of an edge, which can
+change them by any amount. So a pixel counts only if it differs clearly and has neighbours that do.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swapshot.images.files import Pixels
+from swapshot.records.specs import Criteria, Region
+
+Mask: TypeAlias = NDArray[np.bool_]  # one value for each square of _CELL pixels on a side
+
+FAINT, STRONG = 8, 32  # tolerances, in levels of 255
+_WINDOW, _CLUSTER = 7, 5  # so many differing pixels in one window are no accident
+_CELL = 4
+
+
+def beyond_noise(first: Pixels, second: Pixels, criteria: Criteria | None = None, tolerance: int = FAINT) -> Mask:
+    """With `criteria`, only where they judge. Pictures of different sizes differ everywhere."""
+    if first.shape != second.shape:
+        return everywhere()
+    over = np.maximum(first, second) - np.minimum(first, second) > tolerance
+    differing = over[..., 0] | over[..., 1] | over[..., 2]
+    if criteria:
+        differing &= judged(first, criteria)
+    if differing.any():
+        differing &= _neighbours(differing) >= min(_CLUSTER, differing.size)
+    height, width = differing.shape
+    padded = np.pad(differing, ((0, -height % _CELL), (0, -width % _CELL)))
+    rows = np.asarray(padded.reshape(-1, _CELL, padded.shape[1]).any(axis=1))
+    return np.asarray(rows.reshape(len(rows), -1, _CELL).any(axis=2))
+
+
+def everywhere() -> Mask:
+    return np.ones((1, 1), bool)
+
+
+def within(mask: Mask, region: Mask) -> Mask:
+    """A region says nothing about a picture of another size."""
+    return mask & region if mask.shape == region.shape else mask
+
+
+def tolerance_between(first: Pixels, second: Pixels, criteria: Criteria) -> int:
+    """Faint differences that are far more widespread than the strong ones are the drivers', and not the fault."""
+    faint, strong = (int(beyond_noise(first, second, criteria, level).sum()) for level in (FAINT, STRONG))
+    return STRONG if 0 < 4 * strong < faint else FAINT
+
+
+def bounds(mask: Mask) -> Region:
+    """The rectangle around a mask that is not empty, to within a cell."""
+    rows, columns = np.nonzero(mask)
+    top, left, bottom, right = (
+        int(cell) * _CELL for cell in (rows.min(), columns.min(), rows.max() + 1, columns.max() + 1)
+    )
+    return Region(right - left, bottom - top, left, top)
+
+
+def judged(picture: Pixels, criteria: Criteria) -> NDArray[np.bool_]:
+    """The pixels inside the crop that are not ignored."""
+    height, width = picture.shape[:2]
+    crop = criteria.crop or Region(0, 0, 0, 0)
+    kept = np.zeros((height, width), bool)
+    kept[crop.y : crop.y + (crop.height or height), crop.x : crop.x + (crop.width or width)] = True
+    for region in criteria.ignore:
+        kept[region.y : region.y + region.height, region.x : region.x + region.width] = False
+    return kept
+
+
+def _neighbours(differing: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """How many pixels differ in the window around each."""
+    height, width = differing.shape
+    padded = np.pad(differing, _WINDOW // 2).astype(np.uint8)
+    columns = sum(padded[step : step + height] for step in range(_WINDOW))
+    return np.asarray(sum(np.asarray(columns)[:, step : step + width] for step in range(_WINDOW)))

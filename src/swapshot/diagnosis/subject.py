@@ -1,0 +1,110 @@
+"""The pair that is being diagnosed."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+
+from swapshot.diagnosis.side import Side
+from swapshot.diagnosis.timeline import Timeline, read_timeline
+from swapshot.images.area import SIZE_MISMATCH, judged_area
+from swapshot.images.compare import compare, deciding_score
+from swapshot.images.files import Pixels, checksum, load_rgb, save_png
+from swapshot.images.heatmap import heatmap
+from swapshot.records.diagnosis import DiagnosisSpec, Exhibit, Reference
+from swapshot.records.errors import StepError
+from swapshot.records.files import read_json, write_text
+from swapshot.records.outputs import ReplayRecord
+from swapshot.records.specs import Criteria
+from swapshot.replayers.protocol import Request, Shot
+from swapshot.traces.unpack import unpacked
+
+_LOG = "replays.log"
+
+
+class Likeness(NamedTuple):
+    """Of a picture to the case's best golden. Greater is better."""
+
+    matches: bool
+    score: float
+
+
+class Subject:
+    def __init__(self, spec: DiagnosisSpec, scratch: Path) -> None:
+        self.spec, self._scratch = spec, scratch
+        self.replay = read_json(spec.score.replay_record, ReplayRecord)
+        self.criteria = spec.score.criteria
+        self.trace = unpacked(spec.repeat.replay.source, spec.limits)
+        own = spec.repeat.replay
+        self.own = self.side(Reference(backend=own.backend, options=own.options, timeout=own.timeout), "own")
+
+    def side(self, setup: Reference, role: str) -> Side:
+        return Side(
+            Request(
+                backend=setup.backend,
+                trace=self.trace,
+                facts=self.replay.trace,
+                shots=(),
+                folder=self._scratch / role,
+                log=self.spec.folder / _LOG,
+                width=self.spec.repeat.replay.width,
+                height=self.spec.repeat.replay.height,
+                options=setup.options,
+                timeout=setup.timeout,
+                limits=self.spec.limits,
+            )
+        )
+
+    @property
+    def target(self) -> Shot:
+        target = self.replay.target
+        assert target.call is not None
+        return Shot(target.call, target.swap if target.call == target.swap_call else None)
+
+    @cached_property
+    def actual(self) -> Pixels:
+        return self.load(self.replay.actual)
+
+    @cached_property
+    def goldens(self) -> list[Pixels]:
+        return [self.load(golden) for golden in self.spec.score.goldens]
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return read_timeline(self.trace, self.target.call, self.spec.repeat.replay.timeout)
+
+    def load(self, path: Path | str) -> Pixels:
+        return load_rgb(Path(path), self.spec.limits.image_pixels)
+
+    def likeness(self, path: Path | str) -> Likeness:
+        """Judge a picture as the pair's own was judged."""
+        picture, wanted = self.load(path), self.spec.score.checksum.lower()
+        best = max((self._likeness(picture, golden) for golden in self.goldens), default=Likeness(True, 0))
+        right_checksum = not wanted or checksum(Path(path), self.spec.limits.image_pixels) == wanted
+        return Likeness(best.matches and right_checksum, best.score)
+
+    def _likeness(self, picture: Pixels, golden: Pixels) -> Likeness:
+        try:
+            found = compare(picture, golden, self.criteria)
+        except StepError as error:
+            if error.failure.finding.kind not in (SIZE_MISMATCH, "crop-out-of-bounds"):
+                raise
+            return Likeness(False, 0)
+        return Likeness(found.matches, deciding_score(found.ssim, found.ssim_global, self.criteria)[1])
+
+    def exhibit(self, title: str, name: str, picture: Pixels) -> Exhibit:
+        """Keep a picture in the diagnosis's folder."""
+        save_png(self.spec.folder / name, picture)
+        return Exhibit(title, str(self.spec.folder / name))
+
+    def exhibit_difference(self, title: str, name: str, first: Pixels, second: Pixels) -> list[Exhibit]:
+        if first.shape != second.shape:
+            return []
+        backdrop = Image.fromarray(first)
+        save_png(self.spec.folder / name, heatmap(backdrop, judged_area(backdrop, Image.fromarray(second), Criteria())))
+        return [Exhibit(title, str(self.spec.folder / name))]
+
+    def exhibit_text(self, title: str, name: str, text: str) -> Exhibit:
+        write_text(self.spec.folder / name, text)
+        return Exhibit(title, str(self.spec.folder / name))
