@@ -10,7 +10,7 @@ from swapshot.records.errors import UsageError
 
 # typer has no repeatable option of two values, so each --pair takes its case, and its backend arrives as an argument.
 PairCases = Annotated[list[str], typer.Option("--pair", metavar="CASE BACKEND", help="Exactly this pair. May repeat.")]
-PairBackends = Annotated[list[str], typer.Argument(metavar="[--pair CASE BACKEND]...", hidden=True)]
+PairBackends = Annotated[list[str], typer.Argument(metavar="--pair CASE BACKEND", hidden=True)]
 
 
 def accept(
@@ -33,7 +33,8 @@ def accept(
     from swapshot.host.display import display
     from swapshot.plan.lock import run_in_progress
     from swapshot.plan.plan import make_plan
-    from swapshot.report.summary import summarise
+    from swapshot.report.summary import write_summary
+    from swapshot.report.terminal import print_summary
 
     if len(pair_cases) != len(pair_backends):
         raise UsageError("Select with --pair CASE BACKEND, which takes both names, or with --case, --backend or --tag.")
@@ -51,7 +52,8 @@ def accept(
             _say(f"Accepted. To undo it: sh {carry_out(plan.corpus, acceptance)}")
             plan = make_plan()
             score_again(plan, acceptance.cells)
-            summarise(plan, [pair for pair in plan.pairs if (pair.case, pair.backend) in acceptance.cells])
+            rows = [verdict.row for verdict in write_summary(plan)]
+            print_summary([row for row in rows if (row.case, row.backend) in acceptance.cells])
     _say_why("Left alone", sorting.left_alone)
     _say_why("Not accepted", sorting.refused)
     raise typer.Exit(1 if sorting.refused else 0)

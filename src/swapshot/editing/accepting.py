@@ -54,7 +54,7 @@ def carry_out(corpus: Corpus, acceptance: Acceptance) -> Path:
 def _stage_goldens(staged: contextlib.ExitStack, changes: list[Change]) -> None:
     for change in changes:
         if change.golden:
-            shutil.copyfile(change.source.replay.actual, staged.enter_context(replacing(change.golden.resolve())))
+            shutil.copyfile(change.source.replay.actual, staged.enter_context(replacing(change.golden)))
 
 
 def _keep(replaced: list[Path], added: list[Path]) -> Path:

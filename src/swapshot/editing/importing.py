@@ -21,7 +21,7 @@ from swapshot.editing.naming import from_workspace
 from swapshot.editing.piglit_traces import read_piglit
 from swapshot.editing.staging import PairKey, pair_key, staged_table, staged_text
 from swapshot.editing.table_edit import Cells, TableEdit
-from swapshot.editing.wording import some
+from swapshot.editing.wording import counted, some
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.traces.kinds import kind_of_file
@@ -84,7 +84,8 @@ def import_cases(foreign: Foreign) -> list[str]:
         edit, pairs, taken = _new_rows(before, foreign)
         after = table.enter_context(staged_table(before, edit, pairs, settings))
     cases = [entry.case for entry in after.entries if pair_key(entry) in pairs]
-    lines = [f"Added {len({case.name for case in cases})} cases ({len(pairs)} pairs) to {before.table.path}."]
+    what = f"{counted(len({case.name for case in cases}), 'case')} ({counted(len(pairs), 'pair')})"
+    lines = [f"Added {what if pairs else 'no case'} to {before.table.path}."]
     if added:
         lines.append(f"Added the backends {some(added, most=20)} to {layout.CONFIG}. {foreign.backend_advice}")
     if kept := [name for name in foreign.backends if name not in added]:
