@@ -74,7 +74,10 @@ def test_unknown_keys_and_lfs_pointers_are_reported(imported):
     Path("fixtures").mkdir()
     Path("fixtures/one.tgz").write_text("version https://git-lfs.github.com/spec/v1\n")
     Path("fixtures/one.png").write_text("there")
-    _, output = imported("m.json", json.dumps({"cases": [CASE | {"splitt": True}], "lanes": 2}))
+    _, output = imported(
+        "m.json", json.dumps({"cases": [CASE | {"splitt": True}], "lanes": 2, "android_smoke": ["One"]})
+    )
+    assert "Left out: 'One' of `android_smoke`" in output
     assert "Left out: the unknown key 'splitt', in one" in output
     assert "Left out: the unknown key 'lanes', in the top level" in output
     assert "1 of 2 files must still be put in fixtures/: fixtures/one.tgz" in output

@@ -88,6 +88,9 @@ def read_mobilegl(path: Path, data: Any, folder: Path | None) -> Foreign:
             foreign.notes.append(f"{case.name} has the option itrp_fix, which MobileGL's runner gives it by name.")
         if case.name.endswith(_BLISS):
             foreign.left_out.append(f"what {case.name} gets by name on ANGLE only. There, add: {_BLISS_ON_ANGLE}")
+    names = {case.name for case in foreign.cases}
+    strays = [name for name in manifest.android_smoke if name not in names]
+    foreign.left_out += [f"{name!r} of `android_smoke`, which is no case" for name in strays]
     foreign.left_out += _unknown_keys(data, manifest)
     return foreign
 
