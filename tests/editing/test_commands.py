@@ -16,6 +16,7 @@ from swapshot.records.errors import StepError, UsageError
 from tests.editing.files import users_files
 from tests.examples.calls import ARCHIVE, BLOOM, CUBE, FRACTAL, MISSING_TOWER
 from tests.pipeline.workspace import LLVMPIPE, row
+from tests.traces.writer import TraceWriter
 
 pytestmark = pytest.mark.usefixtures("x_display")
 
@@ -158,3 +159,12 @@ def test_an_add_that_fails_leaves_nothing(table, trace, options, message):
     with pytest.raises((UsageError, StepError), match=message):
         add(Path(trace), **{"backend": "good", **options})
     assert users_files() == before
+
+
+@pytest.mark.usefixtures("fresh")
+def test_a_trace_with_no_swap_is_added_without_a_golden():
+    writer = TraceWriter()
+    writer.call("glXWaitX")
+    writer.write(Path("compute.trace"))
+    add(Path("compute.trace"))
+    assert (cases()["compute"].golden, cases()["compute"].target_swap) == ((), None)
