@@ -7,7 +7,7 @@ latency-wait: 60
 default-resources:
   mem_mb: 4000
   runtime: 60
-# These two suit a cluster without an accounting database. On one that has it, remove them and add `slurm_account` above.
-slurm-no-account: true
+  # slurm_account: graphics
+# Unlike sacct, it needs no accounting database.
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 5

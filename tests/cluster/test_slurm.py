@@ -10,6 +10,7 @@ pytestmark = [pytest.mark.slurm, pytest.mark.slow]
 
 
 def test_replays_go_to_the_backends_partition_and_small_steps_stay_here(workspace):
+    workspace.root = workspace.root.rename(workspace.root.with_name("Zoë at work"))  # the executor expands `$`
     workspace.configure(
         {
             "on-gpu": {**LLVMPIPE, "capture": "always", "resources": {"slurm_partition": "gpu", "mem_mb": 500}},

@@ -126,7 +126,8 @@ def job(
     tethered: bool = False,
 ) -> tuple[str, Job]:
     # A missing input would stop the whole run. Left out, it fails only this step, with a cause.
-    present = [path for path in files if Path(path).is_file()]
+    # So would braces, which Snakemake takes for a wildcard. The digest covers such a file all the same.
+    present = [path for path in files if Path(path).is_file() and "{" not in path]
     text = msgspec.json.encode(spec).decode()
     return spec.record, Job(
         subject, spec.digest, text, [after.record] if after else [], present, {**resources}, tethered
