@@ -15,8 +15,7 @@ _SNAKEFILE = """# Lets a bare `snakemake` do the job of `swapshot run` here.
 
 from swapshot.run.location import WORKFLOW
 
-
-include: str(WORKFLOW / "Snakefile")
+workflow.include(str(WORKFLOW / "Snakefile"), overwrite_default_target=True)
 """
 _TABLE = """name,trace,target_call,golden,backends,expect,reason
 # One row for each case. Only name and trace are required; README.md explains all columns.
