@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
-from swapshot.report.csv_files import printable
+from swapshot.report.escapes import printable
 from swapshot.report.row import Row
 
 Kind = Literal[

@@ -9,17 +9,12 @@ from pathlib import Path
 
 from swapshot.records import layout
 from swapshot.records.files import write_text
+from swapshot.report.escapes import printable as printable
 from swapshot.report.row import COLUMNS, STATUSES, Row
 
 SUMMARY = layout.RESULTS / "summary.csv"
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
-
-
-def printable(text: str) -> str:
-    """One line in which control characters are spelt out."""
-    return text if text.isprintable() else _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

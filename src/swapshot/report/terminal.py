@@ -14,7 +14,8 @@ from rich.text import Text
 
 from swapshot.records.errors import StepError, UsageError
 from swapshot.report.changes import STOPS_COMPARE, Change, score_of
-from swapshot.report.csv_files import SUMMARY, printable
+from swapshot.report.csv_files import SUMMARY
+from swapshot.report.escapes import printable
 from swapshot.report.row import GOOD, STATUSES, Row
 
 _MOST_ROWS = 40

@@ -1,0 +1,36 @@
+"""Command lines that a reader of a report can copy."""
+
+import glob
+import shlex
+from collections.abc import Iterable
+
+from swapshot.report.escapes import shell_word
+from swapshot.report.row import Row, Verdict
+
+
+def rerun_command(row: Row) -> str:
+    return f"swapshot run --redo {selector(row)}"
+
+
+def selector(row: Row) -> str:
+    return f"--case {shell_word(glob.escape(row.case))} --backend {shell_word(row.backend)}"
+
+
+def accept_option(row: Row) -> str:
+    """What names this pair to `swapshot accept`, or "" if it has no picture to accept."""
+    if row.actual and row.status in ("fail", "new", "xfail"):
+        return f"--pair {shell_word(row.case)} {shell_word(row.backend)}"
+    return ""
+
+
+def accept_command(rows: Iterable[Row]) -> str:
+    options = [option for row in rows if (option := accept_option(row))]
+    return f"swapshot accept {' '.join(options)}" if options else ""
+
+
+def replay_commands(verdict: Verdict) -> list[str]:
+    """What the replay ran, which needs no swapshot."""
+    if verdict.failure and verdict.failure.commands:
+        return list(verdict.failure.commands)
+    replay = verdict.current.replay
+    return [shlex.join(command) for command in replay.commands] if replay else []

@@ -1,0 +1,140 @@
+"""Errors grouped by their cause: failures.csv, and a bug report for each group."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from swapshot.plan.pairs import file_name
+from swapshot.records import layout
+from swapshot.records.errors import Failure
+from swapshot.records.files import digest_of
+from swapshot.report.commands import replay_commands, rerun_command
+from swapshot.report.csv_files import write_csv
+from swapshot.report.escapes import markdown_code, markdown_table, markdown_text
+from swapshot.report.folder import Folder
+from swapshot.report.row import Verdict
+from swapshot.triage.signature import signature
+
+FAILURES = layout.RESULTS / "failures.csv"
+BUGS = layout.RESULTS / "bugs"
+
+_MOST_PAIRS = 50  # in a bug report; failures.csv names them all
+_COLUMNS = (
+    "signature",
+    "count",
+    "kind",
+    "blame",
+    "module",
+    "entry_call",
+    "cause",
+    "remedy",
+    "evidence",
+    "cases",
+    "backends",
+    "devices",
+    "report",
+)
+
+
+@dataclass(frozen=True)
+class Group:
+    signature: str
+    failure: Failure  # of the first verdict, which stands for all
+    verdicts: list[Verdict]
+
+    @property
+    def report(self) -> Path:
+        return BUGS / f"{file_name(self.failure.finding.kind)}-{digest_of(self.signature)[:8]}.md"
+
+
+def group_failures(verdicts: Iterable[Verdict]) -> list[Group]:
+    """The largest group first."""
+    failures: dict[str, Failure] = {}
+    members: dict[str, list[Verdict]] = defaultdict(list)
+    for verdict in verdicts:
+        if verdict.failure:
+            key = signature(verdict.failure.finding)
+            failures.setdefault(key, verdict.failure)
+            members[key].append(verdict)
+    groups = [Group(key, failure, members[key]) for key, failure in failures.items()]
+    return sorted(groups, key=lambda group: (-len(group.verdicts), group.signature))
+
+
+def write_failures(groups: Sequence[Group]) -> None:
+    write_csv(FAILURES, _COLUMNS, map(_csv_row, groups))
+    folder = Folder(BUGS)
+    for group in groups:
+        folder.write(group.report.name, bug_report(group).encode())
+    folder.sweep()
+
+
+def _csv_row(group: Group) -> list[object]:
+    finding, rows = group.failure.finding, [verdict.row for verdict in group.verdicts]
+    return [
+        *(group.signature, len(rows), finding.kind, finding.blame, finding.module, finding.entry_call),
+        *(group.failure.cause, finding.remedy, finding.evidence),
+        *("|".join(sorted({getattr(row, name) for row in rows} - {""})) for name in ("case", "backend", "device")),
+        str(group.report),
+    ]
+
+
+def bug_report(group: Group) -> str:
+    return "\n\n".join(_paragraphs(group)) + "\n"
+
+
+def _paragraphs(group: Group) -> Iterator[str]:
+    first, finding = group.verdicts[0], group.failure.finding
+    yield f"# {markdown_text(group.signature)}"
+    yield f"**Cause:** {markdown_text(group.failure.cause)}"
+    yield markdown_table(["Fact", "Value"], [(label, value) for label, value in _facts(first, group.failure) if value])
+    if finding.evidence:
+        yield from ("## Evidence", markdown_code([finding.evidence]))
+    if finding.stack:
+        yield from ("## Stack", markdown_code(finding.stack))
+    yield "## To reproduce"
+    if commands := replay_commands(first):
+        yield from ("The replay ran:", markdown_code(commands))
+    yield from ("In the swapshot workspace:", markdown_code([rerun_command(first.row)]))
+    if finding.remedy:
+        yield f"**Remedy:** {markdown_text(finding.remedy)}"
+    if len(group.verdicts) > 1:
+        yield f"## Seen in {len(group.verdicts):,} replays"
+        yield markdown_table(
+            ["Case", "Backend", "Device", "Driver", "Trace SHA-256"],
+            (
+                (v.row.case, v.row.backend, v.row.device, v.row.renderer, _trace_hash(v))
+                for v in group.verdicts[:_MOST_PAIRS]
+            ),
+        )
+        if len(group.verdicts) > _MOST_PAIRS:
+            yield f"And {len(group.verdicts) - _MOST_PAIRS:,} more."
+
+
+def _facts(verdict: Verdict, failure: Failure) -> list[tuple[str, str]]:
+    row, finding = verdict.row, failure.finding
+    assert verdict.pair.steps, "a skipped pair cannot fail"
+    source, backend = verdict.pair.steps.replay.source, verdict.pair.steps.replay.backend
+    return [
+        ("Case", row.case),
+        ("Trace", f"{source.member} in {source.path}" if source.member else source.path),
+        ("Trace SHA-256", _trace_hash(verdict)),
+        ("Target call", "" if row.target_call is None else str(row.target_call)),
+        ("Backend", f"{row.backend}, replayed by {backend.replayer}"),
+        ("Device", row.device or ("no phone was reached" if backend.phones else "the host")),
+        ("Driver", row.renderer or "unknown"),
+        *finding.facts.items(),
+        ("Failed step", row.failed_step),
+        ("Blame", finding.blame),
+        ("Module", "+".join(filter(None, [finding.module, finding.offset]))),
+        ("Entered through", finding.entry_call),
+        ("Called by", finding.caller),
+        ("Log to attach", row.log),
+    ]
+
+
+def _trace_hash(verdict: Verdict) -> str:
+    if mapped := verdict.current.replay or verdict.current.map_swap:
+        return mapped.trace.sha256
+    steps = verdict.pair.steps
+    return f"{steps.replay.source.sha256} (as packed)" if steps and steps.replay.source.sha256 else ""

@@ -1,0 +1,1 @@
+"""results/report/: a page that opens from a file, offline, wherever the folder is moved."""

@@ -1,0 +1,95 @@
+"""Write index.html, which holds the style, the scripts and one short entry for each pair."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from swapshot.plan.plan import Plan
+from swapshot.records import layout
+from swapshot.records.files import write_text
+from swapshot.report.changes import KINDS, STOPS_RUN, score_of
+from swapshot.report.commands import accept_option
+from swapshot.report.failures import Group
+from swapshot.report.html.details import details_of
+from swapshot.report.html.store import Store
+from swapshot.report.outcome import Outcome
+from swapshot.report.row import STATUSES
+
+INDEX = layout.RESULTS / "report/index.html"
+
+_PAGE = Path(__file__).with_name("page")
+_INCLUDE = re.compile(r"/\* include (\S+) \*/")
+_PAIRS_PER_FILE = 50  # of details
+
+
+def write_html(plan: Plan, outcome: Outcome, groups: Sequence[Group]) -> None:
+    store = Store(INDEX.with_name("files"), plan.hashes, plan.corpus.settings.limits.image_pixels)
+    report = {
+        "passed": outcome.passed,
+        "headline": outcome.headline,
+        "doubts": outcome.doubts,
+        "statuses": STATUSES,
+        "changeKinds": KINDS,
+        "stoppingKinds": STOPS_RUN,
+        "removed": [(row.case, row.backend) for kind, row, _ in outcome.changes or () if kind == "removed"],
+        "groups": [_group(group, store) for group in groups],
+        "pairs": _entries(outcome, groups, store),
+    }
+    data = msgspec.json.encode(report).decode().replace("<", r"\u003c")  # no text can end the script element
+
+    def included(match: re.Match[str]) -> str:
+        return data if match[1] == "data" else (_PAGE / match[1]).read_text("utf-8")
+
+    write_text(INDEX, _INCLUDE.sub(included, (_PAGE / "index.html").read_text("utf-8")))
+    store.sweep()
+
+
+def _group(group: Group, store: Store) -> dict[str, object]:
+    return {
+        "id": group.report.stem,
+        "signature": group.signature,
+        "remedy": group.failure.finding.remedy,
+        "count": len(group.verdicts),
+        "report": store.text(str(group.report)),
+    }
+
+
+def _entries(outcome: Outcome, groups: Sequence[Group], store: Store) -> list[dict[str, object]]:
+    verdicts = outcome.verdicts
+    group_of = {id(verdict): group for group in groups for verdict in group.verdicts}
+    changes: dict[int, dict[str, str]] = defaultdict(dict)
+    for kind, row, detail in outcome.changes or ():
+        changes[id(row)][kind] = detail
+    replays = [replay for verdict in verdicts if (replay := verdict.current.replay) and replay.actual]
+    thumbnails = store.thumbnails({replay.actual_sha256: replay.actual for replay in replays})
+
+    entries: list[dict[str, object]] = []
+    for start in range(0, len(verdicts), _PAIRS_PER_FILE):
+        batch = verdicts[start : start + _PAIRS_PER_FILE]
+        details = store.value([details_of(verdict, group_of.get(id(verdict)), store) for verdict in batch])
+        for place, verdict in enumerate(batch):
+            row, replay, group = verdict.row, verdict.current.replay, group_of.get(id(verdict))
+            entries.append(
+                {
+                    "case": row.case,
+                    "backend": row.backend,
+                    "status": row.status,
+                    "cause": row.cause,
+                    "kind": row.kind,
+                    "diagnosis": row.diagnosis,
+                    "tags": verdict.pair.tags,
+                    "image": row.image,
+                    "capture": row.capture,
+                    "score": score_of(row),
+                    "threshold": row.threshold,
+                    "thumbnail": replay and thumbnails.get(replay.actual_sha256),
+                    "group": group and group.report.stem,
+                    "changes": changes.get(id(row), {}),
+                    "accept": accept_option(row),
+                    "details": (details, place),
+                }
+            )
+    return entries

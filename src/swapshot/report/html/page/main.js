@@ -1,0 +1,80 @@
+// Follow the address and the keyboard.
+
+let overviewScroll = 0;
+
+function route() {
+  const keys = address();
+  const pair = report.pairs.find((one) => one.case === keys.get("case") && one.backend === keys.get("backend"));
+  const left = openPair;
+  if (pair && !left) overviewScroll = scrollY;
+  byId("overview").hidden = Boolean(pair);
+  byId("pair").hidden = !pair;
+  document.title = `${pair ? `${pair.case} on ${pair.backend}` : report.headline} · swapshot`;
+  if (pair) {
+    showPair(pair);
+    scrollTo(0, 0);
+    return;
+  }
+  closePair();
+  showOverview();
+  const lost = keys.has("case") && `This report has no case ${keys.get("case")} on ${keys.get("backend")}.`;
+  fill(byId("notices"), [lost, ...report.doubts].map((text) => text && tag("p", { class: "notice error" }, text)));
+  if (left) {
+    scrollTo(0, overviewScroll);
+    focusPair(left);
+  }
+}
+
+function step(by) {
+  const order = reviewOrder();
+  const place = order.indexOf(openPair ?? focusedPair());
+  const next = order[place < 0 ? 0 : place + by];
+  if (next && openPair) location.assign(addressOf(next));
+  else if (next) focusPair(next);
+}
+
+function search() {
+  if (openPair) {
+    history.pushState(null, "", addressOf(null));
+    route();
+  }
+  byId("search").focus();
+}
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || byId("keys").open) return;
+  if (event.target.matches("#search, select")) {
+    if (event.target === byId("search") && event.key === "Enter") step(1);
+    if (event.key === "Escape") event.target.blur();
+    return;
+  }
+  const actions = {
+    j: () => step(1),
+    k: () => step(-1),
+    x: () => toggleTick(openPair ?? focusedPair()),
+    "/": search,
+    "?": () => byId("keys").showModal(),
+    Escape: () => location.assign(addressOf(null)),
+    ...viewer?.keys(),
+  };
+  const action = actions[event.shiftKey && event.key.startsWith("Arrow") ? `Shift+${event.key}` : event.key];
+  if (action) {
+    event.preventDefault();
+    action();
+  }
+}
+
+function switchTheme() {
+  const root = document.documentElement;
+  const isDark = root.style.colorScheme ? root.style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.style.colorScheme = isDark ? "light" : "dark";
+}
+
+const gate = report.passed ? "pass" : "fail";
+setUp(byId("headline"), { class: gate }, [icon(gate), report.headline]);
+byId("theme").onclick = switchTheme;
+byId("show-keys").onclick = () => byId("keys").showModal();
+addEventListener("hashchange", route);
+addEventListener("keydown", onKey);
+setUpOverview();
+route();

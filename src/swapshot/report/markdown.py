@@ -1,0 +1,71 @@
+"""The summary as Markdown, short enough for a job summary or a merge request's comment."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from swapshot.records import layout
+from swapshot.records.files import write_text
+from swapshot.report.changes import Change
+from swapshot.report.commands import accept_command
+from swapshot.report.escapes import markdown_code, markdown_table, markdown_text
+from swapshot.report.failures import Group, group_failures
+from swapshot.report.outcome import Outcome
+from swapshot.report.row import STATUSES, Row
+
+MARKDOWN = layout.RESULTS / "summary.md"
+
+_MOST_ROWS = 20
+_LONGEST_CELL = 240
+
+
+def write_markdown(outcome: Outcome) -> None:
+    write_text(MARKDOWN, "\n\n".join(_paragraphs(outcome)) + "\n")
+
+
+def _paragraphs(outcome: Outcome) -> Iterator[str]:
+    yield f"## swapshot {'✅' if outcome.passed else '❌'} {outcome.headline}"
+    yield from (f"**Unknown build:** {markdown_text(doubt)}" for doubt in outcome.doubts)
+    yield _counts([verdict.row for verdict in outcome.selected])
+    stoppers = sorted(outcome.stoppers, key=lambda row: STATUSES.index(row.status))
+    if outcome.changes is not None:
+        yield from _changes(outcome.changes)
+    elif stoppers:
+        rows = [(row.case, row.backend, row.status, row.diagnosis or row.cause) for row in stoppers]
+        yield from _section("Needs attention", ["Case", "Backend", "Status", "Why"], rows)
+    if groups := group_failures(outcome.selected):
+        yield from _groups(groups)
+    if command := accept_command([row for row in stoppers if row.status != "error"][:_MOST_ROWS]):
+        yield from ("If these pictures are right, make them the goldens:", markdown_code([command]))
+    yield "The pictures are in `results/report/index.html`, and every row is in `results/summary.csv`."
+
+
+def _counts(rows: Sequence[Row]) -> str:
+    counts = Counter((row.backend, row.status) for row in rows)
+    backends = sorted({backend for backend, _ in counts})
+    statuses = [status for status in STATUSES if any(counts[backend, status] for backend in backends)]
+    return markdown_table(
+        ["Backend", *statuses], ([backend, *(counts[backend, status] for status in statuses)] for backend in backends)
+    )
+
+
+def _changes(changes: Sequence[Change]) -> Iterator[str]:
+    for kind, group in groupby(changes, lambda change: change.kind):
+        rows = [(row.case, row.backend, detail) for _, row, detail in group]
+        yield from _section(kind.capitalize(), ["Case", "Backend", "Change"], rows)
+
+
+def _groups(groups: Sequence[Group]) -> Iterator[str]:
+    rows = [(len(group.verdicts), group.signature, group.failure.finding.remedy, group.report) for group in groups]
+    yield from _section("Causes of errors", ["Pairs", "Signature", "Remedy", "Bug report"], rows)
+
+
+def _section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
+    yield f"### {title} ({len(rows):,})"
+    yield markdown_table(header, ([_short(str(value)) for value in row] for row in rows[:_MOST_ROWS]))
+    if len(rows) > _MOST_ROWS:
+        yield f"And {len(rows) - _MOST_ROWS:,} more."
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
