@@ -13,7 +13,7 @@ from swapshot.report.csv_files import unguarded
 from swapshot.report.row import STATUSES, Row
 
 _REQUIRED = ("case", "backend", "status")
-_TEXTS = ("failed_step", "cause", "blame", "kind", "image", "metric", "reason", "tags")
+_TEXTS = ("failed_step", "cause", "blame", "kind", "evidence", "image", "metric", "tags")
 _NUMBERS = ("ssim", "ssim_global", "worst_tile", "replay_seconds")
 _LINES_ABOVE_HEADER = 20
 _REMEDY = "Use the results/summary.csv of a finished run."

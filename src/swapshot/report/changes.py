@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
+from swapshot.records.errors import Finding
 from swapshot.report.escapes import printable
 from swapshot.report.row import Row
+from swapshot.triage.signature import signature
 
 Kind = Literal[
     "new failure",
@@ -98,13 +100,12 @@ def _already_failed_so(old: Row, new: Row) -> bool:
     """One failure must not hide another: a wrong picture does not excuse a crash, nor a bad capture a wrong picture."""
     if new.status == "fail":
         return old.status == "fail" or (old.status == "error" and old.image == "mismatch")
-    same_fault = (old.status, old.failed_step, old.kind, old.blame) == (
-        new.status,
-        new.failed_step,
-        new.kind,
-        new.blame,
-    )
-    return same_fault and new.image in (old.image, "match")
+    return _fault(old) == _fault(new) and new.image in (old.image, "match")
+
+
+def _fault(row: Row) -> tuple[str, ...]:
+    finding = Finding(kind=row.kind, blame="unknown", evidence=printable(row.evidence).strip())
+    return row.status, row.failed_step, row.blame, signature(finding)
 
 
 def _drift(old: Row, new: Row) -> str:

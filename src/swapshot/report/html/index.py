@@ -80,6 +80,7 @@ def _entries(outcome: Outcome, groups: Sequence[Group], store: Store) -> list[di
                     "cause": row.cause,
                     "kind": row.kind,
                     "diagnosis": row.diagnosis,
+                    "firstBadCall": row.first_bad_call,
                     "tags": verdict.pair.tags,
                     "image": row.image,
                     "capture": row.capture,

@@ -4,8 +4,11 @@ const byId = (id) => document.getElementById(id);
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-// Cut, not rounded, so that a score never seems to reach a threshold that it missed.
-const scoreText = (score) => (Math.floor(score * 1e5 + 1e-7) / 1e5).toFixed(5);
+// Rounding must not make a score seem to reach a threshold that it missed.
+function scoreText(score, threshold = -Infinity) {
+  const rounded = score.toFixed(5);
+  return score < threshold && Number(rounded) >= threshold ? String(score) : rounded;
+}
 
 function printable(text) {
   const hidden = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;

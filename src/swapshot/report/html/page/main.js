@@ -66,8 +66,8 @@ function onKey(event) {
 
 function switchTheme() {
   const root = document.documentElement;
-  const isDark = root.style.colorScheme ? root.style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.style.colorScheme = isDark ? "light" : "dark";
+  const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.style.colorScheme = (root.style.colorScheme || preferred) === "dark" ? "light" : "dark";
 }
 
 const gate = report.passed ? "pass" : "fail";

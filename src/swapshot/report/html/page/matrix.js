@@ -39,13 +39,13 @@ function matrixCell(pair) {
     : tag("span", { class: "thumbnail" }, icon(pair.status));
   const link = tag(
     "a",
-    { href: addressOf(pair), title: pair.cause, "aria-label": `${pair.case} on ${pair.backend}: ${pair.status}` },
+    { href: addressOf(pair), title: printable(pair.cause), "aria-label": `${pair.case} on ${pair.backend}: ${pair.status}` },
     picture,
     tag(
       "span",
       { class: "words" },
       tag("span", { class: "marks" }, badge(pair.status), changeMarks(pair)),
-      pair.score !== null && tag("span", { class: "score" }, scoreText(pair.score)),
+      pair.score !== null && tag("span", { class: "score" }, scoreText(pair.score, pair.threshold)),
       tag("span", { class: "why quiet" }, briefly(pair)),
     ),
   );
@@ -55,8 +55,10 @@ function matrixCell(pair) {
 
 function briefly(pair) {
   if (pair.status === "pass") return pair.capture !== "off" && `capture ${pair.capture}`;
+  if (pair.status === "new") return "no golden yet";
+  if (pair.status === "fail" && pair.firstBadCall !== null) return `from call ${pair.firstBadCall}`;
   if (pair.status === "fail" && !pair.diagnosis && pair.score !== null) {
-    return pair.score < pair.threshold ? `below ${pair.threshold}` : "a part of the picture differs";
+    return pair.score < pair.threshold ? `below ${pair.threshold}` : "one part differs";
   }
   return pair.kind || pair.diagnosis || pair.cause;
 }

@@ -3,6 +3,9 @@
 const MOST_REMOVED = 20;
 let shownFilters = null;
 
+// A picture that is known to be wrong must be ticked on purpose.
+const isUpForReview = (pair) => pair.accept && pair.status !== "xfail";
+
 function setUpOverview() {
   const option = (value, label = value) => tag("option", { value }, label);
   const kinds = report.changeKinds.filter((kind) => report.pairs.some((pair) => kind in pair.changes));
@@ -15,7 +18,7 @@ function setUpOverview() {
   byId("backend").onchange = ({ target }) => setFilters({ on: target.value });
   byId("change").onchange = ({ target }) => setFilters({ change: target.value });
   byId("clear-filters").onclick = () => location.replace("#");
-  byId("tick-shown").onclick = () => setTicks(matrix.cases.flat(), true);
+  byId("tick-shown").onclick = () => setTicks(matrix.cases.flat().filter(isUpForReview), true);
   byId("more").onclick = showMoreRows;
   const nearEnd = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && showMoreRows(), {
     rootMargin: "600px",
@@ -33,7 +36,7 @@ function showOverview() {
   byId("backend").value = keys.get("on") ?? "";
   byId("change").value = keys.get("change") ?? "";
   byId("clear-filters").hidden = !FILTERS.some((key) => keys.has(key));
-  byId("tick-shown").hidden = !pairs.some((pair) => pair.accept);
+  byId("tick-shown").hidden = !pairs.some(isUpForReview);
   fill(byId("shown"), `${pairs.length.toLocaleString("en")} of ${plural(report.pairs.length, "pair")}`);
   const focused = document.activeElement.id;
   showCounts(keys.get("status")?.split(",") ?? []);

@@ -57,7 +57,7 @@ function pairHeading(pair) {
     badge(pair.status),
     changeMarks(pair),
     tag("span", { class: "spring" }),
-    pair.accept && tag("label", { class: "button" }, tickBox(pair), "Accept", tag("kbd", {}, "x")),
+    pair.accept && tag("label", { class: "button" }, tickBox(pair), "Tick to accept", tag("kbd", {}, "x")),
     place >= 0 && tag("span", { class: "quiet" }, `${place + 1} of ${order.length}`),
     link(order[place - 1], "Previous", "k"),
     link(order[place + 1], "Next", "j"),
@@ -92,7 +92,8 @@ function evidenceCard(finding) {
     factList([
       ["Kind", finding.kind],
       ["Blame", finding.blame],
-      ["Module", [finding.module, finding.offset].filter(Boolean).join("+")],
+      ["Module", finding.module],
+      ["Offset", finding.offset],
       ["Entered through", finding.entry_call],
       ["Called by", finding.caller],
       ...Object.entries(finding.facts),
@@ -114,8 +115,12 @@ function diagnosisCard({ text, first_bad_call, facts, pictures, texts, commands 
   return card(
     first_bad_call === null ? "Diagnosis" : `Diagnosis: it first goes wrong at call ${first_bad_call}`,
     tag("p", {}, text),
-    pictures.length > 0 && tag("div", { class: "exhibits" }, pictures.map(exhibit)),
-    factList(facts),
+    tag(
+      "div",
+      { class: "halves" },
+      pictures.length > 0 && tag("div", { class: "exhibits" }, pictures.map(exhibit)),
+      factList(facts),
+    ),
     commands.map(commandBox),
     texts.length > 0 && tag("div", {}, texts.map(foldedText)),
   );
@@ -141,7 +146,7 @@ function factsCard({ row, source, trace, goldens = [], checksum, score }) {
     "Facts",
     factList([
       ["Trace", source && (source.member ? `${source.member} in ${source.path}` : source.path)],
-      ["Trace SHA-256", trace?.sha256],
+      ["Trace SHA-256", trace && tag("code", {}, trace.sha256)],
       ["Target call", row.target_call],
       ["Target swap", row.target_swap],
       ["Golden", goldens.map(marked).join("\n")],
@@ -153,7 +158,7 @@ function factsCard({ row, source, trace, goldens = [], checksum, score }) {
       ["Device", row.device],
       ["Renderer", row.renderer],
       ["Capture", row.rdc && [rdcLink, `\n${plural(row.rdc_bytes, "byte")}, beside the report's folder`]],
-      ["Capture SHA-256", row.rdc_sha256],
+      ["Capture SHA-256", row.rdc_sha256 && tag("code", {}, row.rdc_sha256)],
       ["Expected to", row.expect],
       ["Reason", row.reason],
       ["Tags", row.tags.replaceAll("|", ", ")],
@@ -162,9 +167,9 @@ function factsCard({ row, source, trace, goldens = [], checksum, score }) {
 }
 
 function foldedText({ title, path, key }) {
-  const summary = tag("summary", {}, title, tag("small", { class: "quiet" }, path));
-  const fold = tag("details", {}, summary);
+  const fold = tag("details", {}, tag("summary", {}, title, tag("small", { class: "quiet" }, path)));
   const show = (text) => fold.append(tag("div", { class: "command file" }, tag("pre", {}, text), copyButton(text)));
-  fold.addEventListener("toggle", () => load(key).then(show, (error) => fold.append(problemNote(error))), { once: true });
+  const open = () => load(key).then(show, (error) => fold.append(problemNote(error)));
+  fold.addEventListener("toggle", open, { once: true });
   return fold;
 }

@@ -30,7 +30,8 @@ function showPlot(shown) {
     const index = indexAt(event);
     const pair = pairs[index];
     cursor.setAttribute("d", `M${x(index)} 0V${PLOT.height}`);
-    fill(caption, `${pair.case} on ${pair.backend}: ${scoreText(pair.score)}, needs ${pair.threshold}`);
+    const score = scoreText(pair.score, pair.threshold);
+    fill(caption, `${pair.case} on ${pair.backend}: ${score}, needs ${pair.threshold}`);
   }
 
   const plot = shape(

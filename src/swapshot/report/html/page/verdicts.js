@@ -12,7 +12,7 @@ function pictureVerdict({ row, criteria, score }, pair) {
   if (!score) return ["skipped", "Not scored", ""];
   if (!row.image) return row.actual ? ["new", "No golden", ""] : ["skipped", "No picture to take", ""];
   const notes = [
-    score.comparison && `${row.metric} ${scoreText(pair.score)}, needs ${row.threshold}`,
+    score.comparison && `${row.metric} ${scoreText(pair.score, pair.threshold)}, needs ${row.threshold}`,
     score.comparison && `worst tile ${row.worst_tile.toFixed(3)}, needs ${criteria.tile_threshold || "nothing"}`,
     score.checksum && "judged by its checksum",
   ];

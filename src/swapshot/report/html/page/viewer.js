@@ -140,7 +140,8 @@ class Viewer {
 
   readValues(place) {
     const [x, y] = [Math.floor(place.x), Math.floor(place.y)];
-    const [golden, actual] = ["golden", "actual"].map((name) => this.pictures[name] && pixelAt(this.pictures[name], x, y));
+    const valuesOf = (picture) => picture && pixelAt(picture, x, y);
+    const [golden, actual] = [this.pictures.golden, this.pictures.actual].map(valuesOf);
     if (!golden && !actual) return;
     const swatch = (values) => tag("i", { class: "key", style: `background: rgb(${values})` });
     const sample = (name, values) => values && tag("span", {}, swatch(values), `${name} ${values.join(" ")}`);
