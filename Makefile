@@ -32,6 +32,7 @@ reference: setup
 setup:
 	@tools/install-debian-packages tools/debian-run.txt
 	@$(MAKE) --silent .venv/installed
+	@$(BIN)/python -m compileall -q src # every step is a process, and PYTHONDONTWRITEBYTECODE would slow each
 	@tools/install-lavapipe .venv/lavapipe
 
 setup-test: setup
