@@ -19,7 +19,7 @@ from swapshot.traces.index import summarise
 
 TRACES = 30
 ROUNDS = 3
-FRAMES = {"cube": 360, "skyline": 100, "bloom": 70}  # about a second on llvmpipe
+FRAMES = {"cube": 600, "skyline": 200, "bloom": 140}  # about a second on llvmpipe
 PROGRAMS = Path(__file__).parents[1] / "examples/programs"
 SWAPSHOT = [str(Path(sys.executable).with_name("swapshot")), "run", "-j", "2"]
 
