@@ -7,7 +7,7 @@ from swapshot.android.layer import LIBRARY
 from swapshot.records.files import sha256_of
 from swapshot.renderdoc.options import capture_options
 from tests.android.jobs import CALL, CUBE, SWAP, backend, replay, shows_the_cube
-from tests.rig.phone import CAPTURES, MOBILEGL, RENDERDOC, TRACES, apk_text
+from tests.rig.phone import CAPTURES, MOBILEGL, RENDERDOC, TRACES, apk_text, wait_until
 
 pytestmark = pytest.mark.android
 
@@ -56,7 +56,7 @@ def test_a_replay_gets_typed_extras_and_leaves_only_its_trace(phone, tmp_path):
 def test_gles_and_vulkan_are_captured_and_the_users_own_settings_return(phone, tmp_path):
     phone.set_settings({"gpu_debug_app": AWKWARD, "gpu_debug_layers_gles": "theirs.so", "gpu_debug_layers": "null"})
     phone.set_props({"debug.rdoc.RENDERDOC_CAPOPTS": AWKWARD})
-    theirs = phone.path(f"sdcard/Android/media/{MOBILEGL}/files/RenderDoc/{AWKWARD.replace('/', '')}.rdc")
+    theirs = phone.path(f"sdcard/Android/media/{MOBILEGL}/files/RenderDoc/ {AWKWARD.replace('/', '')}\n.rdc")
     theirs.parent.mkdir(parents=True)
     theirs.write_text("an earlier capture")
     before = phone.state()
@@ -112,6 +112,20 @@ def test_a_frame_that_is_never_presented_is_a_missing_capture(phone, tmp_path):
     assert outcome.capture.state == "missing"
     assert "frame_offset" in outcome.capture.note
     assert phone.state() == before
+
+
+def test_an_app_that_ignores_the_layer_is_not_waited_for(phone, tmp_path):
+    phone.misbehave("ignore-layers")
+    outcome = replay(tmp_path, backend(capture_timeout=10_000), capture_frame=SWAP)
+    assert outcome.capture.state == "missing"
+    assert "did not load RenderDoc's layer" in outcome.capture.note
+
+
+def test_another_app_under_renderdoc_keeps_its_socket(phone, tmp_path):
+    listen = "import socket, time; s = socket.socket(socket.AF_UNIX); s.bind(chr(0) + 'renderdoc_38920'); s.listen()"
+    phone.shell(f'setsid /usr/bin/python3 -c "{listen}; time.sleep(600)" </dev/null >/dev/null 2>&1 & sleep 0.2')
+    wait_until(lambda: "@renderdoc_38920" in phone.shell("cat /proc/net/unix"))
+    assert replay(tmp_path, capture_frame=SWAP).capture.frame == SWAP
 
 
 def test_status_6_with_a_picture_is_a_complete_replay(phone, tmp_path):

@@ -56,14 +56,13 @@ def vsock_filter():
 def phone_command(folder, seccomp, small):
     """bubblewrap's command line for a phone whose files lie in `folder`. `small` gives sizes to folders."""
     libraries = next(UNPACKED.glob("usr/lib/*/android")).relative_to(UNPACKED)
-    lavapipe = Path(sys.prefix, "lavapipe")
     options = [
         ["--unshare-user", "--unshare-all", "--die-with-parent", "--new-session", "--seccomp", seccomp],
         ["--uid", 2000, "--gid", 2000, "--cap-drop", "ALL"],
         ["--ro-bind", "/usr", "/usr", "--ro-bind", "/etc", "/etc", "--proc", "/proc", "--dev", "/dev"],
         ["--symlink", "usr/lib", "/lib", "--symlink", "usr/lib64", "/lib64", "--tmpfs", "/tmp"],
         ["--ro-bind", "/sys/devices/system/cpu", "/sys/devices/system/cpu"],
-        ["--ro-bind-try", lavapipe, lavapipe, "--symlink", lavapipe, "/opt/lavapipe"],
+        ["--ro-bind-try", Path(sys.prefix, "lavapipe"), "/opt/lavapipe"],
         ["--ro-bind", UNPACKED, "/opt/adbd", "--ro-bind", CHECKOUT / "tests", "/opt/tests"],
         ["--ro-bind", _toolbox(), "/system/bin", "--symlink", "system/bin", "/bin"],
         ["--ro-bind", _layer_library(), "/system/lib/layer.so"],

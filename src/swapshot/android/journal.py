@@ -15,6 +15,14 @@ from swapshot.android.errors import PhoneUnfitError
 HOME = "/data/local/tmp/swapshot"
 _JOURNAL = f"{HOME}/journal"
 
+_FIRST_MISSING_FOLDER = 'p=$1; while [ ! -e "${p%/*}/" ]; do p=${p%/*}; done; echo "$p"'
+# The folders above it go only if nothing else has come to lie in them.
+_REMOVE_UP_TO = 'rm -rf "$1" && p=$1 && while [ "$p" != "$2" ]; do p=${p%/*}; rmdir "$p" || true; done'
+_REMOVE_ALL_BUT = (
+    'cd "$1" || exit 0; shift; for f in *; do'
+    ' for old in "$@"; do [ "$f" = "$old" ] && continue 2; done; rm -rf "./$f" || exit; done'
+)
+
 
 class Undo(Struct, frozen=True):
     what: str  # completes "could not ..."
@@ -48,20 +56,13 @@ class Journal:
 
     def will_remove_new_files(self, folder: str) -> None:
         """For a folder in which another program chooses the names."""
-        find_missing = 'p=$1; while [ ! -e "${p%/*}" ]; do p=${p%/*}; done; echo "$p"'
-        listing = self.phone.ask("ls", "-A", folder)
-        if listing.code:
-            # Folders that are made on the way to it go too, unless something else has come to lie in them.
-            top = self.phone.must(*script(find_missing, folder))
-            remove = 'rm -rf "$1" && p=$1 && while [ "$p" != "$2" ]; do p=${p%/*}; rmdir "$p" || true; done'
-            self.note(Undo(f"remove {folder}", script(remove, folder, top), removes_files=True))
-            return
-        remove = (
-            'cd "$1" || exit 0; shift; for f in *; do'
-            ' for old in "$@"; do [ "$f" = "$old" ] && continue 2; done; rm -rf "./$f" || exit; done'
-        )
-        argv = script(remove, folder, *listing.out.splitlines())
-        self.note(Undo(f"remove the new files in {folder}", argv, removes_files=True))
+        listing = self.phone.ask(*script('ls -d "$1" >/dev/null && cd "$1" && printf /%s/ *', folder))
+        if not listing.code:
+            argv = script(_REMOVE_ALL_BUT, folder, *filter(None, listing.out.split("/")))
+            self.note(Undo(f"remove the new files in {folder}", argv, removes_files=True))
+        elif "No such file" in listing.err:
+            top = self.phone.must(*script(_FIRST_MISSING_FOLDER, folder))
+            self.note(Undo(f"remove {folder}", script(_REMOVE_UP_TO, folder, top), removes_files=True))
 
     def set_settings(self, wanted: dict[str, str | None]) -> None:
         """Write global settings; None deletes. Those that are right are left alone: some phones refuse all writes."""

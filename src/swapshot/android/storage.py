@@ -24,7 +24,7 @@ def cached_trace(journal: Journal, trace: Path, sha256: str, suffix: str) -> str
     present = others.pop(path, None) == size
     needed = HEADROOM + (0 if present else size) + (size if phone.settings.copy_trace else 0)
     free = free_bytes(phone)
-    while others and (free < needed or sum(others.values()) + size > limit):
+    while others and (free < needed or sum(others.values()) + (size if size <= limit else 0) > limit):
         oldest = next(iter(others))
         phone.must("rm", "-f", oldest)
         free += others.pop(oldest)

@@ -77,9 +77,7 @@ def replay_there(
 
 
 def _cut_off(seen: Examination) -> bool:
-    return bool(seen.fate and not seen.timed_out) or any(
-        word in seen.refusal.lower() for word in ("network", "connect")
-    )
+    return bool(seen.fate) or any(word in seen.refusal.lower() for word in ("network", "connect"))
 
 
 def _needs_its_phone(replay: ReplayRecord, error: NoPhoneError) -> NoPhoneError:

@@ -4,6 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+from swapshot.captures import phone
 from swapshot.captures.manifest import write_manifest
 from swapshot.records.errors import Failure, Finding, StepError
 from swapshot.records.files import read_json, replacing, sha256_of
@@ -26,11 +27,13 @@ def pull(spec: CaptureSpec) -> PullRecord:
 
     if alteration(rdc, capture):
         with replacing(rdc) as scratch:
-            _bring(replay, scratch)
+            _bring(spec, replay, scratch)
             if problem := alteration(scratch, capture):
                 cause = f"The capture {capture.path} {problem}."
                 raise _missing(replay, cause, "Run again: the frame will be captured anew.")
     write_manifest(rdc, spec.backend.name, replay)
+    if spec.backend.phones:
+        phone.discard(spec.backend.phones, replay)
     return PullRecord(rdc=spec.rdc, byte_size=capture.byte_size, sha256=capture.sha256)
 
 
@@ -45,9 +48,11 @@ def alteration(path: Path, capture: Capture) -> str:
     return ""
 
 
-def _bring(replay: ReplayRecord, destination: Path) -> None:
+def _bring(spec: CaptureSpec, replay: ReplayRecord, destination: Path) -> None:
     """Move the file from where it was made, if it is still there."""
-    if Path(replay.capture.path).is_file():
+    if spec.backend.phones:
+        phone.fetch(spec.backend.phones, replay, destination)
+    elif Path(replay.capture.path).is_file():
         shutil.move(replay.capture.path, destination)
 
 

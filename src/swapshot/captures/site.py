@@ -33,6 +33,8 @@ def replay_site(backend: Backend, replay: ReplayRecord, install: Install) -> Ite
         if remote := backend.renderdoc.remote:
             with _turn_at(remote):
                 yield Site(name=remote, remote=remote)
+        elif replay.device and replay.capture.api == "Vulkan":
+            yield Site(obstacle="A Vulkan capture needs the GPU of the phone that made it.")
         else:
             yield _this_machine(backend, replay, install)
 

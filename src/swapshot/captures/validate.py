@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from swapshot.android.errors import NoPhoneError
+from swapshot.captures import phone
 from swapshot.captures.pull import DAMAGE_SWAPS_REMEDY, alteration
 from swapshot.captures.site import Site, replay_site
 from swapshot.records.errors import step_error
@@ -69,13 +71,24 @@ def _examine(spec: CaptureSpec, replay: ReplayRecord, scratch: Path) -> tuple[Si
     install = find(spec.backend.renderdoc)
     if not (install.module and install.python):
         return Site(obstacle=install.problem), Examination()
-    with replay_site(spec.backend, replay, install) as site:
+
+    def examine_at(site: Site) -> Examination:
         rdc, can_replay = Path(spec.rdc), not site.obstacle
         seen = examine(install, rdc, scratch, replay=can_replay, remote=site.remote, env=site.env, timeout=spec.timeout)
-    if seen.timed_out:
-        # No verdict, or it would stand after the timeout was raised.
-        cause = f"RenderDoc timed out after {spec.timeout:g} s on {rdc}."
-        raise step_error(cause, kind="capture-timeout", blame="replayer", remedy="Raise the case's `timeout`.")
+        if seen.timed_out:
+            # No verdict, or it would stand after the timeout was raised.
+            cause = f"RenderDoc timed out after {spec.timeout:g} s on {rdc}."
+            raise step_error(cause, kind="capture-timeout", blame="replayer", remedy="Raise the case's `timeout`.")
+        return seen
+
+    with replay_site(spec.backend, replay, install) as site:
+        seen = examine_at(site)
+        if spec.backend.phones and seen.api and not seen.replay:
+            try:
+                return phone.replay_there(spec.backend.phones, replay, seen, examine_at)
+            except NoPhoneError:
+                if site.obstacle:  # nothing has tried it yet, so there is no verdict to give
+                    raise
     return site, seen
 
 

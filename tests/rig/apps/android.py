@@ -105,6 +105,8 @@ class App:
 
     def has_layer(self, api):
         """Whether Android would load RenderDoc into this process, for `gl` or `vulkan`."""
+        if self.fault("ignore-layers"):
+            return False
         setting = self.settings.get
         enabled = setting("enable_gpu_debug_layers") == "1" and setting("gpu_debug_app") == self.package
         from_app = Path(f"/data/app/{setting('gpu_debug_layer_app')}/base.apk").exists()
@@ -129,9 +131,8 @@ class App:
         with theirs:
             replayer = subprocess.Popen(argv, env=GRAPHICS | env, stdin=theirs, stdout=log, stderr=log)
         # The real app starts after 250 ms, client or not. Waiting for one keeps tests steady on a busy machine.
-        if not self.fault("miss-the-client"):
-            publish(38920, range(38920, 38928)).wait(20)
-            time.sleep(0.25)
+        publish(38920, range(38920, 38928)).wait(60)
+        time.sleep(0.25)
         ours.send(b".")
         return int(status) if (status := ours.recv(16)) else replayer.wait()
 

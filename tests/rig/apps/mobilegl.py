@@ -26,7 +26,7 @@ if (early := app.fault("surface-lost")) or app.fault("surface-lost-late"):
     (output / "retrace.log").write_text("error: EGL surface creation failed: 0x300b\n")
     status, message = 5, "retrace failed with status 1"
 else:
-    drop = [f"--ignore-calls=0-{call - 1}/draw"] if app.fault("wrong-picture") else []
+    drop = [f"--ignore-calls={(RIG / 'faults/drop-calls').read_text()}"] if app.fault("drop-calls") else []
     finish_frame = api == "gl" and app.has_layer(api)
     status, message = replay(trace, output, backend, call, partial(app.replay, api=api), finish_frame, drop)
 

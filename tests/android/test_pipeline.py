@@ -1,0 +1,102 @@
+"""`swapshot run` on rig phones."""
+
+import json
+import os
+import signal
+from itertools import pairwise
+
+import psutil
+import pytest
+
+from tests.examples.calls import CUBE, DROPPED_CUBE, SKYLINE
+from tests.pipeline.workspace import Workspace, row
+from tests.rig.phone import CAPTURES, MOBILEGL, apk_text, wait_until
+
+pytestmark = [pytest.mark.android, pytest.mark.slow]
+
+ON_PHONES = {"replayer": "mobilegl", "devices": "any"}
+
+
+@pytest.fixture
+def workspace(rig, tmp_path):
+    return Workspace(tmp_path / "a work space")
+
+
+def launches(rig):
+    return sum(len(phone.launches()) for phone in rig.phones)
+
+
+def test_both_backends_run_on_two_phones_to_valid_captures(rig, workspace):
+    phones = [rig.add_phone(), rig.add_phone()]
+    before = [phone.state() for phone in phones]
+    for phone in phones:
+        phone.misbehave("slow", "1")
+    workspace.configure({"DirectGLES": ON_PHONES, "DirectVulkan": ON_PHONES}, capture="always")
+    workspace.table(row(CUBE, name="it's a $(cube)", options="coherent_as_flush=true"), row(SKYLINE))
+
+    workspace.swapshot("run")
+
+    rows = workspace.summary().values()
+    assert [(cells["status"], cells["capture"]) for cells in rows] == [("pass", "valid")] * 4
+    assert [cells["capture_frame"] for cells in rows] == ["8", "7"] * 2
+    assert {cells["device"] for cells in rows} == {phone.serial for phone in phones}
+    for cells in rows:
+        manifest = json.loads((workspace / f"{cells['rdc']}.json").read_text())
+        assert (manifest["success"], manifest["retraceResult"]["compared"]) == (True, False)
+    spans = [[(launch["started"], launch["ended"]) for launch in phone.launches()] for phone in phones]
+    assert all(earlier[1] <= later[0] for own in spans for earlier, later in pairwise(own))
+    assert any(one[0] < other[1] and other[0] < one[1] for one in spans[0] for other in spans[1])
+    assert [phone.state() for phone in phones] == before
+    assert [phone.files(CAPTURES) for phone in phones] == [[], []]
+
+
+def test_new_builds_replay_and_an_absent_phone_does_not(rig, phone, workspace):
+    workspace.configure({"DirectGLES": ON_PHONES})
+    workspace.table(row(CUBE))
+    phone.misbehave("drop-calls", str(DROPPED_CUBE.ignore))
+    workspace.swapshot("run", code=1)
+    assert (workspace.statuses(), launches(rig)) == ({"cube/DirectGLES": "fail"}, 1)
+
+    phone.behave()
+    phone.install(apk_text(version=2))
+    workspace.swapshot("run")
+    assert launches(rig) == 2
+
+    phone.set_props({"ro.build.fingerprint": "rig/phone:15/2"})
+    workspace.swapshot("status", code=1)
+    assert workspace.statuses() == {"cube/DirectGLES": "pending"}
+
+    phone.unplug()
+    workspace.table(row(CUBE, threshold=0.98), row(SKYLINE))
+    assert "The build under test is unknown" in workspace.swapshot("run", code=1)
+    assert workspace.statuses() == {"cube/DirectGLES": "pass", "skyline/DirectGLES": "error"}
+    assert workspace.summary()["skyline", "DirectGLES"]["cause"] == "No phone is attached."
+    workspace.swapshot("status", "--case", "cube", code=1)
+
+
+def test_after_kill_9_the_next_run_restores_the_phone(phone, workspace):
+    apk = workspace.write("build/app.apk", apk_text())
+    workspace.configure({"DirectGLES": ON_PHONES | {"apk": "build/app.apk"}}, capture="always")
+    workspace.table(row(CUBE))
+    before = phone.state()
+    phone.misbehave("hang")
+    with workspace.start("run") as run:
+        wait_until(phone.launches)
+        # All at once, as in a power cut: a step that outlived the scheduler would clean up by itself.
+        family = [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]
+        for how in (signal.SIGSTOP, signal.SIGKILL):
+            for process in family:
+                os.kill(process.pid, how)
+    assert phone.state()["apps running"] == {MOBILEGL}
+    assert phone.state()["rig/settings/gpu_debug_app"] == MOBILEGL.encode()
+
+    phone.behave()
+    workspace.swapshot("run")
+    assert workspace.summary()["cube", "DirectGLES"]["capture"] == "valid"
+    assert phone.state() == before
+
+    phone.unplug()
+    workspace.swapshot("run")  # the APK is known, so the result stands
+    apk.write_text(apk_text(version=2))
+    workspace.swapshot("status", code=1)
+    assert workspace.statuses() == {"cube/DirectGLES": "pending"}
