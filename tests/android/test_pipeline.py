@@ -2,13 +2,14 @@
 
 import json
 import os
+import shutil
 import signal
 from itertools import pairwise
 
 import psutil
 import pytest
 
-from tests.examples.calls import CUBE, DROPPED_CUBE, SKYLINE
+from tests.examples.calls import CUBE, DROPPED_CUBE, MISSING_TOWER, SKYLINE
 from tests.pipeline.workspace import Workspace, row
 from tests.rig.phone import CAPTURES, MOBILEGL, apk_text, wait_until
 
@@ -26,14 +27,20 @@ def launches(rig):
     return sum(len(phone.launches()) for phone in rig.phones)
 
 
-def test_both_backends_run_on_two_phones_to_valid_captures(rig, workspace):
+def test_an_imported_manifest_runs_on_two_phones_and_both_backends_to_valid_captures(rig, workspace):
     phones = [rig.add_phone(), rig.add_phone()]
     before = [phone.state() for phone in phones]
     for phone in phones:
         phone.misbehave("slow", "1")
-    workspace.configure({"DirectGLES": ON_PHONES, "DirectVulkan": ON_PHONES}, capture="always")
-    workspace.table(row(CUBE, name="it's a $(cube)", options="coherent_as_flush=true"), row(SKYLINE))
+    defaults = {"trace_archive": "traces/scenes.tar.gz", "trace_file": SKYLINE.member, "width": 320, "height": 240}
+    cases = [
+        {"name": "it's a $(tower)", "golden": "goldens/missing-tower.png", "target_call": MISSING_TOWER.target},
+        {"name": "skyline", "golden": "goldens/skyline.png", "target_call": SKYLINE.target, "coherent_as_flush": True},
+    ]
+    workspace.write("trace_cases.json", json.dumps({"defaults": defaults, "cases": cases}))
+    shutil.rmtree(workspace / "config")
 
+    workspace.swapshot("import", "trace_cases.json", "--files", "examples")
     workspace.swapshot("run")
 
     rows = workspace.summary().values()

@@ -1,0 +1,106 @@
+"""A 1 GiB trace and capture through real adb and adbd: the memory of each step, and what a second backend pushes.
+
+Both files are real ones padded with zeros, which the replay never reaches and the pull does not look into.
+"""
+
+import importlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from swapshot.records.files import read_json, sha256_of, write_json
+from swapshot.records.outputs import MapRecord, ReplayRecord, Target, TraceFacts
+from swapshot.records.phones import Phones
+from swapshot.records.specs import Backend, CaptureSpec, ReplaySpec, Spec, TraceSource
+
+SIZE = 2**30
+CHECKOUT = Path(__file__).resolve().parents[1]
+GLES = Backend(name="DirectGLES", replayer="mobilegl", mode="DirectGLES", phones=Phones())
+VULKAN = replace(GLES, name="DirectVulkan", mode="DirectVulkan")
+MEMORY = "under 200 MB"
+
+
+def measure() -> list[tuple[str, str, str]]:
+    rigs = importlib.import_module("tests.rig.rig")  # it has no types
+    with TemporaryDirectory() as scratch, rigs.Rig(Path(scratch, "rig")) as rig:
+        folder, phone = Path(scratch), rig.add_phone()
+        first = _replay_spec(folder)
+        push_memory = _step("replay", first)[0]
+
+        before = phone.bytes_received
+        _step("replay", replace(first, record=f"{folder}/second/replay.json", backend=VULKAN, capture=False))
+        again = phone.bytes_received - before
+
+        pull, on_phone = _pull_spec(first, phone)
+        started = perf_counter()
+        rig.adb("-s", phone.serial, "pull", on_phone, f"{folder}/plain.rdc")
+        plain_seconds = perf_counter() - started
+        pull_memory, pull_seconds = _step("pull_capture", pull)
+        assert Path(pull.rdc).stat().st_size == SIZE
+    return [
+        ("Replay step that pushes a 1 GiB trace", MEMORY, f"{push_memory} MB"),
+        ("Sent to the phone for that trace on a second backend", "no trace", f"{again // 1000} kB, of commands"),
+        ("Pull step for a 1 GiB capture", MEMORY, f"{pull_memory} MB"),
+        (
+            "That step, with its checks, against a bare `adb pull`",
+            "none",
+            f"{pull_seconds / plain_seconds:.1f} times as long",
+        ),
+    ]
+
+
+def _step(name: str, spec: Spec) -> tuple[int, float]:
+    """The peak memory in MB of the step's largest process, and its seconds."""
+    started = perf_counter()
+    process = subprocess.Popen([sys.executable, CHECKOUT / f"scripts/{name}.py", msgspec.json.encode(spec)])
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss * 1024 // 10**6, perf_counter() - started
+
+
+def _replay_spec(folder: Path) -> ReplaySpec:
+    trace = Path(shutil.copy(CHECKOUT / "examples/traces/cube.trace", folder))
+    os.truncate(trace, SIZE)
+    facts = TraceFacts(format="apitrace", sha256=sha256_of(trace), size=SIZE, api="gles", window_system="egl")
+    target = Target(call=318, swap=8, swap_call=318, mapping="exact-swap-call")
+    write_json(folder / "map_swap.json", MapRecord(trace=facts, target=target))
+    return ReplaySpec(
+        digest="",
+        record=f"{folder}/first/replay.json",
+        case="big",
+        source=TraceSource(path=str(trace), sha256=facts.sha256),
+        map_record=f"{folder}/map_swap.json",
+        backend=GLES,
+        capture=True,
+    )
+
+
+def _pull_spec(replay: ReplaySpec, phone: Any) -> tuple[CaptureSpec, str]:
+    """Pad the replay's capture where it lies. Returns the spec, and the capture's path on the phone."""
+    record = read_json(replay.record, ReplayRecord)
+    file = phone.path(record.capture.path)
+    os.truncate(file, SIZE)
+    padded = replace(record.capture, byte_size=SIZE, sha256=sha256_of(file))
+    write_json(Path(replay.record), replace(record, capture=padded))
+    spec = CaptureSpec(
+        digest="",
+        record=f"{replay.folder}/pull_capture.json",
+        case=replay.case,
+        replay_record=replay.record,
+        rdc=f"{replay.folder}/capture.rdc",
+        backend=GLES,
+    )
+    return spec, padded.path
+
+
+if __name__ == "__main__":
+    for row in measure():
+        print(*row, sep=" | ")
