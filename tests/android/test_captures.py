@@ -1,6 +1,7 @@
 """The steps pull_capture and validate_capture, for captures made on a rig phone."""
 
 import json
+import socket
 from pathlib import Path
 
 import pytest
@@ -62,12 +63,12 @@ def test_a_pull_that_is_cut_or_stalls_is_redone_without_a_replay(phone, tmp_path
 
     for how, cause in (("cut", "was lost"), ("stall", "stopped answering")):
         phone.break_link(how, at=PULL, after=5000)
-        failure = failure_of(pull, replace(spec, backend=backend(link_timeout=1.5)))
+        failure = failure_of(pull, replace(spec, backend=backend(link_timeout=2)))
         assert (failure.finding.kind, failure.finding.blame) == ("device-unreachable", "device")
-        assert cause in failure.cause or "was lost" in failure.cause
+        assert cause in failure.cause
         assert list(tmp_path.glob("*capture.rdc*")) == []
         phone.unplug()
-        assert "which made it" in failure_of(pull, spec).cause
+        assert "the phone that made it" in failure_of(pull, spec).cause
         assert not is_lost(spec)
         phone.mend()
     assert not is_lost(spec)
@@ -122,7 +123,8 @@ def test_vulkan_is_validated_on_its_phone_and_a_lost_link_is_no_verdict(phone, t
     assert "it has RenderDoc 1.41 and this machine has 1.24" in verdict.note
 
     phone.unplug()
-    assert failure_of(validate, spec).finding.kind == "device-unreachable"
+    verdict = validate(spec)
+    assert (verdict.verdict, f"Phone {phone.serial} is not attached" in verdict.note) == ("unverified", True)
 
 
 def test_gles_falls_back_to_the_phone_when_this_machine_cannot_replay_it(phone, tmp_path, monkeypatch):
@@ -138,4 +140,5 @@ def test_gles_falls_back_to_the_phone_when_this_machine_cannot_replay_it(phone, 
     assert (verdict.verdict, verdict.validated_on) == ("valid", phone.serial)
 
     phone.unplug()
-    assert validate(spec).verdict == "unverified"
+    verdict = validate(spec)
+    assert (verdict.verdict, f"cannot replay it on {socket.gethostname()}" in verdict.note) == ("unverified", True)

@@ -16,7 +16,7 @@ from tests.rig.phone import CAPTURES, MOBILEGL, TRACES, apk_text
 pytestmark = pytest.mark.android
 
 PUSH, REPLAY = "SEND", "pidof"  # texts that first cross the link at those stages
-STALL_SECONDS = 5
+STALL_SECONDS = 4
 
 
 def failure_of(*arguments, **fields):

@@ -1,7 +1,7 @@
 """`swapshot run` on rig phones."""
 
+import contextlib
 import json
-import os
 import shutil
 import signal
 from itertools import pairwise
@@ -89,11 +89,19 @@ def test_after_kill_9_the_next_run_restores_the_phone(phone, workspace):
     phone.misbehave("hang")
     with workspace.start("run") as run:
         wait_until(phone.launches)
-        # All at once, as in a power cut: a step that outlived the scheduler would clean up by itself.
+        run.kill()
+    # The step outlives the scheduler for long enough to clean up.
+    wait_until(lambda: not phone.path("data/local/tmp/swapshot/journal").exists())
+    assert phone.state() == before
+
+    with workspace.start("run") as run:
+        wait_until(lambda: phone.launches()[1:])
+        # Now all at once, as in a power cut.
         family = [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]
         for how in (signal.SIGSTOP, signal.SIGKILL):
             for process in family:
-                os.kill(process.pid, how)
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.send_signal(how)
     assert phone.state()["apps running"] == {MOBILEGL}
     assert phone.state()["rig/settings/gpu_debug_app"] == MOBILEGL.encode()
 

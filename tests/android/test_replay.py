@@ -68,6 +68,7 @@ def test_gles_and_vulkan_are_captured_and_the_users_own_settings_return(phone, t
     assert [(one.capture.api, one.capture.frame) for one in (gles, vulkan)] == [("OpenGLES", 8), ("Vulkan", 7)]
     for outcome in (gles, vulkan):
         assert shows_the_cube(outcome)
+        assert outcome.builds[f"renderdoc:{phone.serial}"] == "1.24"
         file = phone.path(outcome.capture.path)
         assert file.read_bytes().startswith(b"RDOC")
         assert (outcome.capture.sha256, outcome.capture.byte_size) == (sha256_of(file), file.stat().st_size)

@@ -9,5 +9,5 @@ def builds_of(phone: Phone, system: System, apk_sha256: str, renderdoc: RenderDo
     """A key without a serial holds for the whole pool. What the phone does not tell is left out."""
     builds = {f"os:{phone.serial}": system.fingerprint, "gpu": system.gpu, "apk": apk_sha256}
     if renderdoc:
-        builds[f"renderdoc:{phone.serial}"] = "present" if renderdoc.can_capture else "absent"
+        builds[f"renderdoc:{phone.serial}"] = (renderdoc.version or "loose") if renderdoc.can_capture else "absent"
     return {key: build for key, build in builds.items() if build}

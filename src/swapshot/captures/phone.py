@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from swapshot.android import activity, layer, marks, readiness, storage
 from swapshot.android.adb import Phone
-from swapshot.android.errors import NoPhoneError, PhoneError, PhoneFaultError
+from swapshot.android.errors import NoPhoneError, PhoneError, PhoneFaultError, PhoneUnfitError
 from swapshot.android.journal import Journal
 from swapshot.android.lease import beside_others, on_a_phone
 from swapshot.android.tunnel import tunnel
@@ -36,7 +36,9 @@ def fetch(settings: Phones, replay: ReplayRecord, destination: Path) -> None:
     try:
         beside_others(settings, replay.device, copy)
     except NoPhoneError as error:
-        raise _needs_its_phone(replay, error) from error
+        cause = f"The capture lies on the phone that made it. {error}"
+        remedy = f"{error.failure.finding.remedy} Or capture again on another, with `swapshot run --redo`."
+        raise NoPhoneError(replay.device, cause, kind="device-unreachable", remedy=remedy) from error
 
 
 def discard(settings: Phones, replay: ReplayRecord) -> None:
@@ -70,17 +72,12 @@ def replay_there(
 
     try:
         return on_a_phone(replace(settings, serials=(replay.device,)), work, lambda text: print(text, file=sys.stderr))
-    except NoPhoneError as error:
-        raise _needs_its_phone(replay, error) from error
+    except (NoPhoneError, PhoneUnfitError) as error:
+        obstacle = f"It can be replayed only on the phone that made it. {error} {error.failure.finding.remedy}"
+        return Site(obstacle=obstacle), opened
     finally:
         marks.clear(replay.device, "expected")
 
 
 def _cut_off(seen: Examination) -> bool:
     return bool(seen.fate) or any(word in seen.refusal.lower() for word in ("network", "connect"))
-
-
-def _needs_its_phone(replay: ReplayRecord, error: NoPhoneError) -> NoPhoneError:
-    cause = f"The capture needs phone {replay.device}, which made it. {error}"
-    remedy = f"{error.failure.finding.remedy} Or capture again on another, with `swapshot run --redo`."
-    return NoPhoneError(replay.device, cause, kind="device-unreachable", remedy=remedy)

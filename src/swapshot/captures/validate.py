@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from swapshot.android.errors import NoPhoneError
 from swapshot.captures import phone
 from swapshot.captures.pull import DAMAGE_SWAPS_REMEDY, alteration
 from swapshot.captures.site import Site, replay_site
@@ -84,11 +83,9 @@ def _examine(spec: CaptureSpec, replay: ReplayRecord, scratch: Path) -> tuple[Si
     with replay_site(spec.backend, replay, install) as site:
         seen = examine_at(site)
         if spec.backend.phones and seen.api and not seen.replay:
-            try:
-                return phone.replay_there(spec.backend.phones, replay, seen, examine_at)
-            except NoPhoneError:
-                if site.obstacle:  # nothing has tried it yet, so there is no verdict to give
-                    raise
+            there, seen_there = phone.replay_there(spec.backend.phones, replay, seen, examine_at)
+            if site.obstacle or not there.obstacle:  # otherwise this machine's refusal says more
+                return there, seen_there
     return site, seen
 
 

@@ -67,7 +67,7 @@ def _work(app: App, request: Request, journal: Journal) -> Outcome:
     if not tainted or journal.phone.settings.keep_state:
         return outcome
     restore(journal.phone)
-    outcome = replace(_attempt(app, _plain(request), journal), capture=outcome.capture)
+    outcome = replace(_attempt(app, _plain(request), journal), capture=outcome.capture, builds=outcome.builds)
     if outcome.capture.state == "captured":
         expect_validation(journal.phone.serial)
     return outcome
@@ -134,8 +134,7 @@ def _replay(app: App, request: Request, journal: Journal) -> Outcome:
         commands=tuple(phone.history),
         capture=recorder.capture,
         device=phone.serial,
-        # Installing RenderDoc brings back only the replays that lacked it.
-        builds=builds_of(phone, system, apk_sha256, renderdoc if recorder.capture.state == "unsupported" else None),
+        builds=builds_of(phone, system, apk_sha256, None if request.capture_frame is None else renderdoc),
     )
 
 
