@@ -106,6 +106,11 @@ def test_no_run_passes_on_its_exit_code(tmp_path, lines, cause):
     assert cause in failure_of("window", tmp_path, Shot(43, 2), backend=followed_by(tmp_path, lines)).cause
 
 
+def test_a_crash_after_a_good_result_is_a_failure_and_carries_the_warnings(tmp_path):
+    failure = failure_of("compute-unclosed", tmp_path, backend=followed_by(tmp_path, "kill -SEGV $$"))
+    assert "killed by SIGSEGV. The header shows that the program did not exit in order" in failure.cause
+
+
 def test_a_trace_that_is_cut_under_the_replay_gives_no_picture(tmp_path):
     request = request_for("window", tmp_path, Shot(53, 4))
     request.trace.write_bytes(request.trace.read_bytes()[:-150])

@@ -124,7 +124,7 @@ def _replay(app: App, request: Request, journal: Journal) -> Outcome:
         output = _judge(app, request, phone, run, since)
         if output.problem:
             error = _FailedUnderCaptureError if recorder.wanted else StepError
-            raise error(_failure(request, phone, output.problem, system.gpu))
+            raise error(_failure(request, phone, output, system.gpu))
         recorder.collect()
 
     return Outcome(
@@ -179,10 +179,10 @@ def _judge(app: App, request: Request, phone: Phone, run: activity.Run, since: s
     return output
 
 
-def _failure(request: Request, phone: Phone, problem: str, gpu: str) -> Failure:
+def _failure(request: Request, phone: Phone, output: Output, gpu: str) -> Failure:
     from swapshot.triage.explain import explain_failure
 
     through_a_layer = request.backend.replayer == "mobilegl"
-    finding = explain_failure(request.log, problem, package=phone.settings.package, layer=through_a_layer)
+    finding = explain_failure(request.log, output.problem, package=phone.settings.package, layer=through_a_layer)
     commands = tuple(map(shlex.join, phone.history))
-    return Failure(cause=problem, finding=finding, device=phone.serial, renderer=gpu, commands=commands)
+    return Failure(cause=output.cause, finding=finding, device=phone.serial, renderer=gpu, commands=commands)

@@ -31,7 +31,7 @@ class _Attempt(Struct, frozen=True, kw_only=True):
     def failure(self) -> Failure:
         assert self.finding
         commands = (shlex.join(self.command),)
-        return Failure(cause=self.output.problem, finding=self.finding, renderer=self.renderer, commands=commands)
+        return Failure(cause=self.output.cause, finding=self.finding, renderer=self.renderer, commands=commands)
 
 
 def run(replayer: Replayer, request: Request) -> Outcome:
@@ -110,7 +110,10 @@ def _attempt(
         started = time.monotonic()
         exit_code, problem, finding = _execute(command.argv, os.environ | env | (unrecorded or {}), own)
         seconds = time.monotonic() - started
-        output = Output(problem=problem) if problem else replayer.read(own, exit_code)
+        output = Output() if finding else replayer.read(own, exit_code)
+        # paretrace writes an error into its result file and then aborts: the error says more than the signal.
+        if problem and not (output.problem and output.result):
+            output = replace(output, problem=problem)
         if output.problem and not finding:
             from swapshot.triage.explain import explain_failure
 

@@ -50,6 +50,11 @@ class Output(Struct, frozen=True, kw_only=True):
     chosen_options: dict[str, str] = {}
     warnings: tuple[str, ...] = ()
 
+    @property
+    def cause(self) -> str:
+        """Of a failed replay, which leaves no record to hold its warnings."""
+        return " ".join((self.problem, *self.warnings))
+
 
 class Outcome(Struct, frozen=True, kw_only=True):
     """A complete replay. An incomplete one raises StepError."""
