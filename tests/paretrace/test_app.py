@@ -19,7 +19,9 @@ ON_A_PHONE = Backend(name="phone", replayer="paretrace", phones=Phones())
 @pytest.fixture
 def phone(rig):
     apk = apk_text(PACKAGE, f"{PACKAGE}.Activities.RetraceActivity", "paretrace/stand_in/app.py")
-    return rig.add_phone(apps=[apk, renderdoc_apk()])
+    phone = rig.add_phone(apps=[apk, renderdoc_apk()])
+    phone.shell(f"appops set {PACKAGE} READ_EXTERNAL_STORAGE ignore; appops set {PACKAGE} WRITE_EXTERNAL_STORAGE deny")
+    return phone
 
 
 def replay(*arguments, **fields):
@@ -36,17 +38,22 @@ def test_a_frame_is_pictured_and_captured_and_the_phone_is_left_as_it_was(phone,
     assert (outcome.capture.state, outcome.capture.api, outcome.capture.frame) == ("captured", "OpenGLES", 2)
     assert (outcome.device, outcome.renderer) == (phone.serial, "Rig GPU")
     assert outcome.output.result["result"][0]["frames"] == 3
+    assert phone.launches()[0]["app_ops"] == {"READ_EXTERNAL_STORAGE": "allow", "WRITE_EXTERNAL_STORAGE": "allow"}
     assert phone.state() == before
 
 
 @pytest.mark.android
-def test_a_compute_trace_needs_no_settings(phone, tmp_path):
+def test_a_compute_trace_needs_no_settings_and_no_leave_to_use_the_storage(phone, tmp_path):
+    phone.misbehave("refuse-appops")
+    before = phone.state()
+
     output = replay("compute-unclosed", tmp_path, 24).output
 
     assert same(output.pictures[24], COMPUTED)
     assert output.chosen_options == {"msaa": "0", "noscreen": "true"}
     (launch,) = phone.launches()
     assert (launch["parameters"]["msaa"], launch["parameters"]["noscreen"]) == (0, True)
+    assert phone.state() == before
 
 
 @pytest.mark.android

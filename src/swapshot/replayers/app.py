@@ -29,6 +29,7 @@ class App(Replayer, Protocol):
     PACKAGE: str
     ACTIVITY: str
     ACTION: str  # may be empty
+    APP_OPS: tuple[str, ...]  # the operations that it is allowed during a replay
     TRACE_SUFFIX: str
     RESULT: str  # the name of the JSON file that the app writes last, in `Places.output`
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from swapshot.android import activity, apps, evidence, facts, layer, readiness, storage
+from swapshot.android import activity, app_ops, apps, evidence, facts, layer, readiness, storage
 from swapshot.android.adb import Phone
 from swapshot.android.builds import builds_of
 from swapshot.android.errors import PhoneFaultError, PhoneUnfitError
@@ -104,6 +104,7 @@ def _replay(app: App, request: Request, journal: Journal) -> Outcome:
     storage.drop_old_captures(phone)
     apk_sha256 = apps.provide(journal, package)
     data_folder = apps.data_folder(phone, package)
+    app_ops.allow(journal, package, app.APP_OPS)
     renderdoc = layer.find(phone, system)
     recorder = Recorder(journal, request, renderdoc)
     places = _stage(app, request, journal, data_folder)

@@ -24,6 +24,7 @@ MANY_SHOTS = False
 PACKAGE = "top.mobilegl.plugin.trace"
 ACTIVITY = "top.mobilegl.plugin.trace.TraceReplayActivity"
 ACTION = "top.mobilegl.plugin.TRACE_REPLAY"
+APP_OPS: tuple[str, ...] = ()
 TRACE_SUFFIX = ".trace"
 RESULT = "result.json"
 

@@ -25,6 +25,7 @@ MANY_SHOTS = True
 PACKAGE = "com.arm.pa.paretrace"
 ACTIVITY = "com.arm.pa.paretrace.Activities.RetraceActivity"
 ACTION = ""
+APP_OPS: tuple[str, ...] = ("READ_EXTERNAL_STORAGE", "WRITE_EXTERNAL_STORAGE")
 TRACE_SUFFIX = ".pat"
 RESULT = "results.json"
 

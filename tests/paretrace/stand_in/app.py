@@ -16,6 +16,7 @@ app = App()
 parameters = app.extra("--es", "jsonData", "")
 result = Path(app.extra("--es", "resultFile", "/sdcard/results.json"))
 app.note(parameters=json.loads(Path(parameters).read_text()))
+app.note(app_ops={file.name.removeprefix("appop-"): file.read_text() for file in Path().glob("appop-*")})
 app.misbehave("gl")
 
 with tempfile.TemporaryDirectory() as scratch:
