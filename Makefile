@@ -2,6 +2,7 @@
 PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal --durations 10
 
 .PHONY: demo test quick lint benchmark reference setup setup-test pins
 
@@ -9,10 +10,15 @@ demo: setup
 	$(BIN)/swapshot run
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
+ifeq ($(shell id -u),0)
+	$(PYTEST)
+else # The Android rig makes network namespaces.
+	$(PYTEST) -m 'not android'
+	unshare --user --map-root-user --net $(PYTEST) -m android
+endif
 
 quick: lint
-	$(BIN)/pytest --numprocesses 2 -m 'not slow and not android and not browser and not slurm'
+	$(PYTEST) -m 'not slow and not android and not browser and not slurm'
 
 lint: setup-test
 	$(BIN)/ruff check
@@ -38,6 +44,7 @@ setup:
 setup-test: setup
 	@tools/install-debian-packages tools/debian-test*.txt
 	@$(MAKE) --silent .venv/installed-test
+	@tools/fetch-adbd .venv/adbd
 
 .venv/installed: pyproject.toml constraints.txt
 	echo "Installing swapshot into .venv"

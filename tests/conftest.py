@@ -12,6 +12,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Outside the rig, no test may reach this machine's adb server or start one.
+os.environ |= {
+    "ANDROID_ADB_SERVER_HOST": "127.0.0.1",
+    "ANDROID_ADB_SERVER_PORT": "1",
+    "ADBUTILS_ADB_PATH": "/bin/false",
+}
+
 
 @pytest.fixture(scope="session")
 def corpora():

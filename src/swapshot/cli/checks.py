@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator
 
+from swapshot.cli.devices import phone_checks
 from swapshot.cli.doctor import Check
 from swapshot.plan.backends import Build, programs_of
 from swapshot.plan.plan import Plan, make_plan
@@ -31,8 +32,7 @@ def all_checks() -> Iterator[Check]:
     yield from _corpus(plan)
     for build in plan.builds.values():
         yield from (Check("problem", build.backend.name, mistake) for mistake in build.absent)
-        if not build.backend.phones:
-            yield from _local_backend(build)
+        yield from phone_checks(build.backend) if build.backend.phones else _local_backend(build)
 
 
 def _tools() -> Iterator[Check]:
