@@ -1,12 +1,12 @@
 """The JSON parameters of one run of paretrace, which its app takes too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from swapshot.replayers.paretrace_options import Value, typed_options
 from swapshot.replayers.paretrace_shots import PREFIX, Snapshot, snapshots_of
-from swapshot.replayers.preflight import preflight
+from swapshot.replayers.preflight import preflight, window_size
 from swapshot.replayers.protocol import Request
 
 _WINDOWLESS = ("noscreen", "offscreen")
@@ -41,21 +41,12 @@ def choose_options(request: Request) -> Choice:
             _NOT_PRESENTED.format(key) for key in _WINDOWLESS if (said | checked.added).get(key) == "true"
         )
     if request.width or request.height:
-        recorded = _window_size(request.facts.header)
+        recorded = window_size(request.facts.header)
         if recorded is None:
             warnings += ("`width` and `height` have no effect, as the trace has no window.",)
         elif (size := (request.width or recorded[0], request.height or recorded[1])) != recorded:
             options |= {"overrideResolution": True, "overrideWidth": size[0], "overrideHeight": size[1]}
     return Choice(options, checked.added, warnings)
-
-
-def _window_size(header: Mapping[str, Any]) -> tuple[int, int] | None:
-    threads = header.get("threads")
-    for thread in threads if isinstance(threads, list) else []:
-        match thread:
-            case {"id": tid, "winW": int(width), "winH": int(height)} if tid == header.get("defaultTid", 0):
-                return (width, height) if min(width, height) > 0 else None
-    return None
 
 
 def _options_among(args: Sequence[str]) -> dict[str, str]:

@@ -45,7 +45,7 @@ def preflight(header: Mapping[str, Any], options: Mapping[str, str]) -> Prefligh
         findings.append(_NO_CONFIG)
         if options.get("msaa", "").strip().startswith("-"):
             warnings.append(f"msaa={options['msaa']} is bound to fail, as the trace has no EGL config. Use msaa=0.")
-    if min(_number(thread.get("winW")), _number(thread.get("winH"))) <= 0:
+    if not window_size(header):
         needed["noscreen"] = "true"
         findings.append(_NO_WINDOW)
         if options.get("offscreen", "").strip().lower() in ("true", "1", "yes", "on"):
@@ -57,6 +57,12 @@ def preflight(header: Mapping[str, Any], options: Mapping[str, str]) -> Prefligh
         warnings.append(_UNFINISHED.evidence)
     added = {key: value for key, value in needed.items() if key not in options}
     return Preflight(added, tuple(warnings), tuple(findings))
+
+
+def window_size(header: Mapping[str, Any]) -> tuple[int, int] | None:
+    thread = _replayed_thread(header)
+    size = _number(thread.get("winW")), _number(thread.get("winH"))
+    return size if min(size) > 0 else None
 
 
 def _multisampled(samples: int) -> Finding:
