@@ -192,3 +192,37 @@ def test_result_files(result, kind, explained):
 def test_an_unreadable_file_is_named(in_tmp):
     with pytest.raises(UsageError, match=r"absent\.log: No such file"):
         explain(in_tmp / "absent.log")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Bus error",
+        "zsh: segmentation fault (core dumped)  glretrace a.trace",
+        "zsh: abort (core dumped)  paretrace a.pat",
+        "Program terminated with signal SIGKILL, Killed.",
+        "Command '['glretrace', 'a.trace']' died with <Signals.SIGSEGV: 11>.",
+        "apitrace: warning: caught exception 0xc0000005",
+        "Timeout: no result after 600 seconds",
+    ],
+)
+def test_deaths_as_shells_and_runners_tell_them(line, explained):
+    finding = explained(line)
+    assert (finding.kind, finding.blame, finding.evidence) == ("crash-without-stack", "unknown", line)
+
+
+def test_a_timeout_that_is_only_set_is_no_death(explained):
+    assert explained("timeout: 900").kind == "unknown"
+
+
+def test_a_stall_counts_only_if_the_replay_did_not_get_over_it(explained):
+    stall, end = "ANR in com.arm.pa.paretrace", "Frame cnt = 3, FPS = 1"
+    assert explained(stall, end).kind == "healthy"
+    assert explained(end, stall).kind == "crash-without-stack"
+    assert explained("Segmentation fault", end).kind == "crash-without-stack"
+
+
+def test_an_app_that_cannot_queue_its_buffer_has_lost_its_surface(explained):
+    assert (
+        explained("E/Surface (   81): queueBuffer: error queuing buffer to SurfaceTexture, -19").kind == "surface-lost"
+    )

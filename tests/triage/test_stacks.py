@@ -150,3 +150,31 @@ def test_gl4es_installed_as_libgl(explained):
         == "layer"
     )
     assert explained(*frames).blame == "unknown"
+
+
+@pytest.mark.parametrize("tail", [" [arm64-v8a]", r" (SourceCode: C:\src\draw.c:810)"])
+def test_what_crash_services_append_to_a_frame_is_no_part_of_its_names(tail, explained):
+    finding = explained(
+        f"#00 pc 0001aeb0 /system/lib64/libc.so{tail}",
+        f"#01 pc 0016f724 /vendor/lib64/egl/libGLESv2_adreno.so{tail}",
+        f"#02 pc 00001000 /system/lib64/libGLESv2.so (glFlush){tail}",
+    )
+    assert site(finding) == ("driver", "libGLESv2_adreno.so", "glFlush")
+
+
+@pytest.mark.parametrize(
+    ("frame", "blame", "module"),
+    [
+        ("in  () at /usr/lib/dri/iris_dri.so", "driver", "iris_dri.so"),
+        ("in radv_CmdDraw (count=3) at ../src/amd/vulkan/radv_cmd_buffer.c:17", "driver", "radv_cmd_buffer.c"),
+        ("in trace::Parser::close (this=0x8ee860) at /build/common/parser.cpp:110", "replayer", "parser.cpp"),
+    ],
+)
+def test_gdb_frames(frame, blame, module, explained):
+    assert site(explained(GDB_SIGNAL, f"#0  0x00007ffff4f0c059 {frame}")) == (blame, module, "")
+
+
+@pytest.mark.parametrize(("printed", "offset"), [("0x11", "glClear+0x11"), ("0x6677e", "0x6677e")])
+def test_apitrace_counts_from_an_exported_symbol_in_a_debug_build_too(printed, offset, explained):
+    frame = f"/opt/libMobileGL.so: glClear+{printed}: draw.cpp:8"
+    assert explained("12: error: caught an unhandled exception", "/lib/libc.so.6+0x3c04f", frame).offset == offset

@@ -4,14 +4,17 @@ import re
 from typing import NamedTuple
 
 _EXPORT_REACH = 0x80  # CodeXL names the nearest export; further from its start, the name is surely another function's
+_MODULE_HEADERS = 0x1000  # a library's code starts after its first page
 
-_TOMBSTONE = re.compile(r"#(?P<number>\d{2,3}) +pc +(?:0x)?(?P<pc>[0-9a-f]+) +(?P<module>[^(]+)(?P<rest>.*)")
-_TOMBSTONE_EXTRAS = re.compile(r"\((?:offset 0x[0-9a-f]+|BuildId: \w*|deleted)\)")
+_TOMBSTONE = re.compile(r"#(?P<number>\d{2,3}) +pc +(?:0x)?(?P<pc>[0-9a-f]+) +(?P<rest>[^(].*)")
+_TOMBSTONE_EXTRAS = re.compile(r" ?(?:\((?:offset 0x[0-9a-f]+|BuildId: \w*|deleted|SourceCode: .*)\)|\[[\w:-]+\]$)")
 _APITRACE = re.compile(
     r"(?P<module>(?:(?!: ).)+?)(?:: (?P<function>(?:(?!: ).)+?))?\+(?P<offset>0x[0-9a-f]+)(?:: (?P<source>.+))?"
 )
-_GDB = re.compile(r"#(?P<number>\d{1,6}) +(?:0x[0-9a-f]+ (?:in )?)?(?P<rest>\S.*)")
-_GDB_PLACE = re.compile(r" (?:from (?P<module>(?:\w+:)?[./\\][^\"]*|\S+)|(?:at )?(?P<source>[^\s\"()]+:\d+))$")
+_GDB = re.compile(r"#(?P<number>\d{1,6}) +(?:0x[0-9a-f]+ (?:in +)?)?(?P<rest>\S.*)")
+_GDB_PLACE = re.compile(  # under a frame filter, gdb says `at` of a library too
+    r" (?:(?:from|at(?= /(?!.*:\d+$))) (?P<module>(?:\w+:)?[./\\][^\"]*|\S+)|(?:at )?(?P<source>[^\s\"()]+:\d+))$"
+)
 _SANITIZER_PLACE = re.compile(r"\((?P<module>[^()\s]+) ?\+ ?(?P<offset>0x[0-9a-f]+)\)")
 _ADDRESS = r"(?:0x[0-9A-Fa-f]+|N/A)"
 _CODEXL_END = re.compile(rf" - (?P<start>{_ADDRESS}) - (?P<base>{_ADDRESS}) - (?P<address>{_ADDRESS})$")
@@ -50,12 +53,11 @@ class Frame(NamedTuple):
 def tombstone_frame(text: str) -> Frame | None:
     if not (found := _TOMBSTONE.match(text)):
         return None
-    symbol = _TOMBSTONE_EXTRAS.sub("", found["rest"]).strip()[1:-1]
-    module = found["module"].strip()
+    module, _, symbol = _TOMBSTONE_EXTRAS.sub("", found["rest"]).partition("(")
     return Frame(
         text,
-        module="" if module.startswith(("<", "[anon")) else module,
-        function=_function_name(re.sub(r"\+\d+$", "", symbol)),
+        module="" if module.startswith(("<", "[anon")) else module.strip(),
+        function=_function_name(re.sub(r"(?:\+\d+)?\)\s*$", "", symbol)),
         offset=hex(int(found["pc"], 16)),
         number=int(found["number"]),
     )
@@ -66,7 +68,8 @@ def apitrace_frame(text: str) -> Frame | None:
         return None
     module, function, offset, source = found.groups("")
     function = _function_name(function)
-    if function and not source:  # the name then comes from the dynamic linker, which counts from the symbol
+    # apitrace counts from the symbol if the dynamic linker knows one. Only the small offset shows it in a debug build.
+    if function and (not source or int(offset, 16) < _MODULE_HEADERS):
         offset = f"{function}+{offset}"
     return Frame(text, module, function, source, offset)
 

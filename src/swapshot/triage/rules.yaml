@@ -48,20 +48,23 @@ rules:
     remedy: >-
       The trace stores no EGL config, and paretrace's default of -1 samples can never pass. Replay with `-msaa 0`
       (JSON `"msaa": 0`), and with `-noscreen` in place of `-offscreen` if the trace has no window.
+      swapshot does so by itself unless the case's `options` say otherwise.
 
   - kind: egl-config-rejected
     blame: config
     match: ['Failed EGL sanity check', 'No suitable EGL configuration found']
     remedy: >-
-      Ask for a config that the device offers: `-msaa 0` (JSON `"msaa": 0`) or a sample count that it has, or other bit
-      depths with `-overrideEGL`. A trace with no window needs `-noscreen -msaa 0`, without `-offscreen`.
+      Ask for a config that the device offers: `-msaa 0` (JSON `"msaa": 0`; in a case's `options`, `msaa=0`) or a sample
+      count that it has, or other bit depths with `-overrideEGL`. A trace with no window needs `-noscreen -msaa 0`,
+      without `-offscreen`.
 
   - kind: offscreen-zero-size
     blame: config
     match: ['Offscreen Framebuffer incomplete: FBO ?\d+, (?:0 x \d+|\d+ x 0\b)', 'requires MSAA = -1']
     remedy: >-
       The trace has no window for `-offscreen` to take its size from. Replay with `-noscreen -msaa 0` and without
-      `-offscreen` (JSON `"noscreen": true, "msaa": 0, "offscreen": false`).
+      `-offscreen` (JSON `"noscreen": true, "msaa": 0, "offscreen": false`). In swapshot, remove `offscreen` from the
+      case's `options`.
 
   # The target
   - kind: no-display
@@ -111,7 +114,7 @@ rules:
 
   - kind: layer-crash
     blame: layer
-    match: ['/(?:FATAL|ERROR)\]: .*Assertion failed', 'MobileGL.*Assertion failed']
+    match: ['/[A-Z]+\]: .*Assertion failed', 'MobileGL.*Assertion failed']
     remedy: Try the layer's other backend, bisect its builds, and report the assertion.
 
   - kind: gpu-fault
@@ -152,6 +155,7 @@ rules:
     blame: device
     match:
       - 'BufferQueue has been abandoned'
+      - 'error queuing buffer to SurfaceTexture, -19'  # the app's side of it
       - '(?<!capture file: )VK_ERROR_SURFACE_LOST_KHR'
       - '(?<!capture file: )VK_ERROR_OUT_OF_DATE_KHR'
     remedy: *wake
@@ -247,16 +251,23 @@ finished:
 
 fatal:
   - 'Fatal signal \d+'
-  - '(?:^|\d |: )Segmentation fault'
+  - '(?i)(?:^|\d |: )Segmentation fault'
   - '(?:^|\d )Aborted(?: \(core dumped\)|$|  )'
-  - '(?:Bus error|Illegal instruction|Floating point exception|Trace/breakpoint trap) +\(core dumped\)'
+  - '(?i)(?:abort|Bus error|Illegal instruction|Floating point exception|Trace/breakpoint trap) +\(core dumped\)'
+  - '(?:^|\d )Bus error(?:$|  )'
+  - '(?:^|\d )Illegal instruction(?:$|  )'
   - 'killed by SIG[A-Z]+'
+  - 'was killed by signal \d+'
+  - 'terminated (?:with|by) (?:signal \d+|(?:signal )?SIG[A-Z]+)'
+  - 'died with <Signals\.SIG'
+  - 'apitrace: warning: caught exception 0xc'  # on Windows
   - '^The app crashed'
   - 'exited due to signal (?!9\b)\d+'
   - 'APP CRASH\(NATIVE\)'
   - '(?:^|\d )Killed(?:$|  )'
   - '(?i)(?:retrace|replay\w*|process|command\b.*) timed out'
   - '(?i)timed out after \d+(?:\.\d+)? ?s'
+  - '(?i)^(?:error: )?timeout\b(?:: [a-z]+ | after | expired| reached)'
   - 'ANR in '
 
 layers:
@@ -293,7 +304,10 @@ owners:
     paths: ['*/spies/*', '*/spies64/*', '*/amdtopen?lserver/*']
   - owner: replayer
     modules: ['*glretrace*', 'libretrace*', '*paretrace*', '*gfxrecon*', '*renderdoc*', 'mobilegl_trace_replay*']
-    functions: ['retrace_*', 'retrace::*', 'glretrace::*', 'retracer::*', 'gfxrecon::*', 'WrappedOpenGL::*']
+    functions: [
+      'retrace_*', 'retrace::*', 'glretrace::*', 'glstate::*', 'glws::*', 'trace::Parser::*', 'retracer::*',
+      'gfxrecon::*', 'WrappedOpenGL::*', 'WrappedVulkan::*',
+    ]
   - owner: layer
     modules: ['libMobileGL*', 'libgl4es*', 'libng_gl4es*', 'lib*_angle.*', 'zink*', 'libEGL.dll', 'libGLESv2.dll']
     functions: ['gl4es_*', 'MobileGL::*', 'zink_*']
@@ -312,15 +326,20 @@ owners:
     ]
   - owner: driver
     modules: [
-      'libGLES_*', 'libGLESv2_*', 'libGLESv1_CM_*', 'libEGL_*', 'libGLX_*', 'libmali*', 'libllvm-*', 'libLLVM.*', 'libgsl*', 'libadreno*', 'vulkan.*.so',
-      '*_dri.so', 'libgallium*', 'libvulkan_*', 'libnvidia-*', 'nvoglv*', 'nvopencl*', 'amdocl*', 'libamdocl*', 'amdvlk*',
-      'atio*', 'ig*icd*', 'igdrcl*', 'igvk*', 'libsrv_um*', 'libIMGegl*',
+      'libGLES_*', 'libGLESv2_*', 'libGLESv1_CM_*', 'libEGL_*', 'libGLX_*', 'libmali*', 'libllvm-*', 'libLLVM.*',
+      'libgsl*', 'libadreno*', 'vulkan.*.so', '*_dri.so', 'libgallium*', 'libvulkan_*', 'libdrm_*', 'libnvidia-*',
+      'nvoglv*', 'nvopencl*', 'amdocl*', 'libamdocl*', 'amdvlk*', 'atio*', 'ig*icd*', 'igdrcl*', 'igvk*', 'libsrv_um*',
+      'libIMGegl*',
     ]
   # Folder names come after module names: a replayer or a driver may lie in any folder.
   - owner: layer
     paths: ['*gl4es*/src/*', '*gl4es*/libGL.so*', '*/libANGLE/*', '*/drivers/zink/*', '*MobileGL*/*.cpp:*']
   - owner: driver
-    paths: ['/vendor/*', '/system/vendor/*', '*/DriverStore/*', '*src/gallium/*', '*src/mesa/*', '*/mesa*/src/*']
+    paths: [
+      '/vendor/*', '/system/vendor/*', '*/DriverStore/*', '*src/gallium/*', '*src/mesa/*', '*/mesa*/src/*',
+      '*src/amd/*', '*src/intel/*', '*src/freedreno/*', '*src/panfrost/*', '*src/broadcom/*', '*src/nouveau/*',
+      '*src/compiler/nir/*', '*src/compiler/glsl/*',
+    ]
     functions: ['_mesa_*']
   - owner: replayer
     paths: ['retrace/*.cpp:*', '*/retrace/*.cpp:*', '*/retracer/*.cpp:*', '*lib/trace/trace_*', '*/renderdoc/*.cpp:*']

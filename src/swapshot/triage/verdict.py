@@ -17,7 +17,8 @@ _NO_STACK_REMEDY = (
     "Get a stack: on Android from `adb logcat -b crash -d` or /data/tombstones, elsewhere by replaying under gdb. "
     "If the replay was only slow, raise the case's `timeout`."
 )
-_ENDED_FROM_OUTSIDE = re.compile(r"SIGKILL|SIGTERM|signal 9\b|Killed|timed out|ANR in|has died")
+_STALLED = re.compile(r"(?i:timed out|timeout\b)|ANR in")
+_ENDED_FROM_OUTSIDE = re.compile(rf"SIGKILL|SIGTERM|signal (?:9|15)\b|Killed|has died|{_STALLED.pattern}")
 
 
 class _Cause(NamedTuple):
@@ -90,7 +91,12 @@ def _may_explain(cause: _Cause, death: _Death) -> bool:
 def _death(clues: Clues, rules: Rules, layer: bool) -> _Death | None:
     """The best told crash: one with a known owner, else with a stack, else any."""
     deaths = [_Death(crash.position, crash.pid, _crash_finding(crash, rules, layer)) for crash in clues.crashes]
-    signals = [_Death(s.position, s.process[0], _without_stack(s.text)) for s in clues.all(rules.fatal)]
+    end = max((sighting.position for sighting in clues.all(rules.finished)), default=0)
+    signals = [
+        _Death(sighting.position, sighting.process[0], _without_stack(sighting.text))
+        for sighting in clues.all(rules.fatal)
+        if sighting.position > end or not _STALLED.search(sighting.text)  # a stall that the replay got over
+    ]
     deaths = [death for death in signals + deaths if death.finding.evidence]
     return min(deaths, key=lambda d: (d.finding.blame == "unknown", not d.finding.module, d.from_outside), default=None)
 
