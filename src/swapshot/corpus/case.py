@@ -1,11 +1,13 @@
 """The columns of the cases table."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
 from swapshot.corpus.cells import FilePath, Fraction, Index, Listed, Lowered, Options, Positive, Rectangle, Seconds
 from swapshot.corpus.mistakes import Model
+from swapshot.records import layout
 from swapshot.records.specs import Criteria, Metric
 
 CaptureMode = Literal["auto", "always", "never"]
@@ -16,6 +18,13 @@ def _checksum(text: str) -> str:
     if len(text) != 32 or text.lower().strip("0123456789abcdef"):
         raise ValueError(f"{text!r} is not an MD5 checksum: write its 32 hexadecimal digits")
     return text.lower()
+
+
+def _golden(path: str) -> str:
+    """A picture that is its own golden would always pass."""
+    if Path(path).absolute().is_relative_to(layout.PAIRS.absolute()):
+        raise ValueError(f"{path!r} is overwritten by each replay: use `swapshot accept`, which keeps a copy")
+    return path
 
 
 class CaseDefaults(Model):
@@ -31,7 +40,7 @@ class CaseDefaults(Model):
     """Zero-based swap, in place of or beside `target_call`. With neither, the last swap."""
     capture_frame: Index | None = None
     """The frame to capture, in place of the backend's rule."""
-    golden: Annotated[tuple[FilePath, ...], Listed] = ()
+    golden: Annotated[tuple[Annotated[FilePath, AfterValidator(_golden)], ...], Listed] = ()
     """Reference PNGs, of which the best match counts. With none and no checksum, the status is `new`."""
     checksum: Annotated[str, AfterValidator(_checksum)] = ""
     """MD5 that the picture's pixels must have, as in Mesa's `traces.yml`."""

@@ -33,8 +33,8 @@ def _number(value: Any) -> float:
     if isinstance(value, float):
         return value
     text = str(value).strip()
-    if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)\s*%?", text):
-        raise ValueError(f"{text!r} is not a number: write one such as 0.99")
+    if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(\s*%|[eE][+-]?\d+)?", text):
+        raise ValueError(f"{text!r} is not a number: write one such as 0.99 or 60")
     return float(text.replace(",", ".").rstrip("%").strip() + ("e-2" if text.endswith("%") else ""))
 
 

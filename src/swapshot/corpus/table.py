@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from swapshot.records.errors import UsageError
 
 _SEPARATORS = ",;\t"
 _LINES_ABOVE_HEADER = 200
+_COMMENT = re.compile(r'[ "]*#(?!N/A|[A-Z/0]+[!?])')  # a spreadsheet's #REF! is a row, and must not drop out unseen
+_TRACE_NAME = re.compile(r"\.(trace|pat|tar|t?gz|t?xz|t?bz2|t?zst|zip)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ def read_table(path: Path) -> Table:
     text = read_text(path, "Create it with the header `name,trace`, or set `cases` in config/config.yaml.")
     lines = list(io.StringIO(text, newline=""))
     header_line, separator, columns = _find_header(path, lines)
+    _refuse_rows_above(path, lines[: header_line - 1], separator, columns)
     rows = [row for row in _rows(path, lines, header_line, separator) if _keys(row.cells) != columns]
     return Table(path, lines, separator, header_line, columns, rows)
 
@@ -48,23 +52,31 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     candidates = [
         (number, separator, columns)
         for number, line in enumerate(lines[:_LINES_ABOVE_HEADER], 1)
-        if not _is_comment(line)
+        if not _COMMENT.match(line)
         for separator in _SEPARATORS
-        if "name" in (columns := _keys(next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))))
+        if "name" in (columns := _keys(_cells(line, separator)))
     ]
     if not candidates:
         raise UsageError(f"{path}:1: no header row. It needs `name` and `trace`, between commas, semicolons or tabs.")
     return next((candidate for candidate in candidates if "trace" in candidate[2]), candidates[0])
 
 
-def _is_comment(line: str) -> bool:
-    return line.lstrip(' "').startswith("#")
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
+
+
+def _refuse_rows_above(path: Path, lines: list[str], separator: str, columns: list[str]) -> None:
+    """Sorting a table can move its header down, and the cases above it would pass for a title."""
+    for number, line in enumerate(lines, 1):
+        cells = dict(zip(columns, _keys(_cells(line, separator)), strict=False))
+        if not _COMMENT.match(line) and cells.get("name") and _TRACE_NAME.search(cells.get("trace", "")):
+            raise UsageError(f"{path}:{number}: a case stands above the header: move line {len(lines) + 1} to the top.")
 
 
 def _rows(path: Path, lines: list[str], header_line: int, separator: str) -> Iterator[TableRow]:
     start = header_line
     while start < len(lines):
-        if _is_comment(lines[start]):  # never parsed: a stray quote in it would swallow the rows below
+        if _COMMENT.match(lines[start]):  # never parsed: a stray quote in it would swallow the rows below
             start += 1
             continue
         rest = (lines[index] for index in range(start, len(lines)))
