@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from tests.examples.calls import BLOOM, CUBE, SKYLINE
@@ -33,5 +31,7 @@ def test_shards_split_the_corpus_and_merge_joins_them_on_a_machine_with_another_
     two.env["MESA_NO_ERROR"] = "0"
     two.swapshot("run", "--case", "bloom", code=1)
     assert "another driver" in joined.swapshot("merge", one.root, two.root, code=2)
-    shutil.rmtree(two / "results")
+    (one / "results/summary.csv").unlink()  # as a killed run leaves it
+    assert "came to its end" in joined.swapshot("merge", one.root, code=2)
+    (two / "results/builds.json").unlink()
     assert "has no builds.json" in joined.swapshot("merge", two.root, code=2)

@@ -7,6 +7,7 @@ import typer
 
 from swapshot.cli.options import Backends, Baseline, Cases, Tags, selection_of
 from swapshot.records import layout
+from swapshot.records.errors import UsageError
 
 
 def merge(
@@ -22,9 +23,14 @@ def merge(
     from swapshot.plan.plan import make_plan, plan_with
     from swapshot.plan.selection import select
     from swapshot.report.baseline import read_summary
+    from swapshot.report.csv_files import SUMMARY
     from swapshot.report.summary import summarise
 
     sources = [folder / layout.RESULTS if (folder / layout.RESULTS).is_dir() else folder for folder in folders]
+    for source in sources:
+        # A run deletes its summary first. What a killed one leaves may be a cache's results for an earlier build.
+        if not (source / SUMMARY.name).is_file():
+            raise UsageError(f"{source}: has no {SUMMARY.name}. Name the results of a run that came to its end.")
     earlier = read_summary(baseline) if baseline else None
     with workspace_lock():
         here = make_plan()
