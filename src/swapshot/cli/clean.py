@@ -18,11 +18,14 @@ def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only li
 
     plan = make_plan()
     kept = {pair.folder for pair in plan.pairs}
-    kept |= {pair.steps.map_swap.folder for pair in plan.pairs if pair.steps}
+    maps = [pair.steps.map_swap for pair in plan.pairs if pair.steps]
+    kept |= {spec.folder for spec in maps}
+    # A trace's records are filed by its content. Without them, one that is only away for now would be replayed again.
+    roots = [layout.PAIRS, layout.TRACES] if all(spec.source.sha256 for spec in maps) else [layout.PAIRS]
     kept |= {folder.parent for folder in kept}
     with workspace_lock():
         caches = [folder for folder in (layout.UNPACKED, Path(".snakemake/log")) if folder.exists()]
-        unlisted = [folder for root in (layout.PAIRS, layout.TRACES) for folder in _unlisted(root, kept)]
+        unlisted = [folder for root in roots for folder in _unlisted(root, kept)]
         freed = 0
         for folder in caches + unlisted:
             size = sum(path.lstat().st_size for path in folder.rglob("*") if not path.is_dir())
