@@ -108,5 +108,7 @@ def test_the_wrong_renderer_and_a_demanded_capture_are_errors(workspace):
     assert "renderdoc.module is nowhere" in workspace.swapshot("run", code=1)
     rows = {backend: cells for (_, backend), cells in workspace.summary().items()}
     assert (rows["other"]["status"], rows["other"]["kind"]) == ("error", "wrong-renderer")
+    assert rows["other"]["renderer"].startswith("llvmpipe")
+    assert "cube/other" not in workspace.replays()
     assert [rows["auto"][column] for column in ("status", "image", "capture")] == ["pass", "match", "unsupported"]
     assert [rows["always"][column] for column in ("status", "image", "capture")] == ["error", "match", "unsupported"]

@@ -2,10 +2,13 @@
 
 import re
 import shutil
+import socket
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from swapshot.records import layout
-from swapshot.records.errors import step_error
+from swapshot.records.errors import StepError, step_error
 from swapshot.records.files import read_json, sha256_of
 from swapshot.records.outputs import Capture, MapRecord, ReplayRecord, Target
 from swapshot.records.specs import Backend, ReplaySpec
@@ -80,6 +83,9 @@ def run(request: Request) -> Outcome:
             blame="config",
             remedy="List in the case's `backends` only those that replay its format.",
         )
+    # eglretrace never tells its renderer, so the probe has the last word, and no replay need be spent on it.
+    if backend.replayer == "apitrace" and backend.renderers and backend.probed_on == socket.gethostname():
+        _require_renderer(backend, list(backend.renderers.values()))
     request.folder.mkdir(parents=True, exist_ok=True)
     if backend.phones:
         from swapshot.replayers import device
@@ -89,14 +95,19 @@ def run(request: Request) -> Outcome:
         from swapshot.replayers import local
 
         outcome = local.run(replayer, request)
-    if not re.match(backend.renderer, outcome.renderer):
-        raise step_error(
-            f"The renderer was {outcome.renderer or 'unknown'!r}, but {backend.name} asks for {backend.renderer!r}.",
+    _require_renderer(backend, [outcome.renderer], outcome.device)
+    return outcome
+
+
+def _require_renderer(backend: Backend, candidates: list[str], device: str = "") -> None:
+    if not any(re.match(backend.renderer, renderer) for renderer in candidates):
+        failure = step_error(
+            f"The renderer is {candidates[0] or 'unknown'!r}, but {backend.name} asks for {backend.renderer!r}.",
             kind="wrong-renderer",
             blame="config",
             remedy="Mend the backend's `env` so that it selects that driver; `swapshot doctor` shows what it selects.",
-        )
-    return outcome
+        ).failure
+        raise StepError(replace(failure, renderer=candidates[0], device=device))
 
 
 def _forget_earlier_results(spec: ReplaySpec) -> None:
