@@ -38,9 +38,26 @@ def call(function: Any, result: Any, *arguments: Any) -> Any:
     return result(value) if result in (c_void_p, c_ulong) else value
 
 
+def display_name() -> str:
+    return "" if "surfaceless" in os.environ.get("WAFFLE_PLATFORM", "") else os.environ.get("DISPLAY", "")
+
+
+def open_display() -> Any:
+    return call(CDLL("libX11.so.6").XOpenDisplay, c_void_p, None)
+
+
+def dead_display() -> str:
+    try:
+        if display_name():
+            open_display()
+    except OSError:
+        return display_name()
+    return ""
+
+
 def egl_renderer(gl: CDLL, api: int, renderable: int) -> bytes:
     egl = CDLL("libEGL.so.1")
-    if os.environ.get("DISPLAY") and "surfaceless" not in os.environ.get("WAFFLE_PLATFORM", ""):
+    if display_name():
         display = call(egl.eglGetDisplay, c_void_p, None)
     else:
         display = call(egl.eglGetPlatformDisplay, c_void_p, EGL_PLATFORM_SURFACELESS, None, None)
@@ -58,7 +75,7 @@ def egl_renderer(gl: CDLL, api: int, renderable: int) -> bytes:
 
 
 def glx_renderer(gl: CDLL) -> bytes:
-    display = call(CDLL("libX11.so.6").XOpenDisplay, c_void_p, None)
+    display = open_display()
     wanted = ints(GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, 0)
     config = c_void_p(call(gl.glXChooseFBConfig, POINTER(c_void_p), display, 0, wanted, byref(c_int()))[0])
     surface = call(gl.glXCreatePbuffer, c_ulong, display, config, ints(GLX_PBUFFER_WIDTH, 1, GLX_PBUFFER_HEIGHT, 1, 0))
@@ -76,11 +93,13 @@ STAGES: dict[str, tuple[str, Callable[[CDLL], bytes]]] = {
 
 def main() -> None:
     own = libraries()
+    dead = dead_display()
     renderers: dict[str, str] = {}
     for name, (library, renderer) in STAGES.items():
         with contextlib.suppress(OSError, AttributeError):
             renderers[name] = renderer(CDLL(library)).decode(errors="replace")
-        print("\n" + json.dumps({"renderers": renderers, "libraries": sorted(libraries() - own)}), flush=True)
+        report = {"renderers": renderers, "libraries": sorted(libraries() - own), "dead_display": dead}
+        print("\n" + json.dumps(report), flush=True)
     os._exit(0)  # some drivers crash in their exit handlers
 
 

@@ -18,6 +18,7 @@ _TIMEOUT = 60
 class Probe(msgspec.Struct, frozen=True):
     renderers: dict[str, str] = {}  # by "egl-gles", "egl-gl" and "glx-gl"; a context that cannot be made has none
     libraries: tuple[str, ...] = ()
+    dead_display: str = ""  # DISPLAY, if it is to be used and cannot be opened
 
 
 def probe(env: Mapping[str, str]) -> Probe:

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import socket
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,10 @@ from swapshot.renderdoc import install
 from swapshot.replayers.registry import replayer_named
 
 # Inherited variables that steer a driver or a layer.
-_DRIVER_VARIABLES = re.compile(r"(MESA|GALLIUM|LIBGL|VK|EGL|WAFFLE|ZINK|ANGLE|MOBILEGL|__GL|__GLX|__EGL)_|force_gl")
+_DRIVER_VARIABLES = re.compile(
+    r"(MESA|GALLIUM|GALLIVM|LIBGL|VK|EGL|WAFFLE|ZINK|RADV|ANGLE|MOBILEGL|__GL|__GLX|__EGL)_|force_gl"
+    r"|(LP|LVP|ST|NIR|ACO|AMD|R600|INTEL|ANV|NVK|TU|IR3|V3D|PANVK|FD_MESA|PAN_MESA)_(DEBUG|PERF)$"
+)
 _LIBRARY_NAME = re.compile(r"[^\s:=]+\.so(?:\.\d+)*\b")
 
 
@@ -34,7 +38,7 @@ class Build:
     capture_digest: str
     validation_digest: str
     pool: pools.Pool | None
-    absent: tuple[str, ...]  # files that the settings name, as mistakes; they matter only if the backend is to run
+    absent: tuple[str, ...]  # what it needs and lacks, as mistakes; they matter only if the backend is to run
 
 
 def resolve_backends(settings: Settings, names: set[str], hashes: FileHashes) -> dict[str, Build]:
@@ -55,9 +59,6 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
     backend = _backend(name, settings, seen, hashes)
     phones = backend.phones
     watched = {pattern: _files_matching(pattern) for pattern in own.watch}
-    absent = [f"watch: nothing is at {pattern!r}" for pattern, files in watched.items() if not files]
-    if phones and phones.apk and not phones.apk_sha256:
-        absent.append(f"apk: {phones.apk!r} cannot be read")
 
     renderdoc = install.find(backend.renderdoc)
     module, library, icd = (
@@ -77,8 +78,23 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
         ),
         validation_digest=digest_of(module, backend.capture_api == "vulkan" and icd, backend.renderdoc.remote),
         pool=pools.survey(phones, replayer_named(backend.replayer)) if phones else None,
-        absent=tuple(f"{layout.CONFIG}: backends.{name}.{what}. Build it, or mend the path." for what in absent),
+        absent=tuple(_absent(backend, seen, watched)),
     )
+
+
+def _absent(backend: Backend, seen: Probe, watched: dict[str, list[Path]]) -> Iterator[str]:
+    place, remedy = f"{layout.CONFIG}: backends.{backend.name}", "Build it, or mend the path."
+    for pattern, files in watched.items():
+        if not files:
+            yield f"{place}.watch: nothing is at {pattern!r}. {remedy}"
+    if backend.phones and backend.phones.apk and not backend.phones.apk_sha256:
+        yield f"{place}.apk: {backend.phones.apk!r} cannot be read. {remedy}"
+    # An Xvfb in its place would test another driver than was meant. One that `env` names may exist only on a node.
+    if seen.dead_display and "DISPLAY" not in backend.env:
+        yield (
+            f"{backend.name}: the X display {seen.dead_display} cannot be opened. "
+            "Mend DISPLAY, or unset it so that swapshot starts its own Xvfb."
+        )
 
 
 def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Backend:

@@ -16,9 +16,20 @@ class FileHashes:
     def __init__(self) -> None:
         self._known = read_json_if_whole(_CACHE, dict[str, tuple[str, str]]) or {}
         self._used: dict[str, tuple[str, str]] = {}
+        self._first: dict[str, str] = {}
 
     def of(self, path: Path | str) -> str:
         """The SHA-256 of a file, or "" if it cannot be read."""
+        sha256 = self._hash(path)
+        self._first.setdefault(str(path), sha256)
+        return sha256
+
+    def changed_inputs(self) -> list[str]:
+        """The files outside the results that now differ from when they were first asked about."""
+        inputs = (path for path in self._first if not path.startswith(f"{layout.PAIRS}/"))
+        return [path for path in inputs if self._hash(path) != self._first[path]]
+
+    def _hash(self, path: Path | str) -> str:
         try:
             facts = Path(path).stat()
             if not stat.S_ISREG(facts.st_mode):

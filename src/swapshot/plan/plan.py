@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from swapshot.corpus.load import Corpus, load_corpus
 from swapshot.plan.backends import Build, resolve_backends
 from swapshot.plan.hashes import FileHashes
 from swapshot.plan.pairs import Pair, plan_pair
+from swapshot.records import layout
 from swapshot.records.specs import Limits
 
 
@@ -40,3 +42,21 @@ def plan_with(corpus: Corpus, builds: dict[str, Build], hashes: FileHashes) -> P
         for entry in corpus.entries
     ]
     return Plan(corpus, builds, pairs, hashes)
+
+
+def discard_disturbed(plan: Plan) -> list[str]:
+    """After a run, name the traces, goldens and drivers that changed during it, and discard what rests on them.
+
+    A step may have read the new content under the old one's digest, and would be believed once that is back.
+    """
+    if changed := plan.hashes.changed_inputs():
+        builds = resolve_backends(plan.corpus.settings, set(plan.builds), plan.hashes)
+        now = plan_with(plan.corpus, builds, plan.hashes)
+        for record, _ in _records(plan) - _records(now):
+            record.unlink(missing_ok=True)
+            layout.status_of(record).unlink(missing_ok=True)
+    return changed
+
+
+def _records(plan: Plan) -> set[tuple[Path, str]]:
+    return {(Path(spec.record), spec.digest) for pair in plan.pairs if pair.steps for spec in pair.steps.all()}
