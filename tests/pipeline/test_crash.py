@@ -45,3 +45,14 @@ def test_one_driver_bug_is_one_problem_with_a_report_that_reproduces_it(workspac
     again = subprocess.run(command, shell=True, cwd=workspace.root, env=workspace.env, capture_output=True, text=True)
     assert again.returncode == -signal.SIGSEGV
     assert "libGLES_mali.so: glClear" in again.stderr
+
+
+def test_the_trace_names_the_entry_call_where_the_stack_does_not(workspace, tmp_path):
+    library = build_crashing_gl(tmp_path, "stripped_dri.so", "-DNAMELESS", "-O2", "-s")
+    workspace.configure({"broken": {"env": LLVMPIPE["env"] | {"LD_PRELOAD": str(library)}}})
+    workspace.table(row(CUBE))
+    workspace.swapshot("run", code=1)
+
+    (group,) = csv.DictReader((workspace / "results/failures.csv").read_text().splitlines())
+    assert "glClear" not in group["evidence"]
+    assert (group["module"], group["entry_call"]) == ("stripped_dri.so", "glClear")

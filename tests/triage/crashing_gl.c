@@ -5,7 +5,12 @@
 
 static volatile int *volatile nowhere;
 
+#ifdef NAMELESS /* With -O2 this call is a jump, so that glClear leaves no frame. */
+__attribute__((noinline)) static void crash(unsigned mask) { *nowhere = (int)mask; }
+void glClear(unsigned mask) { crash(mask); }
+#else
 void glClear(unsigned mask) { *nowhere = (int)mask; }
+#endif
 
 /* A replayer that asks for the function by name must get this one too. */
 void *eglGetProcAddress(const char *name) {

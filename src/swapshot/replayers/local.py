@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -118,10 +119,21 @@ def _attempt(
             from swapshot.triage.explain import explain_failure
 
             finding = explain_failure(own.log, output.problem, layer=request.backend.replayer == "mobilegl")
+            finding = _with_entry_call(finding, request.trace)
     finally:
         _append_log(own.log, request.log, line)
     renderer = output.renderer or _probed_renderer(request, command.argv[0], os.environ | env)
     return _Attempt(command=line, output=output, renderer=renderer, seconds=seconds, finding=finding)
+
+
+def _with_entry_call(finding: Finding, trace: Path) -> Finding:
+    """A stripped stack names no function, but apitrace says which call it was playing."""
+    from swapshot.traces.index import calls
+
+    if finding.module and not finding.entry_call and (number := finding.facts.get("call")):
+        with suppress(StepError), closing(calls(trace, int(number), int(number))) as found:
+            return replace(finding, entry_call=next((call.name for call in found), ""))
+    return finding
 
 
 def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tuple[int | None, str, Finding | None]:
