@@ -1,5 +1,8 @@
+import subprocess
+
 import pytest
 
+from swapshot.host.probe import probe
 from swapshot.plan.plan import discard_disturbed, make_plan
 from tests.examples.calls import BLOOM, CUBE
 from tests.pipeline.workspace import LLVMPIPE, row
@@ -15,6 +18,14 @@ def test_a_debug_switch_of_the_driver_is_another_build(monkeypatch):
     before = make_plan().builds["llvmpipe"].replay_digest
     monkeypatch.setenv("LP_PERF", "no_depth")
     assert make_plan().builds["llvmpipe"].replay_digest != before
+
+
+def test_a_driver_that_crashes_on_gles_is_still_identified_by_desktop_gl(workspace):
+    workspace.write("crash.c", "__attribute__((constructor)) void crash(void) { __builtin_trap(); }")
+    subprocess.run(["cc", "-shared", "-fPIC", "crash.c", "-o", "bin/libGLESv2.so.2"], check=True)
+    seen = probe({"LD_LIBRARY_PATH": "bin"})
+    assert sorted(seen.renderers) == ["egl-gl", "glx-gl"]
+    assert any("swrast" in library for library in seen.libraries)
 
 
 def test_a_dead_display_stops_only_the_backends_that_would_use_it(workspace, monkeypatch):

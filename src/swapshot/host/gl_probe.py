@@ -1,11 +1,12 @@
 """A program that makes a GL context in each way that replayers do, and tells what was loaded and what renders.
 
-It prints a line of JSON after each stage, so that a driver that crashes has still been seen.
+Its arguments name the stages. It prints a line of JSON after each, so that a crash loses only that one.
 """
 
 import contextlib
 import json
 import os
+import sys
 from collections.abc import Callable
 from ctypes import CDLL, POINTER, byref, c_char_p, c_int, c_ulong, c_void_p
 from pathlib import Path
@@ -95,7 +96,8 @@ def main() -> None:
     own = libraries()
     dead = dead_display()
     renderers: dict[str, str] = {}
-    for name, (library, renderer) in STAGES.items():
+    for name in sys.argv[1:]:
+        library, renderer = STAGES[name]
         with contextlib.suppress(OSError, AttributeError):
             renderers[name] = renderer(CDLL(library)).decode(errors="replace")
         report = {"renderers": renderers, "libraries": sorted(libraries() - own), "dead_display": dead}

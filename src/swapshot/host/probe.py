@@ -9,6 +9,7 @@ from subprocess import DEVNULL
 
 import msgspec
 
+from swapshot.host.gl_probe import STAGES
 from swapshot.host.processes import child, wait
 
 _PROGRAM = Path(__file__).with_name("gl_probe.py")
@@ -23,10 +24,24 @@ class Probe(msgspec.Struct, frozen=True):
 
 def probe(env: Mapping[str, str]) -> Probe:
     """Load GL in a child process with `env` on top of ours. Call it with a display."""
+    stages = list(STAGES)
+    reports: list[Probe] = []
+    while stages:
+        finished = _run_stages(stages, env)
+        reports += finished
+        del stages[: len(finished) + 1]  # a driver that crashes in one way may still replay in another
+    return Probe(
+        renderers={stage: renderer for report in reports for stage, renderer in report.renderers.items()},
+        libraries=tuple(sorted({library for report in reports for library in report.libraries})),
+        dead_display=reports[0].dead_display if reports else "",
+    )
+
+
+def _run_stages(stages: list[str], env: Mapping[str, str]) -> list[Probe]:
+    argv = [sys.executable, "-IS", str(_PROGRAM), *stages]
     with tempfile.TemporaryFile() as output:
-        with child([sys.executable, "-IS", str(_PROGRAM)], {**os.environ, **env}, stdout=output, stderr=DEVNULL) as gl:
+        with child(argv, {**os.environ, **env}, stdout=output, stderr=DEVNULL) as gl:
             wait(gl, _TIMEOUT)
         output.seek(0)
         # Drivers print too.
-        reports = [line for line in output if line.startswith(b'{"renderers"')]
-    return msgspec.json.decode(reports[-1], type=Probe) if reports else Probe()
+        return [msgspec.json.decode(line, type=Probe) for line in output if line.startswith(b'{"renderers"')]
