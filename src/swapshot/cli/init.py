@@ -29,6 +29,8 @@ def init(
     demo: Annotated[bool, typer.Option("--demo", help="Fill it with the demo corpus.")] = False,
 ) -> None:
     """Make a workspace."""
+    if folder.is_file():
+        raise UsageError(f"{folder}: is a file. Name a folder.")
     files = {Path("Snakefile"): _SNAKEFILE.encode(), Path("config/cases.csv"): _TABLE.encode()}
     for pattern in _COPIED + (_DEMO if demo else []):
         files |= {path.relative_to(WORKFLOW): path.read_bytes() for path in WORKFLOW.glob(pattern)}

@@ -32,8 +32,8 @@ def merge(
         if not (source / SUMMARY.name).is_file():
             raise UsageError(f"{source}: has no {SUMMARY.name}. Name the results of a run that came to its end.")
     earlier = read_summary(baseline) if baseline else None
+    here = make_plan()
     with workspace_lock():
-        here = make_plan()
         plan = plan_with(here.corpus, builds_at(sources, here.corpus.settings, here.builds), here.hashes)
         pairs = select(plan, selection_of(cases, backends, tags))
         taken = sum(adopt(pair, pair.steps, sources) for pair in pairs if pair.steps)
