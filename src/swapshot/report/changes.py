@@ -70,8 +70,7 @@ def _changes(old: Row | None, new: Row) -> Iterator[Change]:
         step = f"{old.status if old else 'absent'} -> {new.status}"
         yield Change(kind, new, f"{step}: {new.cause}" if new.cause else step)
     if not old:
-        if kind:
-            yield Change("added", new, new.status)
+        yield Change("added", new, new.status)
         return
     if kind in (None, "known failure") and (drift := _drift(old, new)):
         yield Change("score drift", new, drift)
@@ -88,7 +87,7 @@ def _verdict_change(old: Row | None, new: Row) -> Kind | None:
     if new.status in _FAILING:
         return "known failure" if old and _already_failed_so(old, new) else "new failure"
     if not old:
-        return "added"
+        return None
     if new.status in _RIGHT:
         if old.image and not new.image:  # it passes as a compute trace does, on reaching its end
             return "no longer checked"

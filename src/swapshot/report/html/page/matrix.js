@@ -39,7 +39,11 @@ function matrixCell(pair) {
     : tag("span", { class: "thumbnail" }, icon(pair.status));
   const link = tag(
     "a",
-    { href: addressOf(pair), title: printable(pair.cause), "aria-label": `${pair.case} on ${pair.backend}: ${pair.status}` },
+    {
+      href: addressOf(pair),
+      title: printable(pair.cause),
+      "aria-label": `${pair.case} on ${pair.backend}: ${pair.status}`,
+    },
     picture,
     tag(
       "span",

@@ -56,7 +56,7 @@ function showPlot(shown) {
     "p",
     { class: "legend" },
     tag("span", { class: "pass" }, "● match"),
-    tag("span", { class: "fail", title: "Above its threshold, it failed by its worst tile or checksum" }, "✕ mismatch"),
+    tag("span", { class: "fail" }, "✕ mismatch"),
     tag("span", {}, "— threshold"),
   );
   fill(byId("plot"), tag("h2", {}, "Scores against thresholds"), plot, legend, caption);

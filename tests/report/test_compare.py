@@ -1,0 +1,100 @@
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from swapshot.cli.main import build_app
+from swapshot.records.errors import UsageError
+from swapshot.report.changes import changes_between
+from swapshot.report.csv_files import SUMMARY, write_csv_files
+from swapshot.report.row import Row
+
+STEADY = Row("steady", "gl", "pass", image="match")
+PASS = Row("a", "vk", "pass", image="match", metric="ssim", ssim=0.999, worst_tile=0.9, replay_seconds=4, tags="x|y")
+FAIL = replace(PASS, status="fail", image="mismatch")
+XFAIL = replace(FAIL, status="xfail")
+NEW = Row("a", "vk", "new")
+PENDING = Row("a", "vk", "pending")
+SKIPPED = Row("a", "vk", "skipped")
+CRASH = Row("a", "vk", "error", "replay", kind="driver-crash", blame="driver", evidence="/a/x.so: glClear+0x11")
+OFFLINE = Row("a", "vk", "error", "replay", kind="device-lost", blame="device")
+BAD_CAPTURE = Row("a", "vk", "error", "validate_capture", kind="capture-invalid", blame="replayer", image="match")
+
+
+@pytest.fixture
+def compare(in_tmp):
+    def run(old, new, *options):
+        for name, rows in (("old.csv", old), ("new.csv", new)):
+            write_csv_files(list(filter(None, rows)))
+            SUMMARY.replace(name)
+        result = CliRunner().invoke(build_app(), ["compare", "old.csv", "new.csv", *options], catch_exceptions=False)
+        return result.exit_code, result.output
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kinds", "code", "strict_code"),
+    [
+        (PASS, PASS, [], 0, 0),
+        (PASS, FAIL, ["new failure"], 1, 1),
+        (PASS, CRASH, ["new failure"], 1, 1),
+        (PASS, NEW, ["new failure"], 1, 1),
+        (None, FAIL, ["new failure", "added"], 1, 1),
+        (None, NEW, ["new failure", "added"], 1, 1),
+        (PENDING, FAIL, ["new failure"], 1, 1),
+        (SKIPPED, CRASH, ["new failure"], 1, 1),
+        (XFAIL, FAIL, ["new failure"], 1, 1),
+        (FAIL, CRASH, ["new failure"], 1, 1),
+        (CRASH, FAIL, ["new failure"], 1, 1),
+        (CRASH, replace(CRASH, kind="timeout"), ["new failure"], 1, 1),
+        (CRASH, replace(CRASH, evidence="/a/x.so: glFlush+0x11"), ["new failure"], 1, 1),
+        (BAD_CAPTURE, replace(BAD_CAPTURE, image="mismatch"), ["new failure"], 1, 1),
+        (OFFLINE, replace(OFFLINE, image="mismatch"), ["new failure"], 1, 1),
+        (PASS, PENDING, ["not judged"], 1, 1),
+        (FAIL, PENDING, ["not judged"], 1, 1),
+        (CRASH, OFFLINE, ["not judged"], 1, 1),
+        (None, PENDING, ["not judged", "added"], 1, 1),
+        (PENDING, PENDING, ["still not judged"], 0, 1),
+        (OFFLINE, OFFLINE, ["still not judged"], 0, 1),
+        (FAIL, FAIL, ["known failure"], 0, 0),
+        (NEW, NEW, ["known failure"], 0, 0),
+        (CRASH, replace(CRASH, evidence="/b/x.so: glClear+0x2f"), ["known failure"], 0, 0),
+        (FAIL, replace(FAIL, ssim=0.5), ["known failure", "score drift"], 0, 0),
+        (PASS, SKIPPED, ["no longer checked"], 0, 1),
+        (PASS, XFAIL, ["no longer checked"], 0, 1),
+        (PASS, replace(PASS, image=""), ["no longer checked"], 0, 1),
+        (PASS, None, ["removed"], 0, 1),
+        (None, PASS, ["added"], 0, 0),
+        (FAIL, PASS, ["fixed"], 0, 0),
+        (XFAIL, replace(PASS, status="xpass"), ["fixed"], 0, 0),
+        (PASS, replace(PASS, ssim=0.998), ["score drift"], 0, 0),
+        (PASS, replace(PASS, worst_tile=0.6), ["score drift"], 0, 0),
+        (PASS, replace(PASS, ssim=0.9985, replay_seconds=5.5), [], 0, 0),
+        (PASS, replace(PASS, replay_seconds=6), ["slower"], 0, 0),
+        (replace(PASS, replay_seconds=0.2), replace(PASS, replay_seconds=0.9), [], 0, 0),
+    ],
+)
+def test_each_change_and_its_exit_code(compare, old, new, kinds, code, strict_code):
+    assert [change.kind for change in changes_between([old] if old else [], [new] if new else [])] == kinds
+    found, output = compare([old, STEADY], [new, STEADY])
+    assert found == code
+    assert all(f"{kind.capitalize()} (1)\n  a on vk: " in output for kind in kinds)
+    assert compare([old, STEADY], [new, STEADY], "--strict")[0] == strict_code
+
+
+def test_a_summary_that_judges_nothing_never_passes(compare):
+    assert compare([PENDING], [PENDING])[0] == 1
+    with pytest.raises(UsageError, match="nothing to judge"):
+        compare([PASS], [SKIPPED])
+    with pytest.raises(UsageError, match=r"new\.csv: lists no pair"):
+        compare([PASS], [])
+
+
+def test_filters_choose_what_is_judged(compare):
+    summaries = [PASS, STEADY], [FAIL, STEADY]
+    assert compare(*summaries, "--backend", "gl")[0] == 0
+    assert compare(*summaries, "--case", "st*")[0] == 0
+    assert compare(*summaries, "--tag", "y")[0] == 1
+    with pytest.raises(UsageError, match="--backend vulkan: fits no row"):
+        compare(*summaries, "--backend", "gl", "--backend", "vulkan")

@@ -1,0 +1,32 @@
+import html
+import subprocess
+
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from swapshot.report.escapes import markdown_code, markdown_table, printable, printable_lines, shell_word
+
+MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
+PIECES = [*"\\`*_[]()!|~#$@<>&'\" aé:/\n\r\t\x1b\u202e", "```", "&lt;", "<b>", "<http://a>"]
+TEXTS = st.lists(st.sampled_from(PIECES), min_size=1).map("".join)
+
+
+@given(TEXTS)
+def test_a_markdown_cell_stays_text(text):
+    cell = MARKDOWN.render(markdown_table(["h"], [[text]])).partition("<td>")[2].partition("</td>")[0]
+    assert "<" not in cell
+    assert html.unescape(cell) == printable(text).strip()
+
+
+@given(TEXTS)
+def test_nothing_leaves_a_markdown_code_block(text):
+    (block,) = MARKDOWN.parse(markdown_code([text]))
+    assert block.content == printable_lines(text) + "\n"
+
+
+@given(TEXTS)
+def test_a_shell_word_is_printable_and_arrives_whole(text):
+    word = shell_word(text)
+    assert word.isprintable()
+    assert subprocess.check_output(["bash", "-c", f"printf %s {word}"]) == text.encode()
