@@ -31,6 +31,7 @@ LAYER_FAULTS = {
     "painted-over": (["unused", "hidden", "seen"], "seen"),
     "through-a-blit": (["badge"], "badge"),
     "through-a-copy": (["stamp"], "stamp"),
+    "blit": (["blit"], "blit"),
     "copy": (["copy"], "copy"),
 }
 
@@ -95,7 +96,7 @@ def diagnosed(tmp_path_factory, x_display):
         ),
         {**layered, "name": "clear", "options": dropping(marks["clear"][1:])},
         *(row(CUBE, name=name, golden=f"{name}.png") for name in ALTERED_GOLDENS),
-        row(CUBE, name="blank", options="ignore-calls=0-317/draw"),
+        row(CUBE, name="blank", options="ignore-calls=293-317/draw"),
         row(BLOOM, name="off-by-one", target_call=BLOOM.swaps[7]),
         row(MISSING_TOWER, name="mid-frame", target_call=SKYLINE.target),
         row(CUBE, name="flaky", golden="flipped.png"),
@@ -191,8 +192,8 @@ def test_shaders_and_the_wrong_uniform_are_shown(diagnosed):
 
 
 def test_the_call_is_found_in_the_capture(diagnosed):
-    # RenderDoc numbers a frame's calls from 1, and this frame makes none that it leaves out.
-    event = WRONG_TINT.first_bad_call - CUBE.swaps[7] - 1  # less the dropped call
+    # RenderDoc numbers a frame's calls from 2, after an event of its own, and one of them is dropped here.
+    event = WRONG_TINT.first_bad_call - CUBE.swaps[7]
     assert record_of(diagnosed, "captured")["facts"]["Event in the capture"].startswith(f"Event {event} of ")
     assert "not replayed" in record_of(diagnosed, "tower")["facts"]["Event in the capture"]
 

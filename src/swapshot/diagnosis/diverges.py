@@ -67,6 +67,9 @@ def _remarks(trail: Trail, probes: Probes) -> dict[str, str]:
         steps = [f"call {write.call} into {write.surface}" for write in reversed(trail.through)]
         shown = steps if len(steps) <= 6 else [*steps[:3], "...", *steps[-2:]]
         remarks["Reaches the picture"] = f"Through {', then '.join(shown)}."
+    if trail.unseen:
+        numbers = ", ".join(str(write.call) for write in reversed(trail.unseen[:10]))
+        remarks["Not visible"] = f"No snapshot shows the result of these calls, so any may be the cause: {numbers}."
     if trail.doubts:
         remarks["Doubt"] = "Not every step from this call to the picture was probed; it may be painted over."
     if probes.disturbed:
@@ -77,7 +80,7 @@ def _remarks(trail: Trail, probes: Probes) -> dict[str, str]:
 
 
 def _pictures(subject: Subject, probes: Probes, write: Write | None, when: str) -> list[Exhibit]:
-    if not write or not write.visible:
+    if not write:
         return []
     paths = {role: (side, probes.picture(side, write)) for role, side in zip(_ROLES, probes.sides, strict=True)}
     pictures = {role: subject.load(path) for role, (_, path) in paths.items() if path}
@@ -92,7 +95,7 @@ def _pictures(subject: Subject, probes: Probes, write: Write | None, when: str) 
 
 def _commands(subject: Subject, probes: Probes, trail: Trail) -> tuple[str, ...]:
     writes = [write for write in (trail.last_good, trail.first_bad) if write]
-    shots = [subject.target if write.call == subject.target.call else Shot(write.call) for write in writes]
+    shots = [subject.target if write.call == subject.target.call else Shot(write.shot) for write in writes]
     lines = [
         side.command_line(shots if side.replayer.MANY_SHOTS else shots[-1:], subject.spec.folder / "again" / role)
         for role, side in zip(_ROLES, probes.sides, strict=True)

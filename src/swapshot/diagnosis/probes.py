@@ -41,10 +41,10 @@ class Probes:
             self.at_once, self.disturbed = 1, True
             return
         for side, pictures in zip(self.sides, taken, strict=True):
-            self._snapshots |= {(side, write): pictures[write.call] for write in writes if write.call in pictures}
+            self._snapshots |= {(side, write): pictures[write.shot] for write in writes if write.shot in pictures}
         for write in writes:
-            if (write.call in own) != (write.call in theirs):
-                self.skipped_by[write] = self.sides[write.call in own]
+            if (write.shot in own) != (write.shot in theirs):
+                self.skipped_by[write] = self.sides[write.shot in own]
         for write in sorted({*writes, *self.guessed} - {self._target}, key=lambda write: write.call):
             self.masks[write] = self._compare(write)
 
@@ -53,7 +53,7 @@ class Probes:
         shown: Write | None = write
         while shown and self.skipped_by.get(shown) is side:
             shown = shown.previous
-        return self._snapshots.get((side, shown)) if shown else None
+        return self._snapshots.get((side, shown)) if shown and shown.visible else None
 
     def tidy(self, needed: list[Write]) -> None:
         """Delete the oldest snapshots that take more than their share of the disk."""
@@ -65,7 +65,7 @@ class Probes:
                 self._snapshots.pop(key).unlink()
 
     def _replay(self, side: Side, writes: list[Write]) -> dict[int, Path]:
-        shots = [Shot(write.call) for write in writes if write is not self._target]
+        shots = [Shot(write.shot) for write in writes if write is not self._target]
         if self.at_once > 1:
             return side.pictures([*shots, self._subject.target])  # the one call that is known to give a picture
         return {shot.call: picture for shot in shots if (picture := side.picture_if_any(shot))}
@@ -80,7 +80,7 @@ class Probes:
     def _compare(self, write: Write) -> Mask | None:
         self.guessed.discard(write)
         own, theirs = (self.picture(side, write) for side in self.sides)
-        if own and theirs and write.visible:
+        if own and theirs:
             return beyond_noise(self._subject.load(own), self._subject.load(theirs), tolerance=self.tolerance)
         if write not in self.skipped_by:
             return None

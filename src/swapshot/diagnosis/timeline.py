@@ -32,7 +32,8 @@ class Write:
     surface: str
     previous: "Write | None"  # the write to the same surface before it
     inputs: "tuple[Write, ...]"  # the latest writes to the other surfaces that it may read
-    visible: bool = True  # a snapshot after a copy shows the framebuffer, not the copy
+    shot: int  # the call at which to look at its result, nearly always itself
+    visible: bool = True  # whether a snapshot there shows it: after a copy, it shows the framebuffer
 
     @property
     def is_clear(self) -> bool:
@@ -80,45 +81,50 @@ class _Builder:
         self._bindings = Bindings()
         self._frame = self._pass = 0
         self._surface: Image | None = None  # of the open pass
-        self._last_shown: dict[Image, Write] = {}
+        self._unseen: Write | None = None  # the latest write to the window, if no snapshot could show it so far
+        self._latest_on: dict[Image, Write] = {}
         self._last_written: dict[str, dict[str, Write]] = defaultdict(dict)  # by an image's owner and part
         # A .pat file tells no arguments. Each binding then starts a new surface, which may read any recent one.
         self._unknown_surfaces = deque([Image("surface 0")], _PASSES_IN_REACH)
 
     def end_frame(self) -> None:
-        self._frame, self._pass, self._surface = self._frame + 1, 0, None
+        self._frame, self._pass, self._surface, self._unseen = self._frame + 1, 0, None, None
 
     def add(self, call: Call, is_target: bool = False) -> None:
         name = call.name
         if call.text:
             self._bindings.follow(call)
-        elif _ATTACHES(name) and self._unknown_surfaces[-1] in self._last_shown:
+            if self._unseen and self._bindings.of(call).draw == self._bindings.of(call).read == "0":
+                self._unseen.shot, self._unseen.visible, self._unseen = call.number, True, None
+        elif _ATTACHES(name) and self._unknown_surfaces[-1] in self._latest_on:
             self._unknown_surfaces.append(Image(f"the surface bound at call {call.number}"))
         if _DRAW(name) or _CLEAR(name) or _BLIT(name) or is_target:
-            self._add_to_framebuffer(call, self._bindings.of(call))
+            self._add_to_framebuffer(call, self._bindings.of(call), is_target)
         elif call.text and _COPY(name):
             self._add_copy(call, self._bindings.of(call))
 
-    def _add_to_framebuffer(self, call: Call, context: Context) -> None:
+    def _add_to_framebuffer(self, call: Call, context: Context, is_target: bool) -> None:
         given = arguments_of(call) if _BLIT(call.name) else {}
         framebuffer = context.framebuffer(given.get("drawFramebuffer", context.draw))
         surface, written = framebuffer.shown, framebuffer.written
-        sources: Iterable[str] = context.textures.values() if _DRAW(call.name) else ()
+        sources = list(context.textures.values()) if _DRAW(call.name) else []
+        # With the window bound for drawing and an FBO for reading, a snapshot of apitrace 11 shows the FBO.
+        misread = context.draw == "0" != context.read
         if not call.text:
             surface = self._unknown_surfaces[-1]
             written, sources = {surface}, [image.owner for image in self._unknown_surfaces]
-        elif given:
-            sources = [context.framebuffer(given.get("readFramebuffer", context.read)).read.owner]
+        elif given or (is_target and misread):
+            sources += [context.framebuffer(given.get("readFramebuffer", context.read)).read.owner]
         if surface != self._surface:
             self._pass, self._surface = self._pass + 1, surface
-        previous = self._last_shown.get(surface)
-        # What was copied into the surface, or drawn into it as a second attachment, comes through as well.
-        inputs = self._writes_to([*sources], surface)
-        visible = given.get("drawFramebuffer", context.draw) == context.draw
-        write = Write(call.number, call.name, self._frame, self._pass, surface.owner, previous, inputs, visible)
+        previous = self._latest_on.get(surface)
+        inputs = self._writes_to(sources, surface)
+        write = Write(call.number, call.name, self._frame, self._pass, surface.owner, previous, inputs, call.number)
+        write.visible = is_target or (given.get("drawFramebuffer", context.draw) == context.draw and not misread)
+        if framebuffer.name == context.window:
+            self._unseen = None if write.visible else write
+        self._latest_on[surface] = write
         self._record(write, written)
-        if visible:
-            self._last_shown[surface] = write
 
     def _add_copy(self, call: Call, context: Context) -> None:
         given = arguments_of(call)
@@ -130,14 +136,15 @@ class _Builder:
         # Copies of one frame may each fill a part of the texture.
         earlier = [write for write in self._last_written[owner].values() if write.frame == self._frame]
         inputs = (*self._last_written[source].values(), *earlier)
-        write = Write(call.number, call.name, self._frame, max(self._pass, 1), owner, None, inputs, visible=False)
+        write = Write(call.number, call.name, self._frame, max(self._pass, 1), owner, None, inputs, call.number, False)
         self._record(write, [Image(owner, f"{given.get('level', given.get('dstLevel', 0))}  ")])
 
     def _writes_to(self, owners: list[str], own: Image) -> tuple[Write, ...]:
         found = [write for owner in owners for write in self._last_written.get(owner, {}).values()]
+        # What was copied into the surface, or drawn into it as a second attachment, comes through as well.
         if underneath := self._last_written.get(own.owner, {}).get(own.part):
             found.append(underneath)
-        return tuple(dict.fromkeys(write for write in found if write is not self._last_shown.get(own)))
+        return tuple(dict.fromkeys(write for write in found if write is not self._latest_on.get(own)))
 
     def _record(self, write: Write, images: Iterable[Image]) -> None:
         self.writes.append(write)

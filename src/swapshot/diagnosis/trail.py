@@ -21,6 +21,7 @@ class Trail:
     region: Mask  # of its surface
     last_good: Write | None = None
     through: list[Write] = field(default_factory=list)  # the writes that carry it to the target, latest first
+    unseen: list[Write] = field(default_factory=list)  # just before it or read by it, with no picture to judge
     # What to probe. Each list is latest first. With nothing in the first three, `first_bad` is the answer.
     landmarks: list[Write] = field(default_factory=list)
     between: list[Write] = field(default_factory=list)  # after the last good write, and before the first bad one
@@ -37,6 +38,7 @@ class _Stretch:
     first_draw: Write  # the earliest bad write that is no clear
     unknown: list[Write] = field(default_factory=list)  # before `first_bad`
     passed: list[Write] = field(default_factory=list)  # unknown too, but after it
+    unseen: list[Write] = field(default_factory=list)  # before `first_bad`, and probed in vain
     good: Write | None = None
     earlier_frame: Write | None = None  # where it would go on
 
@@ -54,7 +56,9 @@ def follow(target: Write, masks: Masks, skipped: Iterable[Write] = ()) -> Trail:
         open_edge = [edge] if edge and edge not in masks else []
         # A frame that starts with no clear inherits the last one's fault, but its first draw most likely covers it.
         suspects = [
-            w for w in (first_bad, *stretch.unknown, *([stretch.first_draw] if edge else [])) if w not in skipped
+            w
+            for w in (first_bad, *stretch.unknown, *stretch.unseen, *([stretch.first_draw] if edge else []))
+            if w not in skipped
         ]
         bad, unknown = _inputs(suspects, masks)
         if bad:
@@ -72,6 +76,7 @@ def follow(target: Write, masks: Masks, skipped: Iterable[Write] = ()) -> Trail:
                 stretch.region,
                 stretch.good,
                 through,
+                unseen=[*stretch.unseen, *(w for w in first_bad.inputs if w in masks and masks[w] is None)],
                 landmarks=clears or ([] if stretch.unknown else open_edge),
                 between=stretch.unknown,
                 inputs=unknown,
@@ -93,11 +98,11 @@ def _scan(write: Write, region: Mask, masks: Masks, frame: int) -> _Stretch:
             break
         if still_wrong is not None:
             stretch.passed += stretch.unknown
-            stretch.first_bad, stretch.unknown = earlier, []
+            stretch.first_bad, stretch.unknown, stretch.unseen = earlier, [], []
             stretch.first_draw = stretch.first_draw if earlier.is_clear else earlier
             stretch.region = still_wrong if still_wrong.shape == stretch.region.shape else stretch.region
-        elif earlier not in masks:
-            stretch.unknown.append(earlier)
+        else:
+            (stretch.unseen if earlier in masks else stretch.unknown).append(earlier)
         earlier = earlier.previous
     return stretch
 

@@ -4,7 +4,10 @@ import mmap
 import re
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from swapshot.records.outputs import TraceFormat
+from swapshot.replayers.apitrace_state import read_state as read_state
 from swapshot.replayers.protocol import Command, Output, Request
 
 FORMAT: TraceFormat = "apitrace"
@@ -35,6 +38,11 @@ def command(request: Request) -> Command:
     argv += request.backend.args
     argv += [f"--{key}={value}" if value else f"--{key}" for key, value in request.options.items()]
     return Command((*argv, str(request.trace)))
+
+
+def state_command(request: Request, call: int) -> Command:
+    *options, trace = command(replace(request, shots=())).argv
+    return Command((*options, f"--dump-state={call}", trace))
 
 
 def read(request: Request, exit_code: int | None) -> Output:

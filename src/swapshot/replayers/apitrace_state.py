@@ -6,9 +6,9 @@ from typing import Any
 
 from swapshot.replayers.state import State
 
-# Limits and names of the driver, and pictures, which differ by noise.
+# Limits and names of the driver; the matrix mode, which is arbitrary in a core profile; and pictures.
 _NOT_STATE = re.compile(
-    r"GL_(MAX|MIN|NUM)_.*|GL_(VENDOR|RENDERER|EXTENSIONS|SUBPIXEL_BITS)|__data__"
+    r"GL_(MAX|MIN|NUM)_.*|GL_(VENDOR|RENDERER|EXTENSIONS|SUBPIXEL_BITS|MATRIX_MODE)|__data__"
     r"|.*(VERSION|GRANULARITY|ALIGNMENT|(SIZE|WIDTH)_RANGE|_FORMATS)(_[A-Z]+)?"
 ).fullmatch
 

@@ -152,7 +152,9 @@ class Run:
         self._finished = True
         self._output.close()
         with _explained():
-            if code := self._finish_diagnosis(self._diagnosing) if self._diagnosing else self._finish_run():
+            code = self._finish_diagnosis(self._diagnosing) if self._diagnosing else self._finish_run()
+            # Left to itself, Snakemake exits with 1 after any failed step, even one that does not count.
+            if code or self._diagnosing or self._baseline is not None:
                 sys.exit(code)
 
     def _finish_anyway(self) -> None:
