@@ -46,8 +46,8 @@ def _search(workspace: Path, passes: int) -> tuple[int, int]:
     run("apitrace", "trace", "--api", "egl", "--output", "draws.trace", "./draws", str(passes))
     draws = [call.number for call in calls(workspace / "draws.trace") if call.name == "glDrawArrays"]
     run("eglretrace", "--headless", "-b", "-s", "golden", "-S", str(draws[-1]), "draws.trace")
-    row = f"draws,draws.trace,{draws[-1]},golden{draws[-1]:010}.png,wrong,fail"
-    write_text(workspace / "config/cases.csv", f"name,trace,target_call,golden,backends,expect\n{row}\n")
+    row = f"draws,draws.trace,{draws[-1]},golden{draws[-1]:010}.png,wrong,1,fail"
+    write_text(workspace / "config/cases.csv", f"name,trace,target_call,golden,backends,threshold,expect\n{row}\n")
     write_text(workspace / "config/config.yaml", _CONFIG.format(call=draws[_DROPPED]))
     run(_SWAPSHOT, "run")
 

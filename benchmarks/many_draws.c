@@ -40,6 +40,7 @@ int main(int argc, char **argv) {
             glClear(GL_COLOR_BUFFER_BIT);
             glBindFramebuffer(GL_READ_FRAMEBUFFER, targets[(pass + 1) % 2].framebuffer);
             glBlitFramebuffer(0, 0, WIDE, HIGH, 0, 0, WIDE, HIGH, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+            draw_into(targets[pass % 2]);
         }
         glUniform4f(box, (float)(tile % COLUMNS) / COLUMNS, (float)(tile / COLUMNS) / ROWS, 1.0 / COLUMNS, 1.0 / ROWS);
         draw_quad();

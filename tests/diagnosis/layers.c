@@ -75,7 +75,7 @@ int main(void) {
         glBindFramebuffer(GL_READ_FRAMEBUFFER, badge.framebuffer);
         mark("blit");
         glBlitFramebuffer(0, 0, 64, 64, 200, 150, 264, 214, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-        glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, 0); /* until then, a snapshot shows the badge */
         mark("swap");
         swap();
     }

@@ -37,7 +37,7 @@ def diverges(subject: Subject, reference: Side, reference_picture: Path) -> Diag
         if skipper is subject.own
         else event_in_capture(subject, write),
         **state_facts,
-        "Search": f"Replays on each backend: {probes.rounds}. Writes probed: {len(probes.masks)} of "
+        "Search": f"Replays on each backend: {probes.rounds}. Writes probed: {probes.count} of "
         f"{len(subject.timeline):,}. Tolerance: {probes.tolerance} levels.",
     }
     return DiagnosisRecord(

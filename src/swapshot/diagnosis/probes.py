@@ -27,7 +27,7 @@ class Probes:
         self.skipped_by: dict[Write, Side] = {}  # the one backend that has no snapshot of it
         self.guessed: set[Write] = set()  # skipped, and taken to differ until the write before it is seen
         self._snapshots = {(subject.own, target): Path(subject.replay.actual), (reference, target): reference_picture}
-        self.rounds = 0
+        self.rounds = self.count = 0
         self.at_once = 1
         if all(side.replayer.MANY_SHOTS for side in self.sides):
             self.at_once = max(2, min(_MOST_SHOTS, _ROUND_BYTES // (2 * subject.actual.nbytes)))
@@ -35,7 +35,7 @@ class Probes:
 
     def take(self, writes: list[Write]) -> None:
         """One replay on each backend."""
-        self.rounds += 1
+        self.rounds, self.count = self.rounds + 1, self.count + len(writes)
         own, theirs = taken = [self._replay(side, writes) for side in self.sides]
         if self.at_once > 1 and not self._shows_the_fault(own[self._target.call], theirs[self._target.call]):
             self.at_once, self.disturbed = 1, True

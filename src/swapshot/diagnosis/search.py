@@ -9,14 +9,19 @@ from swapshot.diagnosis.trail import Trail, follow
 # After so many rounds, only what the answer cannot do without is probed.
 _THOROUGH_ROUNDS = 4
 _THOROUGH_SINGLE_PROBES = 40
+_FEW_INPUTS = 4
 
 
 def search(timeline: Timeline, probes: Probes) -> Trail:
     retaken: set[Write] = set()
     while True:
         trail = follow(timeline[-1], probes.masks, probes.skipped_by)
-        evidence = [write for write in (trail.last_good or trail.first_bad.previous, trail.first_bad) if write]
+        evidence = [write for write in (trail.last_good, trail.first_bad) if write]
         probes.tidy(evidence)
+        # Probing these can only show that one was skipped, which is not worth many replays.
+        if len(invisible := [write for write in trail.between if not write.visible]) > max(probes.at_once, 4):
+            probes.masks |= dict.fromkeys(invisible)
+            continue
         if wanted := _next_probes(timeline, trail, probes):
             probes.take(wanted)
             continue
@@ -40,19 +45,21 @@ def _next_probes(timeline: Timeline, trail: Trail, probes: Probes) -> list[Write
         fresh = [write for write in writes if write not in chosen and write not in probes.masks]
         chosen.update(dict.fromkeys(spread(fresh, int(share * (budget - len(chosen))))))
 
+    # With inputs still unknown the trail may lead to any other surface: look at whole passes first, then into them.
+    earlier = [write for write in timeline if write.call < trail.first_bad.call] if trail.inputs and budget > 1 else []
+    if len(trail.inputs) <= _FEW_INPUTS:  # one that differs saves the search of this surface
+        choose(trail.inputs)
     choose(trail.landmarks)
     choose(trail.inputs, 0.25)
+    choose(
+        [write for write in _pass_ends(earlier, trail.first_bad.frame) if write not in probes.masks][: budget * 3 // 4]
+    )
     choose(trail.between)
     choose(trail.inputs)
     if chosen or probes.rounds < (_THOROUGH_ROUNDS if budget > 1 else _THOROUGH_SINGLE_PROBES):
         for group in trail.doubts:
             choose(group)
-    if trail.inputs and budget > 1:
-        # The trail may lead to any other surface, so look ahead: first at whole passes, then into them.
-        earlier = [write for write in timeline if write.call < trail.first_bad.call]
-        ends = _pass_ends(earlier, trail.first_bad.frame)
-        choose([write for write in ends if write not in probes.masks][:budget])
-        choose([write for write in earlier if write.frame == trail.first_bad.frame])
+    choose([write for write in earlier if write.frame == trail.first_bad.frame])
     return list(chosen)
 
 

@@ -72,7 +72,7 @@ class Subject:
 
     @cached_property
     def timeline(self) -> Timeline:
-        return read_timeline(self.trace, self.target.call, self.spec.repeat.replay.timeout)
+        return read_timeline(self.trace, self.target.call, self.replay.trace.api == "gles", self.own.request.timeout)
 
     def load(self, path: Path | str) -> Pixels:
         return load_rgb(Path(path), self.spec.limits.image_pixels)

@@ -48,19 +48,19 @@ class Write:
 Timeline = list[Write]  # in order; the last is the target, whether or not that call writes
 
 
-def read_timeline(trace: Path, target: int, timeout: float) -> Timeline:
+def read_timeline(trace: Path, target: int, is_gles: bool, timeout: float) -> Timeline:
     reader = reader_of(trace, timeout=timeout)
     swaps = None
     if reader.format == "patrace":  # which does not count every swap
         with closing(reader.landmarks()) as landmarks:
             swaps = {landmark.number for landmark in landmarks if landmark.is_swap}
     with closing(reader.calls(0, target)) as calls:
-        return timeline_of(calls, target, swaps)
+        return timeline_of(calls, target, is_gles, swaps)
 
 
-def timeline_of(calls: Iterable[Call], target: int, swaps: set[int] | None = None) -> Timeline:
+def timeline_of(calls: Iterable[Call], target: int, is_gles: bool, swaps: set[int] | None = None) -> Timeline:
     """`swaps` are the calls that end a frame, if their names do not tell."""
-    builder = _Builder()
+    builder = _Builder(is_gles)
     compiling = False  # a display list: its calls draw nothing yet, and a snapshot would become part of it
     for call in calls:
         if call.number == target:
@@ -76,26 +76,28 @@ def timeline_of(calls: Iterable[Call], target: int, swaps: set[int] | None = Non
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, is_gles: bool) -> None:
+        self._is_gles = is_gles
         self.writes: Timeline = []
         self._bindings = Bindings()
         self._frame = self._pass = 0
         self._surface: Image | None = None  # of the open pass
-        self._unseen: Write | None = None  # the latest write to the window, if no snapshot could show it so far
+        self._unseen: dict[Image, Write] = {}  # the latest write to a surface, if no snapshot could show it so far
         self._latest_on: dict[Image, Write] = {}
         self._last_written: dict[str, dict[str, Write]] = defaultdict(dict)  # by an image's owner and part
         # A .pat file tells no arguments. Each binding then starts a new surface, which may read any recent one.
         self._unknown_surfaces = deque([Image("surface 0")], _PASSES_IN_REACH)
 
     def end_frame(self) -> None:
-        self._frame, self._pass, self._surface, self._unseen = self._frame + 1, 0, None, None
+        self._frame, self._pass, self._surface = self._frame + 1, 0, None
+        self._unseen.clear()
 
     def add(self, call: Call, is_target: bool = False) -> None:
         name = call.name
         if call.text:
             self._bindings.follow(call)
-            if self._unseen and self._bindings.of(call).draw == self._bindings.of(call).read == "0":
-                self._unseen.shot, self._unseen.visible, self._unseen = call.number, True, None
+            if self._unseen and name.startswith("glBindFramebuffer"):
+                self._show_unseen(call, self._bindings.of(call))
         elif _ATTACHES(name) and self._unknown_surfaces[-1] in self._latest_on:
             self._unknown_surfaces.append(Image(f"the surface bound at call {call.number}"))
         if _DRAW(name) or _CLEAR(name) or _BLIT(name) or is_target:
@@ -103,13 +105,20 @@ class _Builder:
         elif call.text and _COPY(name):
             self._add_copy(call, self._bindings.of(call))
 
+    def _show_unseen(self, binding: Call, context: Context) -> None:
+        if not self._is_misread(context) and (write := self._unseen.pop(context.framebuffer(context.draw).shown, None)):
+            write.shot, write.visible = binding.number, True
+
+    def _is_misread(self, context: Context) -> bool:
+        """In GLES, apitrace's snapshot shows the framebuffer that is bound for reading."""
+        return self._is_gles and context.draw != context.read
+
     def _add_to_framebuffer(self, call: Call, context: Context, is_target: bool) -> None:
         given = arguments_of(call) if _BLIT(call.name) else {}
         framebuffer = context.framebuffer(given.get("drawFramebuffer", context.draw))
         surface, written = framebuffer.shown, framebuffer.written
         sources = list(context.textures.values()) if _DRAW(call.name) else []
-        # With the window bound for drawing and an FBO for reading, a snapshot of apitrace 11 shows the FBO.
-        misread = context.draw == "0" != context.read
+        misread = self._is_misread(context)
         if not call.text:
             surface = self._unknown_surfaces[-1]
             written, sources = {surface}, [image.owner for image in self._unknown_surfaces]
@@ -121,8 +130,10 @@ class _Builder:
         inputs = self._writes_to(sources, surface)
         write = Write(call.number, call.name, self._frame, self._pass, surface.owner, previous, inputs, call.number)
         write.visible = is_target or (given.get("drawFramebuffer", context.draw) == context.draw and not misread)
-        if framebuffer.name == context.window:
-            self._unseen = None if write.visible else write
+        if write.visible:
+            self._unseen.pop(surface, None)
+        else:
+            self._unseen[surface] = write
         self._latest_on[surface] = write
         self._record(write, written)
 
