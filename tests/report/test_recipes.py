@@ -15,7 +15,6 @@ from tests.pipeline.workspace import BIN
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.xfail(strict=True, reason="a failed step makes `run` exit with 1, even if the baseline excuses it")
 def test_a_merge_request_passes_on_known_failures_and_the_default_branch_does_not(plan):
     gitlab, github, shard = re.findall(r"```yaml\n(.*?)```", (CHECKOUT / "docs/ci.md").read_text(), re.DOTALL)
     gitlab_script = yaml.safe_load(gitlab + shard)["traces"]["script"]
