@@ -144,3 +144,13 @@ def test_a_lost_or_damaged_capture_is_replayed_and_a_failed_pull_is_not(workspac
     assert workspace.steps_since(before) == ["cube/llvmpipe/pull_capture", "cube/llvmpipe/validate_capture"]
     assert workspace.replays() == []
     assert workspace.summary()["cube", "llvmpipe"]["capture"] == "valid"
+
+
+def test_a_golden_that_was_replaced_during_a_run_leaves_no_pass_behind(workspace):
+    workspace.table(row(CUBE, golden="golden.png"))
+    shutil.copy(BLOOM.golden, workspace / "golden.png")
+    workspace.write("sabotage", "cp examples/goldens/cube.png golden.png")
+    assert "golden.png changed during the run" in workspace.swapshot("run", code=1)
+    shutil.copy(BLOOM.golden, workspace / "golden.png")
+    workspace.swapshot("run", code=1)
+    assert workspace.statuses() == {"cube/llvmpipe": "fail"}

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 # A replayer or a layer may serve either kind of GL trace with either kind of context.
 _API_NAMES: dict[CaptureApi, tuple[str, ...]] = {"gl": ("OpenGL", "OpenGLES"), "vulkan": ("Vulkan",)}
 
-_FIRST_FRAME_REMEDY = "Mesa's software drivers draw frame 0 before the window has its size: choose a later frame."
+_FIRST_FRAME_REMEDY = (
+    "Mesa's software drivers draw frame 0 before the window has its size: choose a later frame, or `capture: never`."
+)
 
 
 class _Remarks(Struct):

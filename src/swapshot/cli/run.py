@@ -45,6 +45,8 @@ def run(
     question = Question(reference=reference, repeat=repeat)
     if question != Question() and not diagnose:
         raise UsageError("--reference and --repeat steer a diagnosis. Add --diagnose.")
+    if snakemake_arguments and not snakemake_arguments[0].startswith("-"):
+        raise UsageError(f"{snakemake_arguments[0]}: `run` takes no target. Select pairs with `--case GLOB`.")
     order = Order(
         selection=selection_of(cases, backends, tags, shard),
         baseline=str(baseline or ""),

@@ -18,7 +18,7 @@ from swapshot.plan import pools
 from swapshot.plan.current import outdated_records
 from swapshot.plan.lock import workspace_lock
 from swapshot.plan.merging import note_builds
-from swapshot.plan.plan import make_plan
+from swapshot.plan.plan import discard_disturbed, make_plan
 from swapshot.plan.selection import select
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
@@ -141,6 +141,7 @@ class Run:
                     pools.restore(build.backend.phones)
             if self._workflow.local_exec:
                 os.environ[SCHEDULER_PID] = str(os.getpid())
+                signal.signal(signal.SIGTERM, self._stop_steps)
                 # It is meant for clusters, and its timers burn a core while jobs wait for a phone.
                 self._workflow.scheduler.job_rate_limiter = None
             else:
@@ -165,6 +166,8 @@ class Run:
                 self.finish()
 
     def _finish_run(self) -> int:
+        if changed := discard_disturbed(self._plan):
+            logger.warning(f"{', '.join(changed[:3])} changed during the run: run again.")
         note_builds(self._plan.corpus.settings, self._plan.builds, set(self._builds))
         order = self._order
         if not order.question or self._interrupted or self._workflow.scheduler._user_kill:
@@ -188,6 +191,16 @@ class Run:
         """Snakemake ends an interrupted run as it ends a failed one, but no diagnosis may follow it."""
         self._interrupted = True
         raise KeyboardInterrupt
+
+    def _stop_steps(self, *_: object) -> None:
+        """On SIGTERM, Snakemake would wait for the running replays, for as long as their timeout."""
+        import psutil
+
+        self._workflow.scheduler.exit_gracefully()
+        for process in psutil.Process().children():
+            with suppress(psutil.Error):
+                if process.name() != "Xvfb":
+                    process.terminate()
 
     def _leave(self) -> None:
         self._held.close()
