@@ -60,7 +60,7 @@ def accept(
 
 
 def _say(*lines: str) -> None:
-    from swapshot.report.csv_files import printable
+    from swapshot.report.escapes import printable
 
     for line in lines:
         print(printable(line))

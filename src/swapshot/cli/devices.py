@@ -20,7 +20,7 @@ def devices(
     restore: Annotated[bool, typer.Option("--restore", help="First undo what a killed run left on them.")] = False,
 ) -> None:
     """List the phones, say how to mend what keeps them from replaying, and undo what a killed run left."""
-    from swapshot.report.csv_files import printable
+    from swapshot.report.escapes import printable
     from swapshot.report.terminal import console
 
     screen, backends = console(), _phone_backends()

@@ -20,7 +20,7 @@ def doctor() -> None:
     from rich.text import Text
 
     from swapshot.cli.checks import all_checks
-    from swapshot.report.csv_files import printable
+    from swapshot.report.escapes import printable
     from swapshot.report.terminal import console
 
     checks = list(all_checks())

@@ -42,7 +42,7 @@ def print_summary(rows: Sequence[Row]) -> None:
     _print_remarks(screen, rows)
     counts = Counter(row.status for row in rows)
     total = Text(", ").join(Text(f"{counts[status]} {status}", _style(status)) for status in STATUSES if counts[status])
-    screen.print(Text.assemble(total, f". All rows: {SUMMARY}"))
+    screen.print(Text.assemble(total or "No pair is in this shard", f". All rows: {SUMMARY}"))
 
 
 def _style(status: str) -> str:

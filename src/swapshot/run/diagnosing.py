@@ -15,7 +15,7 @@ from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, Question,
 from swapshot.records.errors import UsageError
 from swapshot.records.files import read_json_if_whole
 from swapshot.records.outputs import Status
-from swapshot.report.csv_files import printable
+from swapshot.report.escapes import printable
 from swapshot.report.terminal import console
 from swapshot.run.jobs import Job, job, node_resources, pool_resource
 

@@ -7,7 +7,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from swapshot.records.files import read_json_if_whole
 from swapshot.records.outputs import Status
-from swapshot.report.csv_files import printable
+from swapshot.report.escapes import printable
 from swapshot.report.terminal import console
 from swapshot.run.jobs import Job
 
