@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from swapshot.captures.manifest import write_failure_manifest
+from swapshot.captures.manifest import describe_failure
 from swapshot.captures.pull import pull
 from swapshot.captures.validate import validate
 from swapshot.records.errors import Failure, Finding, StepError
@@ -78,7 +78,6 @@ def test_both_scripts(spec):
 
 def test_the_manifest_of_a_failure():
     failure = Failure(cause="It broke.", finding=Finding(kind="unknown", blame="unknown"), commands=("run 'a b'",))
-    write_failure_manifest(Path("frame.rdc"), "llvmpipe", failure)
-    manifest = json.loads(Path("frame.rdc.json").read_text())
+    manifest = json.loads(json.dumps(describe_failure(Path("frame.rdc"), "llvmpipe", failure)))
     assert manifest.keys() >= ALWAYS
     assert (manifest["success"], manifest["error"], manifest["commands"]) == (False, "It broke.", [["run", "a b"]])

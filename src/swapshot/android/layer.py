@@ -106,6 +106,10 @@ def start_server(journal: Journal, renderdoc: RenderDoc) -> None:
     phone = journal.phone
     if _serving(phone):
         return
+    if not phone.settings.start_server:
+        cause = f"RenderDoc's replay server is not running on phone {phone.serial}."
+        remedy = "Start it, or leave out --no-setup-renderdoc."
+        raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy=remedy)
     _prepare_folder(journal, renderdoc, renderdoc.package)
     journal.will_stop(renderdoc.package)
     activity.start(phone, renderdoc.package, ".Loader", "", {"renderdoccmd": "remoteserver"})

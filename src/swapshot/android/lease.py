@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -120,12 +121,13 @@ def _lease(settings: Phones, unfit: Collection[str], patience: float) -> Iterato
 
 @contextmanager
 def _restoring(phone: Phone, tell: Callable[[str], None]) -> Iterator[None]:
-    restore(phone)  # after a killed run; what still fails is told below
+    tidy = partial(restore, phone, keep_files=phone.settings.keep_files, keep_state=phone.settings.keep_state)
+    tidy()  # after a killed run; what still fails is told below
     try:
         yield
     finally:
         try:
-            problems = restore(phone, keep_files=phone.settings.keep_files, keep_state=phone.settings.keep_state)
+            problems = tidy()
         except PhoneFaultError:
             problems = [
                 f"Phone {phone.serial} is not restored yet: the next run or `swapshot devices --restore` does it."

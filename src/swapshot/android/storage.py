@@ -31,7 +31,7 @@ def cached_trace(journal: Journal, trace: Path, sha256: str, suffix: str) -> str
     if free < needed:
         cause = f"Phone {phone.serial} has {free // 2**20} MiB free, and this replay needs {needed // 2**20} MiB."
         raise PhoneUnfitError(phone.serial, cause, kind="device-full", remedy="Free some space on the phone.")
-    if size > limit:
+    if size > limit or not (present or phone.settings.cache_trace):
         journal.will_remove(path)
     if not present:
         push_checked(journal, trace, sha256, path)

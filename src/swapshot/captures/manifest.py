@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 from swapshot.records.errors import Failure
 from swapshot.records.files import write_json
@@ -10,9 +11,13 @@ from swapshot.records.outputs import FORMAT_VERSION, ReplayRecord, Target
 
 
 def write_manifest(rdc: Path, backend: str, replay: ReplayRecord) -> None:
+    write_json(manifest_of(rdc), describe_capture(rdc, backend, replay))
+
+
+def describe_capture(rdc: Path, backend: str, replay: ReplayRecord) -> dict[str, Any]:
     """For a capture that has been delivered and checked."""
     capture = replay.capture
-    manifest = _common(rdc, backend, replay.device, replay.target, replay.capture_frame, replay.commands) | {
+    return _common(rdc, backend, replay.device, replay.target, replay.capture_frame, replay.commands) | {
         "success": True,
         "targetSwapCall": replay.target.swap_call,
         "targetSwapMapping": replay.target.mapping,
@@ -33,16 +38,14 @@ def write_manifest(rdc: Path, backend: str, replay: ReplayRecord) -> None:
         "chosenOptions": replay.chosen_options,
         "warnings": replay.warnings,
     }
-    write_json(manifest_of(rdc), manifest)
 
 
-def write_failure_manifest(
+def describe_failure(
     rdc: Path, backend: str, failure: Failure, target: Target | None = None, capture_frame: int | None = None
-) -> None:
+) -> dict[str, Any]:
     """For a capture that was not made. Give the target and the frame if the failure came after they were known."""
     commands = tuple(tuple(shlex.split(line)) for line in failure.commands)
-    manifest = _common(rdc, backend, failure.device, target, capture_frame, commands)
-    write_json(manifest_of(rdc), manifest | {"error": failure.cause})
+    return _common(rdc, backend, failure.device, target, capture_frame, commands) | {"error": failure.cause}
 
 
 def _common(

@@ -4,6 +4,7 @@ import contextlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -18,6 +19,8 @@ from swapshot.records.files import sha256_of
 from swapshot.records.outputs import ReplayRecord
 from swapshot.records.phones import Phones
 from swapshot.renderdoc.examine import Examination
+
+T = TypeVar("T")
 
 
 def fetch(settings: Phones, replay: ReplayRecord, destination: Path) -> None:
@@ -42,9 +45,11 @@ def fetch(settings: Phones, replay: ReplayRecord, destination: Path) -> None:
 
 
 def discard(settings: Phones, replay: ReplayRecord) -> None:
-    """Delete the phone's copy. If it cannot be reached, that copy goes after a day."""
-    if not settings.keep_files:
-        with contextlib.suppress(PhoneError):
+    """Delete the phone's copy, or leave that to its journal. If it cannot be reached, that copy goes after a day."""
+    with contextlib.suppress(PhoneError):
+        if settings.keep_files:
+            _on_its_phone(settings, replay, lambda journal: journal.will_remove(replay.capture.path))
+        else:
             storage.drop_capture(Phone(replay.device, settings), replay.capture.path)
 
 
@@ -71,12 +76,16 @@ def replay_there(
         return site, seen
 
     try:
-        return on_a_phone(replace(settings, serials=(replay.device,)), work, lambda text: print(text, file=sys.stderr))
+        return _on_its_phone(settings, replay, work)
     except (NoPhoneError, PhoneUnfitError) as error:
         obstacle = f"It can be replayed only on the phone that made it. {error} {error.failure.finding.remedy}"
         return Site(obstacle=obstacle), opened
     finally:
         marks.clear(replay.device, "expected")
+
+
+def _on_its_phone(settings: Phones, replay: ReplayRecord, work: Callable[[Journal], T]) -> T:
+    return on_a_phone(replace(settings, serials=(replay.device,)), work, lambda text: print(text, file=sys.stderr))
 
 
 def _cut_off(seen: Examination) -> bool:

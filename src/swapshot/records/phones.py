@@ -22,5 +22,8 @@ class Phones(Struct, frozen=True, kw_only=True):
     # For a single capture by hand.
     local_port: int = 0  # that leads to the app's RenderDoc; 0: a free one
     target_ident: int = 0  # the number of that RenderDoc's socket; 0: the first free one
+    connect_timeout: float = 0  # seconds for it to answer once the app has started; 0: until the replay is over
+    start_server: bool = True  # RenderDoc's, to validate; if not, one must be running
+    cache_trace: bool = True  # if not, a trace that had to be pushed goes with the job's files
     keep_files: bool = False  # what these two keep stays in the journal, and goes with the next run
     keep_state: bool = False

@@ -55,18 +55,20 @@ def _run_on_a_phone(replayer: Replayer, request: Request) -> Outcome:
 
 
 def _work(app: App, request: Request, journal: Journal) -> Outcome:
+    settings = journal.phone.settings
     try:
         outcome = _attempt(app, request, journal)
     except _FailedUnderCaptureError as error:
         # Only a replay without RenderDoc tells whose fault it was.
-        restore(journal.phone)
+        restore(journal.phone, keep_files=settings.keep_files)
         failure = replace(error.failure, cause=f"The replay fails under RenderDoc, and only there: {error}")
         return _capture_lost(_attempt(app, _plain(request), journal), failure)
     # RenderDoc hides the Vulkan extensions that it does not know, which can change what is drawn.
     tainted = request.backend.capture_api == "vulkan" and outcome.capture.state in ("captured", "missing")
-    if not tainted or journal.phone.settings.keep_state:
+    if not tainted or settings.keep_state:
         return outcome
-    restore(journal.phone)
+    # A trace that is not cached would have to be pushed again.
+    restore(journal.phone, keep_files=settings.keep_files or not settings.cache_trace)
     outcome = replace(_attempt(app, _plain(request), journal), capture=outcome.capture, builds=outcome.builds)
     if outcome.capture.state == "captured":
         expect_validation(journal.phone.serial)
@@ -119,6 +121,7 @@ def _replay(app: App, request: Request, journal: Journal) -> Outcome:
         journal.will_stop(package)
         since, started = evidence.clock(phone), time.monotonic()
         activity.start(phone, package, settings.activity, settings.action, launch.extras)
+        recorder.await_connection()
         run = activity.watch(phone, package, f"{places.output}/{app.RESULT}", request.timeout)
         seconds = time.monotonic() - started
         activity.fetch_folder(phone, package, places.output, request.folder, request.limits.log_bytes)

@@ -1,6 +1,7 @@
 """The capture of one frame from an app on a phone."""
 
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,6 +20,7 @@ from swapshot.replayers.protocol import Request
 
 _CLIENT_START_SECONDS = 60
 _LAST_WORDS_SECONDS = 0.2
+_POLL_SECONDS = 0.2
 
 
 class Recorder:
@@ -26,6 +28,7 @@ class Recorder:
         self._journal, self._request, self._renderdoc = journal, request, renderdoc
         self._install = find(request.backend.renderdoc)
         self._client: Client | None = None
+        self._socket = ""
         self.capture = self._refusal()
 
     @property
@@ -41,12 +44,23 @@ class Recorder:
             return
         options = capture_options(backend.soft_memory_limit)
         layer.enable(self._journal, self._renderdoc, phone.settings.package, data_folder, backend.capture_api, options)
+        self._socket = layer.next_control_socket(phone)
         with (
-            tunnel(phone, layer.next_control_socket(phone), phone.settings.local_port) as port,
+            tunnel(phone, self._socket, phone.settings.local_port) as port,
             request_capture(self._install, port, frame) as self._client,
         ):
             self._client.listen(_CLIENT_START_SECONDS)
             yield
+
+    def await_connection(self) -> None:
+        """Once the app has started: give the capture up if its RenderDoc is silent for `connect_timeout`."""
+        client, phone = self._client, self._journal.phone
+        if not client or not (patience := phone.settings.connect_timeout):
+            return
+        deadline = time.monotonic() + patience
+        while not (client.queued or client.ended) and activity.running(phone, phone.settings.package):
+            if not client.listen(_POLL_SECONDS) and time.monotonic() >= deadline:
+                client.give_up(f"Nothing was heard within {patience:g} s, at {self._socket}.")
 
     def collect(self) -> None:
         """After a complete replay, and still within `queueing`: wait for the capture and put it by."""
