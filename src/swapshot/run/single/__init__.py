@@ -1,0 +1,1 @@
+"""One capture outside the pipeline, made by the pipeline's steps."""

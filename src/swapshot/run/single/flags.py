@@ -1,0 +1,74 @@
+"""What `swapshot capture` was asked for. A flag that was left out is None, empty or false."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from swapshot.corpus.settings import BackendSettings
+
+
+class PhoneFlags(Struct, frozen=True, kw_only=True):
+    serial: str
+    package: str
+    activity: str
+    action: str
+    local_port: int | None
+    target_ident: int | None
+    connect_timeout: float | None
+    no_setup_renderdoc: bool
+    keep_device_files: bool
+    keep_device_state: bool
+
+
+class Flags(Struct, frozen=True, kw_only=True):
+    """Paths are absolute."""
+
+    trace: Path
+    trace_file: str
+    backend: str
+    output: Path
+    target_call: int | None
+    target_swap: int | None
+    capture_frame: int | None
+    golden: Path | None
+    ssim_threshold: float | None
+    width: int | None
+    height: int | None
+    apitrace: str
+    capture_timeout: float | None
+    soft_memory_limit: int | None
+    overwrite: bool
+    phone: PhoneFlags
+
+
+def mistakes_in(flags: Flags, own: BackendSettings) -> Iterator[str]:
+    """Above all, the flags that could have no effect on this backend."""
+    given = asdict(flags) | asdict(flags.phone)
+    idle: dict[str, str] = {}
+    if own.devices is None:
+        idle |= dict.fromkeys(PhoneFlags.__struct_fields__, "runs on this machine, not on a phone")
+    if own.replayer == "apitrace":
+        idle |= dict.fromkeys(("width", "height"), "takes the surface's size from the trace")
+    if own.replayer == "paretrace":
+        idle["apitrace"] = "replays patrace files"
+    for key in idle:
+        if given[key]:
+            yield f"{flag_of(key)} does not apply, because {flags.backend} {idle[key]}: leave it out."
+    if flags.ssim_threshold is not None and not flags.golden:
+        yield "--ssim-threshold does not apply without a golden: add --golden, or leave it out."
+    if flags.apitrace and not shutil.which(flags.apitrace):
+        yield f"--apitrace: {flags.apitrace} was not found, or is not executable."
+
+
+def in_flags(remedy: str) -> str:
+    """The steps speak of a case's columns, which are flags here."""
+    remedy = remedy.replace("the case's `timeout`", "--capture-timeout")
+    return re.sub(r"the case's `(trace|trace_file|target_call|target_swap)`", lambda found: flag_of(found[1]), remedy)
+
+
+def flag_of(key: str) -> str:
+    return f"--{key.replace('_', '-')}"

@@ -1,0 +1,103 @@
+"""The manifest of a single capture: the pipeline's, with the verdicts that a summary would hold."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from swapshot.captures.manifest import describe_capture, describe_failure
+from swapshot.records.errors import Failure
+from swapshot.records.outputs import ReplayRecord, ScoreRecord, Target, ValidateRecord
+from swapshot.records.specs import Criteria
+from swapshot.run.single.flags import Flags, in_flags
+from swapshot.run.single.outputs import Outputs
+
+Manifest = dict[str, Any]
+
+
+@dataclass
+class Progress:
+    """What the steps have found so far."""
+
+    criteria: Criteria
+    target: Target | None = None
+    frame: int | None = None
+    replay: ReplayRecord | None = None
+    score: ScoreRecord | None = None
+    pulled: bool = False
+    validation: ValidateRecord | None = None
+    failure: Failure | None = None
+
+
+def describe(flags: Flags, outputs: Outputs, progress: Progress) -> Manifest:
+    """Call it once the files are delivered."""
+    manifest = _pipeline_keys(flags, outputs, progress)
+    replay, failure = progress.replay, progress.failure
+    if folders := _folders_written_by(manifest["commands"], outputs.work):
+        commands = [("mkdir", "-p", *folders), *manifest["commands"]]
+        manifest |= {"commands": commands, "commandLines": [shlex.join(command) for command in commands]}
+    if failure:
+        finding = failure.finding
+        manifest |= {"success": False, "error": failure.cause, "remedy": in_flags(finding.remedy)}
+        manifest |= {"kind": finding.kind, "blame": finding.blame, "evidence": finding.evidence}
+    files = {"log": outputs.log, "actual": outputs.actual, "diff": outputs.diff}
+    return manifest | {
+        "trace": str(flags.trace),
+        **{key: str(path) if path.exists() else None for key, path in files.items()},
+        "retraceResult": replay and replay.result,
+        "warnings": replay.warnings if replay else (),
+        "validation": progress.validation and _validation(progress.validation),
+        "score": progress.score and _score(progress.score, flags, progress.criteria),
+    }
+
+
+def _pipeline_keys(flags: Flags, outputs: Outputs, progress: Progress) -> Manifest:
+    if progress.replay and progress.pulled:
+        manifest = describe_capture(outputs.rdc, flags.backend, progress.replay)
+        if not progress.replay.device:  # RenderDoc wrote it into the work folder
+            manifest["capture"]["path"] = str(outputs.rdc)
+        return manifest
+    assert progress.failure
+    manifest = describe_failure(outputs.rdc, flags.backend, progress.failure, progress.target, progress.frame)
+    if not progress.target:
+        manifest |= {"targetCall": flags.target_call, "targetSwap": flags.target_swap}
+    serial = progress.replay.device if progress.replay else progress.failure.device
+    return manifest | {"deviceSerial": serial or flags.phone.serial or None}
+
+
+def _folders_written_by(commands: Iterable[Iterable[str]], work: Path) -> list[str]:
+    """They will be gone, so whoever repeats the commands must make them first."""
+    words = [word for command in commands for word in command]
+    folders = (str(path) for path in work.rglob("*") if path.is_dir())
+    return sorted(folder for folder in folders if any(folder in word for word in words))
+
+
+def _validation(record: ValidateRecord) -> Manifest:
+    return {
+        "verdict": record.verdict,
+        "note": record.note,
+        "frame": record.frame,
+        "api": record.api,
+        "events": record.events,
+        "draws": record.draws,
+        "passes": record.passes,
+        "messages": record.messages,
+        "thumbnailSsim": record.thumbnail_ssim,
+        "captureSsim": record.capture_ssim,
+        "validatedOn": record.validated_on,
+    }
+
+
+def _score(record: ScoreRecord, flags: Flags, criteria: Criteria) -> Manifest:
+    found = record.comparison
+    return {
+        "image": record.image,
+        "cause": record.cause,
+        "golden": str(flags.golden),
+        "threshold": criteria.threshold,
+        "ssimGlobal": found and found.ssim_global,
+        "ssim": found and found.ssim,
+        "worstTile": found and found.worst_tile,
+        "differingPixels": found and found.differing_pixels,
+    }
