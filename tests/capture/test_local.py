@@ -126,6 +126,8 @@ def test_a_killed_capture_leaves_a_failure_and_the_next_one_tidies_up(capture, t
     assert (capture.manifest["success"], capture.manifest["kind"]) == (False, "interrupted")
     assert capture("hang", "--target-call", 10**6) == 1
     assert capture.manifest["kind"] == "target-past-end"
+    assert capture("hang", "--trace-file", "a.trace") == 1
+    assert capture.manifest["remedy"] == "Leave out --trace-file."
     assert capture.files() == {"f.rdc.json"}
 
 
@@ -146,6 +148,7 @@ def test_a_killed_capture_leaves_a_failure_and_the_next_one_tidies_up(capture, t
         ("llvmpipe", ["--apitrace", "absent"], "--apitrace: absent was not found"),
         ("llvmpipe", ["--golden", "f.rdc.actual.png"], "would replace its own input"),
         ("llvmpipe", ["--output", "config"], "is a folder"),
+        ("llvmpipe", ["--output", "\udcff.rdc"], "--output is not UTF-8"),
         ("llvmpip", [], "did you mean 'llvmpipe'"),
         ("DirectGLES", ["--package", "a b"], "--package: 'a b' is not a package name"),
     ],

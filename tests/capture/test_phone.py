@@ -4,9 +4,11 @@ import socket
 
 import pytest
 
+from swapshot.host.processes import child
 from swapshot.records.files import sha256_of
 from swapshot.renderdoc.options import capture_options
 from tests.android.jobs import CUBE, GOLDEN, SWAP
+from tests.pipeline.workspace import BIN, wait_until
 from tests.rig.phone import CAPTURES, MOBILEGL, RENDERDOC, TRACES, apk_text
 
 pytestmark = pytest.mark.android
@@ -110,4 +112,17 @@ def test_failures_of_a_workspaces_phone_backend_have_manifests(capture, phone):
     assert "timed out after 0.2 s" in capture.manifest["error"]
     assert "raise --capture-timeout" in capture.manifest["remedy"]
     assert phone.launches()[0]["extras"]["mobilegl_env"] == ["--es", "A=1"]
+    assert everything_on(phone) == before
+
+
+def test_a_terminated_capture_restores_the_phone(capture, phone):
+    before = everything_on(phone)
+    phone.misbehave("hang")
+
+    with child([str(BIN / "swapshot"), *capture.arguments("DirectGLES")]) as running:
+        wait_until(phone.launches)
+        running.terminate()
+        assert running.wait() == 130
+
+    assert (capture.manifest["kind"], capture.files()) == ("interrupted", {"f.rdc.json", "f.rdc.log"})
     assert everything_on(phone) == before

@@ -10,6 +10,8 @@ from msgspec.structs import asdict
 
 from swapshot.corpus.settings import BackendSettings
 
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
 
 class PhoneFlags(Struct, frozen=True, kw_only=True):
     serial: str
@@ -58,6 +60,9 @@ def mistakes_in(flags: Flags, own: BackendSettings) -> Iterator[str]:
     for key in idle:
         if given[key]:
             yield f"{flag_of(key)} does not apply, because {flags.backend} {idle[key]}: leave it out."
+    for key, value in given.items():
+        if isinstance(value, str | Path) and _UNDECODED.search(str(value)):
+            yield f"{flag_of(key)} is not UTF-8, so the manifest could not hold it: choose another name."
     if flags.ssim_threshold is not None and not flags.golden:
         yield "--ssim-threshold does not apply without a golden: add --golden, or leave it out."
     if flags.apitrace and not shutil.which(flags.apitrace):

@@ -26,6 +26,7 @@ from swapshot.run.single.backend import resolve, settings_for
 from swapshot.run.single.flags import Flags
 from swapshot.run.single.manifest import Manifest, Progress, describe
 from swapshot.run.single.outputs import Outputs, claimed
+from swapshot.traces.extraction import is_archive
 from swapshot.traces.index import DEFAULT_TIMEOUT
 from swapshot.traces.mapping import map_swap
 from swapshot.traces.unpack import unpacked_trace
@@ -95,6 +96,9 @@ class _Steps:
             cause = f"{flags.trace} cannot be unpacked: {error}."
             remedy = "Free some space, or set XDG_CACHE_HOME to a folder that has some."
             raise step_error(cause, kind="trace-unreadable", blame="config", remedy=remedy) from error
+        if flags.trace_file and not is_archive(flags.trace):
+            cause = f"{flags.trace} is no archive, so it has no member {flags.trace_file}."
+            raise step_error(cause, kind="trace-unreadable", blame="config", remedy="Leave out --trace-file.")
         return TraceSource(path=str(trace.path), sha256=trace.sha256)
 
     def _map(self, source: TraceSource) -> Target:
