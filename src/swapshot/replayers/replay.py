@@ -25,7 +25,7 @@ def replay(spec: ReplaySpec) -> ReplayRecord:
     _forget_earlier_results(spec)
     mapped = read_json(spec.map_record, MapRecord)
     target = mapped.target
-    frame, no_frame = _frame_to_capture(spec, target)
+    frame, no_frame = frame_to_capture(spec, target)
     unfair = _why_the_thumbnail_may_differ(spec.backend, target, frame)
 
     calls = {target.call, None if unfair else target.swap_call} - {None}
@@ -120,7 +120,7 @@ def _forget_earlier_results(spec: ReplaySpec) -> None:
             path.unlink()
 
 
-def _frame_to_capture(spec: ReplaySpec, target: Target) -> tuple[int | None, str]:
+def frame_to_capture(spec: ReplaySpec, target: Target) -> tuple[int | None, str]:
     """The frame, or why a wanted capture has none."""
     if not spec.capture or spec.capture_frame is not None:
         return (spec.capture_frame if spec.capture else None), ""

@@ -21,7 +21,7 @@ from swapshot.records.outputs import ScoreRecord, Target, ValidateRecord
 from swapshot.records.specs import Backend, CaptureSpec, Criteria, Limits, MapSpec, ReplaySpec, ScoreSpec, TraceSource
 from swapshot.records.step import run_step
 from swapshot.renderdoc import install
-from swapshot.replayers.replay import _frame_to_capture, replay
+from swapshot.replayers.replay import frame_to_capture, replay
 from swapshot.run.single.backend import resolve, settings_for
 from swapshot.run.single.flags import Flags
 from swapshot.run.single.manifest import Manifest, Progress, describe
@@ -133,7 +133,7 @@ class _Steps:
             options=_MOBILEGL_OPTIONS if mobilegl else {},
             timeout=self._own.capture_timeout,
         )
-        self._progress.frame, no_frame = _frame_to_capture(spec, target)
+        self._progress.frame, no_frame = frame_to_capture(spec, target)
         if no_frame:
             raise _no_capture("unsupported", no_frame, "Choose another target, or give --capture-frame.")
         if not (renderdoc := install.find(backend.renderdoc)).module:
