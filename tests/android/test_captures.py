@@ -114,7 +114,8 @@ def test_vulkan_is_validated_on_its_phone_and_a_lost_link_is_no_verdict(phone, t
     assert (verdict.verdict, verdict.api, verdict.frame) == ("valid", "Vulkan", SWAP - 1)
     assert verdict.validated_on == phone.serial
     assert verdict.draws > 0
-    assert len(phone.launches()) == 2 + 2
+    assert len(phone.launches()) == 1 + 2
+    assert phone.launches()[-1]["may_manage_files"]
     assert phone.state() == before
 
     phone.install(renderdoc_apk(version=141))

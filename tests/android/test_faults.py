@@ -4,13 +4,15 @@ import os
 
 import pytest
 
+from swapshot.android import activity, readiness, storage
 from swapshot.android.adb import Phone
+from swapshot.android.lease import on_a_phone
 from swapshot.android.marks import set_aside, why_aside
 from swapshot.plan import pools
 from swapshot.records.errors import StepError
 from swapshot.records.files import sha256_of
 from swapshot.records.phones import Phones
-from tests.android.jobs import SWAP, backend, replay, shows_the_cube
+from tests.android.jobs import CUBE, SWAP, backend, replay, shows_the_cube
 from tests.rig.phone import CAPTURES, MOBILEGL, TRACES, apk_text
 
 pytestmark = pytest.mark.android
@@ -38,7 +40,10 @@ def failure_of(*arguments, **fields):
         ("surface-lost-late", "MobileGL failed to replay (status 5): retrace failed with status 1", None),
     ],
 )
-def test_a_fault_of_the_app_is_named_and_not_retried(phone, tmp_path, fault, cause, kind):
+def test_a_fault_of_the_app_is_named_and_not_retried(phone, tmp_path, monkeypatch, fault, cause, kind):
+    monkeypatch.setattr(activity, "_START_SECONDS", 0)
+    if fault == "half-result":
+        monkeypatch.setattr(activity, "_CUT_RESULT_SECONDS", 0.2)
     # What an earlier replay left, where the app writes by default and where swapshot reads.
     for folder in (phone.path(f"rig/private/{MOBILEGL}/files/trace-replay"), tmp_path / "replay"):
         folder.mkdir()
@@ -126,19 +131,15 @@ def test_a_fault_of_the_phone_is_retried_on_another_and_sets_it_aside(rig, tmp_p
     assert any(reason in warning for warning in outcome.output.warnings)
     if fault == "cut":
         bad.mend()
-        assert replay(tmp_path, on).device == good.serial
+        assert on_a_phone(on.phones, lambda journal: journal.phone.serial, print) == good.serial
         pools.restore(Phones())
     assert bad.state() == before
 
 
 def test_the_only_phone_gets_three_attempts(phone, tmp_path):
-    phone.misbehave("surface-lost", "once")
-    assert shows_the_cube(replay(tmp_path))
-    assert not why_aside(phone.serial)
-
     phone.misbehave("surface-lost")
     assert failure_of(tmp_path).finding.blame == "device"
-    assert len(phone.launches()) == 2 + 3
+    assert len(phone.launches()) == 3
 
 
 def test_a_link_that_returns_by_itself_is_waited_for(phone, tmp_path):
@@ -146,6 +147,7 @@ def test_a_link_that_returns_by_itself_is_waited_for(phone, tmp_path):
     phone.break_link("cut", at=REPLAY, lasting=False)
     outcome = replay(tmp_path, backend(link_timeout=60), capture_frame=SWAP)
     assert shows_the_cube(outcome)
+    assert not why_aside(phone.serial)
     assert phone.files(CAPTURES) == [phone.path(outcome.capture.path)]
     assert phone.state() == before
 
@@ -172,6 +174,24 @@ def test_a_capture_that_fills_the_phone_is_missing_and_removed(rig, tmp_path):
     assert outcome.capture.state == "missing"
     assert phone.shell("ls -A /sdcard/Android/media") == ""
     assert phone.files(CAPTURES) == []
+
+
+def test_a_capture_with_no_room_for_its_copy_spares_the_picture(rig, tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "HEADROOM", 0)
+    phone = rig.add_phone(small={"/data/local/tmp": CUBE.stat().st_size + 4096})  # a page for the journal
+    outcome = replay(tmp_path, capture_frame=SWAP)
+    assert shows_the_cube(outcome)
+    assert (outcome.capture.state, outcome.crash_under_capture.finding.kind) == ("missing", "device-full")
+    assert phone.shell("ls -A /sdcard/Android/media; ls /data/local/tmp/swapshot") == "traces"
+
+
+def test_a_screen_that_stays_off_is_not_waited_out(phone, tmp_path, monkeypatch):
+    monkeypatch.setattr(readiness, "_WAKE_SECONDS", 0)
+    phone.set_dumpsys("power", "  mWakefulness=Asleep")
+    phone.misbehave("stay-asleep")
+    before = phone.state()
+    assert failure_of(tmp_path).finding.kind == "screen-locked"
+    assert phone.state() == before
 
 
 def test_what_is_missing_is_said_at_once(rig, tmp_path):

@@ -1,10 +1,13 @@
 """What Android prints. The texts here are written after its documented formats, not recorded on a phone."""
 
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swapshot.android import evidence, facts, layer
+from swapshot.android import activity, evidence, facts, layer
+from swapshot.android.adb import Reply
 from swapshot.records.phones import Phones
 
 APP = "com.example.app"
@@ -18,6 +21,8 @@ APP = "com.example.app"
             "Adreno (TM) 740",
         ),
         ("GLES: Google Inc. (ARM), ANGLE (ARM, Vulkan 1.3, Mali), OpenGL ES 3.2", "ANGLE (ARM, Vulkan 1.3, Mali)"),
+        ("GLES: Samsung Electronics Co., Ltd., Samsung Xclipse 920, OpenGL ES 3.2", "Samsung Xclipse 920"),
+        ('\t\t"deviceName" : "Adreno (TM) 830",', "Adreno (TM) 830"),
         ("", ""),
     ],
 )
@@ -31,9 +36,41 @@ def test_a_phone_rests_exactly_when_it_is_flat_or_hot(level, tenths, status, noi
     assert bool(facts.parse_condition(text).needs_rest(Phones())) == (level < 15 or tenths > 420 or status >= 3)
 
 
-@pytest.mark.parametrize("text", ["Can't find service: battery", "  present: false\n  level: 0\n  scale: 0"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Can't find service: battery",
+        "  present: false\n  level: 0\n  scale: 0",
+        "  (UPDATES STOPPED -- use 'reset' to restart)\n  level: 1\n  temperature: 600",
+    ],
+)
 def test_a_phone_that_tells_nothing_is_not_waited_for(text):
     assert not facts.parse_condition(text).needs_rest(Phones())
+
+
+def answering(*texts):
+    """In place of a phone."""
+    replies = (Reply(0, text, "") for text in texts)
+    return SimpleNamespace(ask=lambda *_: next(replies))
+
+
+def test_odd_output_is_taken_as_unknown():
+    assert facts.free_bytes(answering("3000000 4096")) == 3000000 * 4096
+    assert facts.free_bytes(answering("3000000 ?")) is None
+    assert not facts.asleep(answering("mWakefulness=1"))
+
+
+@pytest.mark.parametrize(
+    ("polls", "ending"),
+    [
+        (["7.", "7 8.", ".", "7.{}"], "finished"),  # a fork, and one miss
+        (["7.", ".{}"], "finished"),
+        (["7.", ".", ".", "."], "died"),
+        (["7.", ".", "9.{}"], "died"),  # Android started it again
+    ],
+)
+def test_only_the_first_process_may_deliver_the_result(polls, ending):
+    assert activity.watch(answering(*polls), APP, "result.json", 600) == activity.Run(ending=ending, pids={7})
 
 
 @given(minor=st.integers(0, 200))

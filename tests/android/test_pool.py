@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from swapshot.android import marks
+from swapshot.android import lease, marks, readiness
 from swapshot.android.adb import Phone
 from swapshot.android.journal import Journal
 from swapshot.android.lease import identity, on_a_phone
@@ -83,7 +83,22 @@ def test_a_replay_leaves_a_phone_to_its_validation_if_it_can(rig):
     assert on_a_phone(Phones(serials=(first,)), lambda journal: journal.phone.serial, print) == first
 
 
-def test_a_flat_phone_is_waited_for(phone, tmp_path):
+def test_a_job_that_waits_its_turn_outlasts_a_short_drop(phone, monkeypatch):
+    seen = []
+    states = lease.states
+    monkeypatch.setattr(lease, "states", lambda settings: seen.append(found := states(settings)) or found)
+    with ThreadPoolExecutor() as threads:
+        with marks.locked(identity(Phone(phone.serial, Phones()))):
+            waiting = threads.submit(on_a_phone, Phones(), lambda journal: journal.phone.serial, print)
+            wait_until(lambda: seen[3:])
+            phone.unplug()
+            wait_until(lambda: {} in seen or waiting.done())
+            phone.mend()
+        assert waiting.result() == phone.serial
+
+
+def test_a_flat_phone_is_waited_for(phone, tmp_path, monkeypatch):
+    monkeypatch.setattr(readiness, "_REST_POLL_SECONDS", 0.2)
     phone.set_battery(level=3)
     with ThreadPoolExecutor() as threads:
         replaying = threads.submit(replay, tmp_path, backend())

@@ -18,7 +18,8 @@ def test_a_replay_gets_typed_extras_and_leaves_only_its_trace(phone, tmp_path):
     trace = tmp_path / "it's a $(trace).trace"
     trace.write_bytes(CUBE.read_bytes())
     phone.set_dumpsys("power", "  mWakefulness=Asleep")
-    phone.misbehave("slow-result")
+    for fault in ("late-start", "slow-result", "status-6"):
+        phone.misbehave(fault)
     before = phone.state()
     options = {"coherent_as_flush": "true", "use_pbuffer": "no", "angle_variant": AWKWARD, "mobilegl_env": "B=2;C"}
 
@@ -33,7 +34,7 @@ def test_a_replay_gets_typed_extras_and_leaves_only_its_trace(phone, tmp_path):
         "apk": sha256_of(phone.path(f"data/app/{MOBILEGL}/base.apk")),
     }
     result = outcome.output.result
-    assert (result["statusCode"], result["compared"], result["passed"], result["ssim"]) == (0, False, None, None)
+    assert (result["statusCode"], result["compared"], result["passed"], result["ssim"]) == (6, False, None, None)
     (launch,) = phone.launches()
     assert launch["action"] == "top.mobilegl.plugin.TRACE_REPLAY"
     assert {key: extra for key, extra in launch["extras"].items() if key not in ("trace_path", "output_dir")} == {
@@ -46,6 +47,7 @@ def test_a_replay_gets_typed_extras_and_leaves_only_its_trace(phone, tmp_path):
         "mobilegl_env": ["--es", "A=x y;B=2;C"],
     }
     log = (tmp_path / "replay.log").read_text()
+    assert "KEYCODE_WAKEUP" in log
     assert "MobileGLTraceRunner" in log
     assert "OpenGL ES capabilities" in log
     assert "OtherApp" not in log
@@ -74,8 +76,7 @@ def test_gles_and_vulkan_are_captured_and_the_users_own_settings_return(phone, t
         assert (outcome.capture.sha256, outcome.capture.byte_size) == (sha256_of(file), file.stat().st_size)
     assert pushed > CUBE.stat().st_size
     assert not any("push" in command for command in vulkan.commands)
-    first, second, untainted = phone.launches()
-    assert untainted["settings"]["gpu_debug_app"] == AWKWARD
+    first, second = phone.launches()
     assert first["settings"]["gpu_debug_layers_gles"] == LIBRARY
     assert first["settings"]["gpu_debug_layer_app"] == RENDERDOC
     assert first["props"]["debug.rdoc.RENDERDOC_CAPOPTS"] == capture_options(0)
@@ -95,7 +96,7 @@ def test_a_loose_layer_is_copied_into_the_app_and_a_new_capture_replaces_the_las
 
     phone.shell(f"mkdir -p /data/local/debug/vulkan && echo layer >/data/local/debug/vulkan/{LIBRARY}")
     before = phone.state()
-    replay(tmp_path, capture_frame=SWAP - 1)
+    replay(tmp_path, capture_frame=1)
     outcome = replay(tmp_path, backend(copy_trace=True), capture_frame=SWAP)
 
     assert outcome.capture.frame == SWAP
@@ -129,11 +130,25 @@ def test_another_app_under_renderdoc_keeps_its_socket(phone, tmp_path):
     assert replay(tmp_path, capture_frame=SWAP).capture.frame == SWAP
 
 
-def test_status_6_with_a_picture_is_a_complete_replay(phone, tmp_path):
-    phone.misbehave("status-6")
-    outcome = replay(tmp_path)
-    assert shows_the_cube(outcome)
-    assert outcome.output.result["statusCode"] == 6
+def test_a_phone_that_tells_and_allows_little_still_captures(rig, tmp_path):
+    x64 = "org.renderdoc.renderdoccmd.x64"
+    phone = rig.add_phone(apps=[apk_text(), apk_text(x64, version=124)])
+    phone.set_props({"ro.product.cpu.abi": "x86_64"})
+    phone.set_dumpsys("SurfaceFlinger", " ------------RE Vulkan (Ganesh)----------")
+    phone.set_dumpsys("vkjson", '\t\t\t\t"deviceName" : "Mali-G715",')
+    phone.set_dumpsys("power", "  mWakefulness=Asleep")
+    phone.path("rig/dumpsys/battery").unlink()
+    phone.set_settings({"gpu_debug_app": "theirs"})
+    for fault in ("refuse-input", "refuse-listing"):
+        phone.misbehave(fault)
+    before = phone.state()
+
+    outcome = replay(tmp_path, capture_frame=SWAP)
+
+    assert (outcome.capture.state, outcome.renderer, outcome.output.warnings) == ("captured", "Mali-G715", ())
+    assert phone.launches()[0]["settings"]["gpu_debug_layer_app"] == x64
+    phone.set_dumpsys("power", "  mWakefulness=Asleep")  # as after the screen's own timeout
+    assert phone.state() == before
 
 
 def test_the_apk_is_installed_only_where_it_differs(rig, tmp_path):

@@ -10,11 +10,12 @@ from msgspec import Struct
 
 from swapshot.android.adb import SYSTEM_DOWN, Phone, script
 from swapshot.android.errors import PhoneUnfitError
+from swapshot.android.waiting import until
 
 _POLL_SECONDS = (0.05, 1.0)  # at first, and at most
 _MISSES = 3  # a process counts as gone when it is missed this often in a row
 _CUT_RESULT_SECONDS = 3  # the result file is written in place; it counts as cut once it stays unfinished this long
-_LAUNCH_BYTES = 200 * 2**20  # worth 20 s, which `am start -W` may wait for the first frame
+_START_SECONDS = 15  # Android itself gives a new process 10
 
 
 class Long(int):
@@ -40,11 +41,13 @@ def extra_arguments(extras: Mapping[str, Extra]) -> list[str]:
 
 def start(phone: Phone, package: str, activity: str, action: str, extras: Mapping[str, Extra]) -> None:
     """Start it in a new process, which the journal must be ready to stop."""
-    argv = ["am", "start", "-S", "-W", *(["-a", action] if action else []), "-n", f"{package}/{activity}"]
-    reply = phone.do(*argv, *extra_arguments(extras), size=_LAUNCH_BYTES)
+    # Not with -W, which may never return if the app draws no frame.
+    argv = ["am", "start", "-S", *(["-a", action] if action else []), "-n", f"{package}/{activity}"]
+    reply = phone.do(*argv, *extra_arguments(extras))
     # The exit code is 0 on errors before Android 16.
     errors = [line for line in reply.text.splitlines() if line.startswith(("Error", "Exception", "cmd: "))]
     if not errors and not reply.code:
+        until(lambda: running(phone, package), _START_SECONDS, _POLL_SECONDS[0])  # it may have died already
         return
     if any(sign in reply.text for sign in SYSTEM_DOWN):
         raise phone.refusal(f"start {package}", reply.text)
@@ -58,18 +61,21 @@ def watch(phone: Phone, package: str, result: str, timeout: float) -> Run:
     poll = script('echo "$(pidof "$1")."; run-as "$1" cat "$2"', package, result)
     deadline = time.monotonic() + timeout
     pause, longest_pause = _POLL_SECONDS
-    pids: set[int] = set()
+    pids: frozenset[int] = frozenset()
     misses = 0
     first_seen: dict[str, float] = {}
     while True:
         reply, now = phone.ask(*poll), time.monotonic()
-        alive, _, text = reply.out.partition(".")
-        pids.update(map(int, alive.split()))
+        listed, _, text = reply.out.partition(".")
+        alive = frozenset(int(word) for word in listed.split() if word.isdecimal())
+        pids = pids or alive
+        if alive and alive.isdisjoint(pids):  # Android started it again, and a second try must not count
+            return Run(ending="died", pids=pids)
         misses = 0 if alive else misses + 1
         if not reply.code and (_is_json(text) or now - first_seen.setdefault(text, now) > _CUT_RESULT_SECONDS):
-            return Run(ending="finished", pids=frozenset(pids))
+            return Run(ending="finished", pids=pids)
         if misses == _MISSES or now >= deadline:
-            return Run(ending="died" if misses else "timed-out", pids=frozenset(pids))
+            return Run(ending="died" if misses else "timed-out", pids=pids)
         time.sleep(min(pause, deadline - now))
         pause = min(pause * 1.1, longest_pause)
 
@@ -86,14 +92,14 @@ def write_file(phone: Phone, package: str, path: str, text: str) -> None:
 
 
 def fetch_folder(phone: Phone, package: str, folder: str, target: Path, log_bytes: int) -> None:
-    """Copy the files of a private folder here. Logs are cut at `log_bytes`."""
+    """Copy the files of a private folder here. A log is cut at `log_bytes`, and empty if it cannot be read."""
     names = phone.must("run-as", package, *script('cd "$1" && find . -type f', folder)).splitlines()
     for name in (Path(name) for name in names if ".." not in Path(name).parts):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         read = ("head", "-c", str(log_bytes)) if name.suffix == ".log" else ("cat",)
         with (target / name).open("wb") as sink:
             reply = phone.stream(("run-as", package, *read, f"{folder}/{name}"), sink)
-        if reply.code:
+        if reply.code and name.suffix != ".log":
             raise phone.refusal(f"read {name}", reply.text)
 
 

@@ -12,8 +12,8 @@ _RESTORE = '! appops get "$1" "$2" | grep -q "^$2: allow" || appops set "$1" "$2
 def allow(journal: Journal, package: str, operations: tuple[str, ...]) -> None:
     """A refusal is left for the app to meet: swapshot's own files lie where it needs no leave."""
     for operation in operations:
-        # With no entry of its own, an operation has its default, which is `allow` for storage.
-        entry = re.search(rf"^{operation}: (\w+)", journal.phone.ask("appops", "get", package, operation).out, re.M)
+        modes = journal.phone.ask("appops", "get", package, operation).out
+        entry = re.search(rf"^(?:{operation}|Default mode): (\w+)", modes, re.MULTILINE)
         if entry and entry[1] != "allow":
             journal.note(Undo(f"restore {operation} of {package}", script(_RESTORE, package, operation, entry[1])))
             journal.phone.do("appops", "set", package, operation, "allow")

@@ -57,7 +57,7 @@ def data_folder(phone: Phone, package: str) -> str:
     reply = phone.ask("run-as", package, "pwd")
     if reply.code:
         cause = f"The files of {package} on phone {phone.serial} cannot be reached: {reply.text}"
-        remedy = "Install a debuggable build of the app."
+        remedy = "Install a debuggable build of the app. After a restart, unlock the phone once."
         raise PhoneUnfitError(phone.serial, cause, kind="app-not-debuggable", blame="config", remedy=remedy)
     return reply.out
 

@@ -8,6 +8,8 @@ from swapshot.android.adb import Phone, script
 from swapshot.records.phones import Phones
 
 _SEVERE = 3  # the thermal status from which Android throttles hard
+# A compositor that runs on Vulkan has no GLES line.
+_NAME_THE_GPU = "dumpsys SurfaceFlinger | grep GLES: || cmd gpu vkjson | grep deviceName"
 
 
 class System(Struct, frozen=True, kw_only=True):
@@ -43,7 +45,7 @@ def system(phone: Phone) -> System:
         sdk=int(properties.get("ro.build.version.sdk") or 0),
         abi=properties.get("ro.product.cpu.abi", ""),
         booted=properties.get("sys.boot_completed") == "1",
-        gpu=parse_gpu(phone.ask(*script("dumpsys SurfaceFlinger | grep GLES:")).out),
+        gpu=parse_gpu(phone.ask(*script(_NAME_THE_GPU)).out),
     )
 
 
@@ -53,7 +55,7 @@ def condition(phone: Phone) -> Condition:
 
 def asleep(phone: Phone) -> bool:
     state = re.search(r"mWakefulness=(\w+)", phone.ask(*script("dumpsys power | grep mWakefulness=")).out)
-    return bool(state and state[1] != "Awake")
+    return bool(state and state[1] in ("Asleep", "Dozing", "Dreaming"))
 
 
 def locked_screen(phone: Phone) -> bool:
@@ -61,22 +63,24 @@ def locked_screen(phone: Phone) -> bool:
     return "isKeyguardShowing=true" in phone.ask(*script("dumpsys window | grep isKeyguardShowing")).out
 
 
-def free_bytes(phone: Phone) -> int:
+def free_bytes(phone: Phone) -> int | None:
     # The phone's shell counts in 32 bits, so the product is taken here.
-    blocks, size = phone.must("stat", "-f", "-c", "%a %S", "/data/local/tmp").split()
-    return int(blocks) * int(size)
+    blocks = re.fullmatch(r"(\d+) (\d+)", phone.ask("stat", "-f", "-c", "%a %S", "/data/local/tmp").out)
+    return int(blocks[1]) * int(blocks[2]) if blocks else None
 
 
 def parse_gpu(text: str) -> str:
-    """From `GLES: vendor, renderer, version`. The version is left out: it belongs to the OS build."""
-    line = re.search(r"GLES: [^,]*, (.*?)(?:, OpenGL ES.*)?$", text, re.MULTILINE)
+    """From `GLES: vendor, renderer, version` or Vulkan's `deviceName`. The version belongs to the OS build."""
+    line = re.search(r"GLES: [^,]*(?:, Ltd\.|, Inc\.)?, (.*?)(?:, OpenGL ES.*)?$", text, re.MULTILINE)
+    line = line or re.search(r'"deviceName" *: *"(.*?)"', text)
     return line[1].strip() if line else ""
 
 
 def parse_condition(text: str) -> Condition:
     numbers = {key: int(value) for key, value in re.findall(r"^\s*([\w ]+): (-?\d+)\s*$", text, re.MULTILINE)}
-    if "present: false" in text:  # a board without a battery reports level 0
+    if "present: false" in text or "UPDATES STOPPED" in text:  # no battery, or values that will never change
         numbers.pop("level", None)
+        numbers.pop("temperature", None)
     return Condition(
         battery=100 * numbers["level"] // (numbers.get("scale") or 100) if "level" in numbers else None,
         celsius=numbers["temperature"] / 10 if "temperature" in numbers else None,

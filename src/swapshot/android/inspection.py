@@ -67,6 +67,8 @@ def _condition(phone: Phone) -> Iterator[Remark]:
         finding = "Its screen is off or locked. A replay wakes it, but cannot enter a PIN."
         yield Remark("warning", finding, "Set its screen lock to None or Swipe.")
     free, cached = facts.free_bytes(phone), sum(storage.cached_traces(phone).values())
+    if free is None:
+        return
     level: Literal["ok", "warning"] = "ok" if free + cached >= _LITTLE_SPACE else "warning"
     finding = f"{free / 2**30:.1f} GiB free, {cached / 2**30:.1f} GiB of cached traces."
     yield Remark(level, finding, "Free some space: a replay needs room for its trace and for its capture twice.")

@@ -5,6 +5,7 @@ The journal lies on the phone, so that any host can finish the clean-up of a run
 
 import contextlib
 import textwrap
+from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
@@ -66,8 +67,7 @@ class Journal:
 
     def set_settings(self, wanted: dict[str, str | None]) -> None:
         """Write global settings; None deletes. Those that are right are left alone: some phones refuse all writes."""
-        lines = self.phone.must("settings", "list", "global").splitlines()
-        present = {key: value for key, _, value in (line.partition("=") for line in lines)}
+        present = _present_settings(self.phone, wanted)
         for key, value in wanted.items():
             if present.get(key) != value:
                 self._change(f"the setting {key}", _put_setting(key, value), _put_setting(key, present.get(key)))
@@ -114,6 +114,14 @@ def restore(phone: Phone, *, keep_files: bool = False, keep_state: bool = False)
     else:
         phone.ask(*script(f"rm -f {_JOURNAL}; rmdir {HOME}/*/ {HOME}"))  # those that are empty
     return problems
+
+
+def _present_settings(phone: Phone, keys: Iterable[str]) -> dict[str, str]:
+    """`list` is the better source, because `get` prints "null" for an absent key too."""
+    listing = phone.ask("settings", "list", "global")
+    if not listing.code and "=" in listing.out:
+        return {key: value for key, _, value in (line.partition("=") for line in listing.out.splitlines())}
+    return {key: value for key in keys if (value := phone.must("settings", "get", "global", key)) != "null"}
 
 
 def _put_setting(key: str, value: str | None) -> tuple[str, ...]:

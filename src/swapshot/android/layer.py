@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from swapshot.android import activity
+from swapshot.android import activity, app_ops
 from swapshot.android.adb import Phone
 from swapshot.android.apps import apk_path
 from swapshot.android.errors import PhoneUnfitError
@@ -19,6 +19,7 @@ _CONTROL_SOCKETS = [f"renderdoc_{port}" for port in range(38920, 38928)]
 SERVER_SOCKET = "renderdoc_39920"
 _LAYER_APP_SDK = 29  # from which a layer may come from another app
 _SERVER_START_SECONDS = 60
+_ABI_NAMES = {"armeabi-v7a": "arm32", "x86": "x86", "x86_64": "x64"}
 
 REMEDY = (
     "Install RenderDoc's APK from share/renderdoc/plugins/android of a RenderDoc release:"
@@ -49,7 +50,7 @@ class RenderDoc(Struct, frozen=True, kw_only=True):
 
 
 def find(phone: Phone, system: System) -> RenderDoc:
-    package = f"org.renderdoc.renderdoccmd.{'arm64' if '64' in system.abi else 'arm32'}"
+    package = f"org.renderdoc.renderdoccmd.{_ABI_NAMES.get(system.abi, 'arm64')}"
     installed = bool(apk_path(phone, package))
     version = parse_version(phone.ask("dumpsys", "package", package).out) if installed else ""
     loose = phone.size_of(_LOOSE_LIBRARY) is not None
@@ -73,8 +74,8 @@ def enable(journal: Journal, renderdoc: RenderDoc, package: str, data: str, api:
         "gpu_debug_layers_gles": LIBRARY if gles and not renderdoc.loose else None,
     }
     properties = {
-        "debug.gles.layers": LIBRARY if gles and renderdoc.loose else ":",
-        "debug.rdoc.IGNORE_LAYERS": "0",
+        "debug.gles.layers": LIBRARY if gles and renderdoc.loose else "",
+        "debug.rdoc.IGNORE_LAYERS": "",  # RenderDoc's own launcher may have left it at 1
         "debug.rdoc.RENDERDOC_CAPOPTS": options,
     }
     if not renderdoc.loose:
@@ -111,6 +112,8 @@ def start_server(journal: Journal, renderdoc: RenderDoc) -> None:
         remedy = "Start it, or leave out --no-setup-renderdoc."
         raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy=remedy)
     _prepare_folder(journal, renderdoc, renderdoc.package)
+    # Without it, the app opens Android's settings on top of itself, and they stay open.
+    app_ops.allow(journal, renderdoc.package, ("MANAGE_EXTERNAL_STORAGE",))
     journal.will_stop(renderdoc.package)
     activity.start(phone, renderdoc.package, ".Loader", "", {"renderdoccmd": "remoteserver"})
     if not until(lambda: _serving(phone), _SERVER_START_SECONDS, 0.1):

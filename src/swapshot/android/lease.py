@@ -99,13 +99,15 @@ def identity(phone: Phone) -> str:
 
 @contextmanager
 def _lease(settings: Phones, unfit: Collection[str], patience: float) -> Iterator[Phone]:
-    """Wait for a free phone for as long as one is attached, and for `patience` seconds if none is."""
+    """Wait for a free phone for as long as one is attached, and for `patience` seconds if none is at first."""
     identities: dict[str, str] = {}
     deadline = time.monotonic() + patience
     while True:
         found = states(settings)
         serials = [serial for serial, state in found.items() if state == "device" and serial not in unfit]
-        if not serials and time.monotonic() >= deadline:
+        if serials:  # a job that has waited its turn outlasts a short drop too
+            deadline = time.monotonic() + settings.link_timeout
+        elif time.monotonic() >= deadline:
             raise unreachable(found)
         sound = [serial for serial in serials if not why_aside(serial)] or serials
         for serial in sorted(sound, key=awaits_validation):

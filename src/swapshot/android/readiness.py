@@ -3,7 +3,7 @@
 import contextlib
 
 from swapshot.android import facts
-from swapshot.android.adb import Phone
+from swapshot.android.adb import Phone, script
 from swapshot.android.errors import PhoneFaultError, PhoneUnfitError
 from swapshot.android.journal import Journal, Undo
 from swapshot.android.marks import why_aside
@@ -38,9 +38,14 @@ def wake(journal: Journal) -> None:
     with contextlib.suppress(PhoneUnfitError):  # on a phone that refuses it, the screen's own timeout applies
         journal.set_settings({"stay_on_while_plugged_in": _ON_ANY_CHARGER})
     if facts.asleep(phone):
-        journal.note(Undo("turn the screen off", ("input", "keyevent", "KEYCODE_SLEEP")))
+        # A phone that refuses key presses turns its screen off by itself.
+        journal.note(Undo("turn the screen off", script("input keyevent KEYCODE_SLEEP || true")))
         phone.do("input", "keyevent", "KEYCODE_WAKEUP")
     phone.ask("wm", "dismiss-keyguard")
+
+
+def require_awake(phone: Phone) -> None:
+    """Ask once the activity has started: MobileGL's turns the screen on even where `wake` could not."""
     if not until(lambda: not facts.asleep(phone), _WAKE_SECONDS, 0.25):
         cause = f"The screen of phone {phone.serial} stays off."
         remedy = "Unlock it and set its screen lock to None or Swipe."

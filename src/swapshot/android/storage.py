@@ -23,7 +23,8 @@ def cached_trace(journal: Journal, trace: Path, sha256: str, suffix: str) -> str
     others = cached_traces(phone)
     present = others.pop(path, None) == size
     needed = HEADROOM + (0 if present else size) + (size if phone.settings.copy_trace else 0)
-    free = free_bytes(phone)
+    if (free := free_bytes(phone)) is None:
+        free = needed  # the push will tell
     while others and (free < needed or sum(others.values()) + (size if size <= limit else 0) > limit):
         oldest = next(iter(others))
         phone.must("rm", "-f", oldest)
@@ -60,11 +61,12 @@ def push_checked(journal: Journal, source: Path, sha256: str, path: str) -> None
 
 
 def keep_capture(journal: Journal, made: str, owner: str) -> tuple[str, str]:
-    """Move a capture to where it outlasts the clean-up, in place of the owner's last. Returns its path and hash."""
+    """Copy a capture to where it outlasts the clean-up, in place of the owner's last. Returns its path and hash."""
     phone = journal.phone
     phone.must(*script(f'rm -f {CAPTURES}/"$1"-*', owner))
     journal.will_remove(_PARTIAL)
-    _move(phone, made, _PARTIAL)  # from another file system, so this is a copy
+    # Not `mv`, which also needs leave to delete the app's file. The journal removes that.
+    phone.must("cp", made, _PARTIAL, size=phone.size_of(made) or 0)
     sha256 = phone.sha256_of(_PARTIAL)
     path = f"{CAPTURES}/{owner}-{sha256[:16]}.rdc"
     _move(phone, _PARTIAL, path)
@@ -85,6 +87,6 @@ def drop_old_captures(phone: Phone) -> None:
 
 
 def _move(phone: Phone, source: str, target: str) -> None:
-    reply = phone.ask(*script('mkdir -p "${2%/*}" && mv "$1" "$2"', source, target), size=phone.size_of(source) or 0)
+    reply = phone.ask(*script('mkdir -p "${2%/*}" && mv "$1" "$2"', source, target))
     if reply.code:
         raise phone.refusal(f"move {source}", reply.text)

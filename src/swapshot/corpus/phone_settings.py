@@ -18,7 +18,7 @@ class PhoneSettings(Model):
     adb_server: str = ""
     """`host:port` of the adb server that has the phones. Without it, this machine's."""
     apk: FilePath = ""
-    """The build under test, installed where it is absent or another."""
+    """The build under test, installed where it is absent or another. Without it, what is installed is tested."""
     package: str = ""
     """The app's package, if not the replayer's own."""
     activity: str = ""
@@ -26,7 +26,7 @@ class PhoneSettings(Model):
     action: str = ""
     """The intent's action, likewise."""
     cache_gb: Amount = Phones().cache_gb
-    """GiB of traces kept on each phone. With 0, each is removed after its replay."""
+    """GiB of traces kept on each phone; those used longest ago make room. With 0, each is removed after its replay."""
     copy_trace: bool = False
     """Copy each trace into the app's own folder, for phones whose apps may not read `/data/local/tmp`."""
     link_timeout: Seconds = Phones().link_timeout
@@ -36,7 +36,7 @@ class PhoneSettings(Model):
     min_battery: Annotated[Index, Field(le=100)] = Phones().min_battery
     """The charge, in per cent, under which a replay waits."""
     max_celsius: Amount = Phones().max_celsius
-    """The battery temperature over which a replay waits."""
+    """The battery temperature over which a replay waits. It also waits from thermal status 3 on."""
     rest_timeout: Seconds = Phones().rest_timeout
     """Seconds to wait for a phone to charge or cool."""
 

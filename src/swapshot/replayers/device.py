@@ -22,6 +22,7 @@ from swapshot.replayers.device_capture import Recorder
 from swapshot.replayers.protocol import Outcome, Output, Replayer, Request
 
 _TOMBSTONE_SECONDS = 0.5  # another process writes it, and may do so after the death
+_MAY_SPARE_THE_PICTURE = ("settings-refused", "capture-attach-failed", "device-refused", "device-full")
 
 
 class _FailedUnderCaptureError(StepError):
@@ -34,9 +35,9 @@ def run(replayer: Replayer, request: Request) -> Outcome:
     try:
         return _run_on_a_phone(replayer, request)
     except PhoneUnfitError as error:
-        if error.failure.finding.kind not in ("settings-refused", "capture-attach-failed"):
+        if request.capture_frame is None or error.failure.finding.kind not in _MAY_SPARE_THE_PICTURE:
             raise
-        # No phone would let RenderDoc in, but the picture can still be had.
+        # No phone could make or keep the capture, but the picture may still be had.
         return _capture_lost(_run_on_a_phone(replayer, _plain(request)), error.failure)
 
 
@@ -55,22 +56,14 @@ def _run_on_a_phone(replayer: Replayer, request: Request) -> Outcome:
 
 
 def _work(app: App, request: Request, journal: Journal) -> Outcome:
-    settings = journal.phone.settings
     try:
         outcome = _attempt(app, request, journal)
     except _FailedUnderCaptureError as error:
         # Only a replay without RenderDoc tells whose fault it was.
-        restore(journal.phone, keep_files=settings.keep_files)
+        restore(journal.phone, keep_files=journal.phone.settings.keep_files)
         failure = replace(error.failure, cause=f"The replay fails under RenderDoc, and only there: {error}")
         return _capture_lost(_attempt(app, _plain(request), journal), failure)
-    # RenderDoc hides the Vulkan extensions that it does not know, which can change what is drawn.
-    tainted = request.backend.capture_api == "vulkan" and outcome.capture.state in ("captured", "missing")
-    if not tainted or settings.keep_state:
-        return outcome
-    # A trace that is not cached would have to be pushed again.
-    restore(journal.phone, keep_files=settings.keep_files or not settings.cache_trace)
-    outcome = replace(_attempt(app, _plain(request), journal), capture=outcome.capture, builds=outcome.builds)
-    if outcome.capture.state == "captured":
+    if outcome.capture.state == "captured" and request.backend.capture_api == "vulkan":
         expect_validation(journal.phone.serial)
     return outcome
 
@@ -121,6 +114,7 @@ def _replay(app: App, request: Request, journal: Journal) -> Outcome:
         journal.will_stop(package)
         since, started = evidence.clock(phone), time.monotonic()
         activity.start(phone, package, settings.activity, settings.action, launch.extras)
+        readiness.require_awake(phone)
         recorder.await_connection()
         run = activity.watch(phone, package, f"{places.output}/{app.RESULT}", request.timeout)
         seconds = time.monotonic() - started

@@ -82,6 +82,7 @@ class App:
         self.die("5 (APP CRASH(NATIVE))")
 
     def die(self, reason):
+        time.sleep(0.5)  # as a real dump takes; a process that is never seen is waited for much longer
         record = f"ApplicationExitInfo #0:\n timestamp=0 pid={os.getpid()} realUid=10200\n reason={reason} status=0\n"
         (RIG / "exit-info").write_text(record)
         os.killpg(0, signal.SIGKILL)

@@ -17,6 +17,8 @@ api = "vulkan" if backend == "DirectVulkan" else "gl"
 app.log("MobileGLTraceRunner", f"Replaying {trace}")
 app.log("OtherApp", "None of swapshot's business", pid=2345)
 output.mkdir(exist_ok=True)
+if "Awake" not in (RIG / "dumpsys/power").read_text() and not app.fault("stay-asleep"):
+    (RIG / "dumpsys/power").write_text("  mWakefulness=Awake\n")  # its window turns the screen on
 app.misbehave(api)
 if app.fault("slow"):  # by the seconds in its detail
     time.sleep(float((RIG / "faults/slow").read_text()))

@@ -7,6 +7,7 @@ from pathlib import Path
 from android import GRAPHICS, App, publish
 
 app = App()
+app.note(may_manage_files=Path("appop-MANAGE_EXTERNAL_STORAGE").exists())
 if app.extras.get("renderdoccmd", [None, None])[1] == "remoteserver":
     # Debian's own lavapipe crashes on replaying a capture.
     driver = {"library_path": "/opt/lavapipe/lib/libvulkan_lvp.so", "api_version": "1.3.0"}
