@@ -66,7 +66,10 @@ def keep_capture(journal: Journal, made: str, owner: str) -> tuple[str, str]:
     phone.must(*script(f'rm -f {CAPTURES}/"$1"-*', owner))
     journal.will_remove(_PARTIAL)
     # Not `mv`, which also needs leave to delete the app's file. The journal removes that.
-    phone.must("cp", made, _PARTIAL, size=phone.size_of(made) or 0)
+    size = phone.size_of(made) or 0
+    phone.must("cp", made, _PARTIAL, size=size)
+    if phone.size_of(_PARTIAL) != size:  # toybox's `cp` exits 0 on a full disk
+        raise phone.refusal(f"copy {made}", "No space left on device")
     sha256 = phone.sha256_of(_PARTIAL)
     path = f"{CAPTURES}/{owner}-{sha256[:16]}.rdc"
     _move(phone, _PARTIAL, path)
