@@ -65,7 +65,7 @@ def keep_capture(journal: Journal, made: str, owner: str) -> tuple[str, str]:
     phone = journal.phone
     phone.must(*script(f'rm -f {CAPTURES}/"$1"-*', owner))
     journal.will_remove(_PARTIAL)
-    # Not `mv`, which also needs leave to delete the app's file. The journal removes that.
+    journal.will_remove(made)  # not by `mv`, or a file that cannot be deleted would cost the capture
     size = phone.size_of(made) or 0
     phone.must("cp", made, _PARTIAL, size=size)
     if phone.size_of(_PARTIAL) != size:  # toybox's `cp` exits 0 on a full disk
