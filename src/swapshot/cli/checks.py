@@ -1,5 +1,6 @@
 """What `doctor` looks at."""
 
+import ctypes
 import os
 import re
 import shutil
@@ -38,6 +39,9 @@ def all_checks() -> Iterator[Check]:
 def _tools() -> Iterator[Check]:
     path = shutil.which("apitrace")
     yield Check("ok" if path else "problem", "apitrace", path or "Not on PATH.", "apt install apitrace")
+    if path and not _can_open("libEGL.so"):
+        finding = "eglretrace opens libEGL.so by that name, which is absent."
+        yield Check("problem", "apitrace", finding, "apt install libegl-dev libgles-dev")
     if screen := os.environ.get("DISPLAY"):
         yield Check("ok", "display", f"DISPLAY is {screen}")
     elif shutil.which("Xvfb"):
@@ -47,6 +51,13 @@ def _tools() -> Iterator[Check]:
     path = shutil.which("cc")
     finding = path or "None, and captures on this machine need a small library that swapshot compiles."
     yield Check("ok" if path else "warning", "C compiler", finding, "apt install gcc libc6-dev")
+
+
+def _can_open(library: str) -> bool:
+    try:
+        return bool(ctypes.CDLL(library))
+    except OSError:
+        return False
 
 
 def _renderdoc(settings: RenderDocSettings) -> Check:

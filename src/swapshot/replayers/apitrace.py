@@ -12,13 +12,15 @@ from swapshot.replayers.protocol import Command, Output, Request
 
 FORMAT: TraceFormat = "apitrace"
 PROGRAMS: tuple[str, ...] = ("eglretrace", "glretrace")
-LIBRARIES: tuple[str, ...] = ()
+LIBRARIES: tuple[str, ...] = ("libEGL.so", "libGLESv2.so", "libGLESv1_CM.so")  # the probe opens the numbered ones
 MANY_SHOTS = True
 
 _PREFIX = "call-"
 # The replayer stops at the last call that it is told to snapshot. No trace has this one.
 _NEVER = 2**32 - 2
 _CALLS_PER_ARGUMENT = 1000  # Linux takes 128 KiB in one argument
+
+_FIXED_SIZE = "`width` and `height` have no effect: apitrace replays at the size that was recorded."
 
 _CUT = rb"unexpected end of file while reading trace"
 _ENDED = rb"Rendered \d+ frames"
@@ -47,7 +49,8 @@ def state_command(request: Request, call: int) -> Command:
 
 def read(request: Request, exit_code: int | None) -> Output:
     pictures = {shot.call: path for shot in request.shots if (path := _picture(request, shot.call)).is_file()}
-    return Output(problem=_problem(request, exit_code), pictures=pictures)
+    warnings = (_FIXED_SIZE,) if request.width or request.height else ()
+    return Output(problem=_problem(request, exit_code), pictures=pictures, warnings=warnings)
 
 
 def _program(request: Request) -> str:

@@ -89,6 +89,11 @@ rules:
       - 'Failed to create GLES \(\d+\) context'
     remedy: Replay on a backend that offers this GL version, and unset overrides such as MESA_GL_VERSION_OVERRIDE.
 
+  - kind: tool-missing
+    blame: config
+    match: ['error: unavailable function eglGetProcAddress']
+    remedy: eglretrace opens libEGL.so and libGLESv2.so by those names. On Debian, install libegl-dev and libgles-dev.
+
   - kind: feature-missing
     blame: config
     blame_with_layer: layer
