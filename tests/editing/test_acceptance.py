@@ -63,6 +63,12 @@ def test_one_backend_gets_a_row_and_a_golden_of_its_own(accept):
     assert accept.table == "name,trace,golden,backends\nx,x.trace,old.png\nx,x.trace,x.b.png,b\n"
 
 
+def test_an_undo_keeps_the_table_that_it_replaces(accept):
+    accept(ONE_ROW, {"x/b": "new"})
+    (kept,) = Path("replaced-goldens").glob("*/table-before-undo.txt")
+    assert kept.read_text() == accept.table != ONE_ROW
+
+
 def test_it_leaves_a_row_that_names_it(accept):
     accept("name,trace,golden,backends\nx,x.trace,old.png,c|b|a\n# end\n", {"x/b": "new"})
     assert accept.table == "name,trace,golden,backends\nx,x.trace,old.png,c|a\nx,x.trace,x.b.png,b\n# end\n"

@@ -82,7 +82,12 @@ def test_only_current_pictures_of_failing_and_new_pairs_are_accepted(workspace):
     assert users_files(workspace.root) == before
 
     output = workspace.swapshot("accept", code=1)
-    for words in ("Left alone: known on", "Not accepted: error on", "Not accepted: stale on"):
+    for words in (
+        "Left alone: known on",
+        "Not accepted: error on",
+        "Not accepted: stale on",
+        "cell at config/cases.csv:5",
+    ):
         assert words in output
     expected = {"near": "pass", "new": "pass", "known": "xfail", "error": "error", "[sum]": "pass", "stale": "pending"}
     assert {case: cells["status"] for (case, _), cells in workspace.summary().items()} == expected
@@ -159,6 +164,18 @@ def test_an_add_that_fails_leaves_nothing(table, trace, options, message):
     with pytest.raises((UsageError, StepError), match=message):
         add(Path(trace), **{"backend": "good", **options})
     assert users_files() == before
+
+
+@pytest.mark.usefixtures("fresh")
+def test_a_remedy_names_the_option_of_add():
+    with pytest.raises(StepError) as refusal:
+        add(ARCHIVE)
+    assert "--trace-file" in refusal.value.failure.finding.remedy
+
+
+@pytest.mark.usefixtures("fresh")
+def test_git_ignores_the_replaced_goldens():
+    assert "/replaced-goldens/" in Path(".gitignore").read_text().splitlines()
 
 
 @pytest.mark.usefixtures("fresh")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from swapshot.editing.naming import REPLACED
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.files import replacing
@@ -39,7 +40,7 @@ def init(
             f"{', '.join(in_the_way[:3])}: already there, and `init` overwrites nothing. Use another folder."
         )
     if not (folder / ".gitignore").exists():
-        files[Path(".gitignore")] = f"/{layout.RESULTS}/\n/{layout.STATE}/\n/.snakemake/\n".encode()
+        files[Path(".gitignore")] = f"/{layout.RESULTS}/\n/{layout.STATE}/\n/.snakemake/\n/{REPLACED}/\n".encode()
     for path, content in files.items():
         with replacing(folder / path) as scratch:
             scratch.write_bytes(content)

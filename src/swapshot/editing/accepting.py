@@ -47,8 +47,8 @@ def carry_out(corpus: Corpus, acceptance: Acceptance) -> Path:
         staged.enter_context(staged_table(corpus, acceptance.edit, acceptance.cells))
         _stage_goldens(staged, adding)
         replaced = [change.golden for change in overwriting if change.golden]
-        table = [corpus.table.path] if any(acceptance.cells.values()) else []
-        return _keep([*table, *replaced], added=[change.golden for change in adding if change.golden])
+        table = corpus.table.path if any(acceptance.cells.values()) else None
+        return _keep(table, replaced, added=[change.golden for change in adding if change.golden])
 
 
 def _stage_goldens(staged: contextlib.ExitStack, changes: list[Change]) -> None:
@@ -57,10 +57,13 @@ def _stage_goldens(staged: contextlib.ExitStack, changes: list[Change]) -> None:
             shutil.copyfile(change.source.replay.actual, staged.enter_context(replacing(change.golden)))
 
 
-def _keep(replaced: list[Path], added: list[Path]) -> Path:
+def _keep(table: Path | None, replaced: list[Path], added: list[Path]) -> Path:
     folder = free_path(REPLACED, time.strftime("%Y-%m-%d_%H-%M-%S"), "")
     folder.mkdir(parents=True)
     commands = []
+    if table:  # the rows that are written between now and an undo must not be lost by it
+        commands.append(["cp", "--", str(table), str(folder / "table-before-undo.txt")])
+        replaced = [table, *replaced]
     for path in replaced:
         copy = shutil.copyfile(path, free_path(folder, path.stem, path.suffix))
         commands.append(["cp", "--", str(copy), str(path)])

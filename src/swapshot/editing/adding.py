@@ -38,6 +38,7 @@ from swapshot.traces.mapping import map_swap
 
 _SCRATCH = layout.STATE / "add"
 _SUFFIXES = re.compile(r"(\.(trace|pat|tar|tgz|zip|gz|bz2|xz|zst|br))*$", re.IGNORECASE)
+_CELL = re.compile(r"the case's `(trace_file|target_call|target_swap)`")  # in a remedy: here they are options
 
 
 def add_case(corpus: Corpus, trace: Path, asked: Cells, backend: str) -> list[str]:
@@ -119,7 +120,9 @@ def _replay_once(settings: Settings, case: Case, backend: str) -> ReplayRecord:
     except StepError as error:
         log = replaying.folder / layout.REPLAY_LOG
         outcome = f"Nothing was added; see {log}." if log.exists() else "Nothing was added."
-        raise StepError(replace(error.failure, cause=f"{error.failure.cause} {outcome}")) from error
+        remedy = _CELL.sub(lambda cell: f"--{cell[1].replace('_', '-')}", error.failure.finding.remedy)
+        finding = replace(error.failure.finding, remedy=remedy)
+        raise StepError(replace(error.failure, cause=f"{error.failure.cause} {outcome}", finding=finding)) from error
 
 
 def _named_files(corpus: Corpus) -> set[Path]:

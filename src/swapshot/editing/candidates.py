@@ -11,7 +11,10 @@ from swapshot.plan.selection import select
 from swapshot.records.errors import UsageError
 from swapshot.records.outputs import ReplayRecord, ScoreRecord
 from swapshot.records.selection import Selection
+from swapshot.report.row import Row
 from swapshot.report.verdict import judge
+
+_UNUSABLE_GOLDEN = ("image-missing", "image-unreadable", "size-mismatch")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def sort_out(plan: Plan, selection: Selection, named: Sequence[PairKey], alterna
         if status == "xpass":
             sorting.left_alone[key] = verdict.row.cause
         elif status == "error":
-            sorting.refused[key] = f"It is an error: {verdict.row.cause} {verdict.row.remedy}"
+            sorting.refused[key] = _why_not(verdict.row, entries[key])
         elif status == "pending" or not replay or not score:
             sorting.refused[key] = "It has no verdict for the present settings. Use `swapshot run` first."
         elif pair.expect == "fail" and key not in named:
@@ -58,6 +61,14 @@ def sort_out(plan: Plan, selection: Selection, named: Sequence[PairKey], alterna
         else:
             sorting.candidates.append(Candidate(entries[key], replay, score))
     return sorting
+
+
+def _why_not(error: Row, entry: Entry) -> str:
+    reason = f"It is an error: {error.cause} {error.remedy}"
+    if error.failed_step == "score" and error.kind in _UNUSABLE_GOLDEN:
+        where = f"its `golden` cell at {entry.listing.place}"
+        reason += f" To take its picture as the golden, empty {where}, use `swapshot run`, and accept it as `new`."
+    return reason
 
 
 def _refuse_unknown(named: Sequence[PairKey], entries: dict[PairKey, Entry]) -> None:
