@@ -31,7 +31,7 @@ def test_reads_what_a_spreadsheet_saved(text):
     assert read(text) == [Row("a", "gl", "fail", ssim=0.5)]
 
 
-@pytest.mark.parametrize("name", ["=1+1", "'=1+1", "''@x", "'plain", "-", "+ a", '"a",b'])
+@pytest.mark.parametrize("name", ["=1+1", "'=1+1", "''@x", "'plain", "#1", "-", "+ a", '"a",b'])
 def test_undoes_the_guard_against_formulas(name):
     write_csv_files([Row(name, "gl", "pass")])
     assert read_summary(SUMMARY)[0].case == name

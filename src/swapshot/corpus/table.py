@@ -47,15 +47,16 @@ def _keys(cells: list[str]) -> list[str]:
     return [key_of(cell) for cell in cells]
 
 
+def possible_headers(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+    """Each way to read one of the first lines as a header: its number, the separator and the columns."""
+    for number, line in enumerate(lines[:_LINES_ABOVE_HEADER], 1):
+        if not _COMMENT.match(line):
+            yield from ((number, separator, _keys(_cells(line, separator))) for separator in _SEPARATORS)
+
+
 def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     """The first line with a cell `name`, unless it is a title above one that also has `trace`."""
-    candidates = [
-        (number, separator, columns)
-        for number, line in enumerate(lines[:_LINES_ABOVE_HEADER], 1)
-        if not _COMMENT.match(line)
-        for separator in _SEPARATORS
-        if "name" in (columns := _keys(_cells(line, separator)))
-    ]
+    candidates = [candidate for candidate in possible_headers(lines) if "name" in candidate[2]]
     if not candidates:
         raise UsageError(f"{path}:1: no header row. It needs `name` and `trace`, between commas, semicolons or tabs.")
     return next((candidate for candidate in candidates if "trace" in candidate[2]), candidates[0])

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from swapshot.corpus.cells import key_of
+from swapshot.corpus.table import possible_headers
 from swapshot.corpus.text import read_text
 from swapshot.records.errors import UsageError
 from swapshot.report.csv_files import unguarded
@@ -15,7 +15,6 @@ from swapshot.report.row import STATUSES, Row
 _REQUIRED = ("case", "backend", "status")
 _TEXTS = ("failed_step", "cause", "blame", "kind", "evidence", "image", "metric", "tags")
 _NUMBERS = ("ssim", "ssim_global", "worst_tile", "replay_seconds")
-_LINES_ABOVE_HEADER = 20
 _REMEDY = "Use the results/summary.csv of a finished run."
 
 
@@ -37,6 +36,7 @@ def read_summary(path: Path) -> list[Row]:
 
 
 def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Unlike the cases table, a summary has no comments: a row that starts with # is a pair, and may be failing."""
     lines = list(io.StringIO(read_text(path, _REMEDY), newline=""))
     header_line, separator, columns = _find_header(path, lines)
     reader = csv.reader(lines[header_line:], delimiter=separator, skipinitialspace=True, strict=True)
@@ -52,12 +52,9 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:_LINES_ABOVE_HEADER], 1):
-        for separator in ",;\t":
-            cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
-            columns = [key_of(cell) for cell in cells]
-            if all(columns.count(column) == 1 for column in _REQUIRED):
-                return number, separator, columns
+    for number, separator, columns in possible_headers(lines):
+        if all(columns.count(column) == 1 for column in _REQUIRED):
+            return number, separator, columns
     raise UsageError(f"{path}:1: no header row with `case`, `backend` and `status`, each once. {_REMEDY}")
 
 
