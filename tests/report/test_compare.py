@@ -13,6 +13,7 @@ STEADY = Row("steady", "gl", "pass", image="match")
 PASS = Row("a", "vk", "pass", image="match", metric="ssim", ssim=0.999, worst_tile=0.9, replay_seconds=4, tags="x|y")
 FAIL = replace(PASS, status="fail", image="mismatch")
 XFAIL = replace(FAIL, status="xfail")
+WRONG_SUM = Row("a", "vk", "fail", image="mismatch", cause="It has the checksum 1.")
 NEW = Row("a", "vk", "new")
 PENDING = Row("a", "vk", "pending")
 SKIPPED = Row("a", "vk", "skipped")
@@ -61,6 +62,8 @@ def compare(in_tmp):
         (NEW, NEW, ["known failure"], 0, 0),
         (CRASH, replace(CRASH, evidence="/b/x.so: glClear+0x2f"), ["known failure"], 0, 0),
         (FAIL, replace(FAIL, ssim=0.5), ["known failure", "score drift"], 0, 0),
+        (WRONG_SUM, WRONG_SUM, ["known failure"], 0, 0),
+        (WRONG_SUM, replace(WRONG_SUM, cause="It has the checksum 2."), ["known failure", "score drift"], 0, 0),
         (PASS, SKIPPED, ["no longer checked"], 0, 1),
         (PASS, XFAIL, ["no longer checked"], 0, 1),
         (PASS, replace(PASS, image=""), ["no longer checked"], 0, 1),

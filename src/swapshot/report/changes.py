@@ -108,6 +108,8 @@ def _fault(row: Row) -> tuple[str, ...]:
 
 
 def _drift(old: Row, new: Row) -> str:
+    if old.status == new.status == "fail" and score_of(new) is None:  # only the cause tells its checksum
+        return "another wrong picture" if old.cause != printable(new.cause) else ""
     measures = [("worst tile", old.worst_tile, new.worst_tile, _TILE_DRIFT)]
     if old.metric == new.metric:
         measures.insert(0, (new.metric or "ssim", score_of(old), score_of(new), _SCORE_DRIFT))
