@@ -1,11 +1,19 @@
 import html
+import re
 import subprocess
 
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from swapshot.report.escapes import markdown_code, markdown_table, printable, printable_lines, shell_word
+from swapshot.report.escapes import (
+    markdown_code,
+    markdown_sentence,
+    markdown_table,
+    printable,
+    printable_lines,
+    shell_word,
+)
 
 MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()!|~#$@<>&'\" aé:/\n\r\t\x1b\u202e", "```", "&lt;", "<b>", "<http://a>"]
@@ -17,6 +25,19 @@ def test_a_markdown_cell_stays_text(text):
     cell = MARKDOWN.render(markdown_table(["h"], [[text]])).partition("<td>")[2].partition("</td>")[0]
     assert "<" not in cell
     assert html.unescape(cell) == printable(text).strip()
+
+
+@given(st.lists(st.one_of(TEXTS, st.just(" `a_ b` "))).map("".join))
+def test_a_sentence_gets_code_and_no_other_markup(text):
+    table = MARKDOWN.render(markdown_table(["h"], [[text]], sentences=["h"]))
+    cell = re.sub("</?code>", "`", table.partition("<td>")[2].partition("</td>")[0])
+    assert "<" not in cell
+    assert html.unescape(cell) == printable(text).strip()
+
+
+def test_the_commands_in_a_sentence_are_code():
+    rendered = MARKDOWN.renderInline(markdown_sentence("Set `target_call`, or use `swapshot run -j 1`. `<b>`"))
+    assert rendered == "Set <code>target_call</code>, or use <code>swapshot run -j 1</code>. `&lt;b&gt;`"
 
 
 @given(TEXTS)

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -18,6 +19,7 @@ from swapshot.plan.plan import make_plan
 from swapshot.records.files import sha256_of
 from swapshot.report.baseline import read_summary
 from swapshot.report.csv_files import SUMMARY
+from swapshot.report.failures import bug_report, group_failures
 from swapshot.report.html.store import Store
 from swapshot.report.junit import JUNIT, write_junit
 from swapshot.report.markdown import MARKDOWN, write_markdown
@@ -64,6 +66,14 @@ def test_one_driver_bug_is_one_group_with_a_report_to_send(reviewed):
     trace_hash = hashlib.sha256(CUBE.path.read_bytes()).hexdigest()
     for fact in ("| cube |", trace_hash, "| Device | the host |", "| Driver | llvmpipe", "libGLES_mali.so glClear"):
         assert fact in report
+
+
+def test_a_bug_report_lists_the_files_to_attach(plan):
+    (group,) = group_failures(judge_all(plan, plan.pairs, False, None).verdicts)
+    parameters = group.verdicts[0].pair.folder / "replay/parameters.json"
+    parameters.write_text("{}")
+    listed = re.findall(r"To attach \| (.*) \|", bug_report(group).replace("\\", ""))
+    assert listed == [group.verdicts[0].row.log, str(parameters)]
 
 
 def test_the_commands_of_a_bug_report_reproduce_the_crash(plan):

@@ -2,11 +2,13 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 # Control characters, those that turn text round or break its line, and those that XML forbids.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MARKUP = re.compile(r"[\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)")
+# Code that can do no harm even where a reader takes the backticks for text.
+_CODE = re.compile(r"(?<![^\s(])(`[\w./=,+-][\w ./=,+:-]*`)(?![^\s.,:;)])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
@@ -35,12 +37,19 @@ def markdown_text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text)).translate(_ENTITIES)
 
 
+def markdown_sentence(text: str) -> str:
+    """Like `markdown_text`, for our own messages, in which backticks mark a command or a key."""
+    return "".join(part if index % 2 else markdown_text(part) for index, part in enumerate(_CODE.split(text)))
+
+
 def markdown_code(lines: Iterable[str]) -> str:
     text = printable_lines("\n".join(lines))
     fence = "`" * (1 + max(map(len, ["``", *re.findall("`+", text)])))
     return f"{fence}\n{text}\n{fence}"
 
 
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    cells = (["" if value is None else markdown_text(str(value)) for value in row] for row in rows)
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]], sentences: Container[str] = ()) -> str:
+    """`sentences` names the columns that hold our own messages."""
+    escapes = [markdown_sentence if column in sentences else markdown_text for column in header]
+    cells = ([escape(str(value)) for escape, value in zip(escapes, row, strict=True)] for row in rows)
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *cells))

@@ -11,7 +11,7 @@ from swapshot.records.errors import Failure
 from swapshot.records.files import digest_of
 from swapshot.report.commands import replay_commands, rerun_command
 from swapshot.report.csv_files import write_csv
-from swapshot.report.escapes import markdown_code, markdown_table, markdown_text
+from swapshot.report.escapes import markdown_code, markdown_sentence, markdown_table, markdown_text
 from swapshot.report.folder import Folder
 from swapshot.report.row import Verdict
 from swapshot.triage.signature import signature
@@ -86,7 +86,7 @@ def bug_report(group: Group) -> str:
 def _paragraphs(group: Group) -> Iterator[str]:
     first, finding = group.verdicts[0], group.failure.finding
     yield f"# {markdown_text(group.signature)}"
-    yield f"**Cause:** {markdown_text(group.failure.cause)}"
+    yield f"**Cause:** {markdown_sentence(group.failure.cause)}"
     yield markdown_table(["Fact", "Value"], [(label, value) for label, value in _facts(first, group.failure) if value])
     if finding.evidence:
         yield from ("## Evidence", markdown_code([finding.evidence]))
@@ -97,7 +97,7 @@ def _paragraphs(group: Group) -> Iterator[str]:
         yield from ("The replay ran:", markdown_code(commands))
     yield from ("In the swapshot workspace:", markdown_code([rerun_command(first.row)]))
     if finding.remedy:
-        yield f"**Remedy:** {markdown_text(finding.remedy)}"
+        yield f"**Remedy:** {markdown_sentence(finding.remedy)}"
     if len(group.verdicts) > 1:
         yield f"## Seen in {len(group.verdicts):,} replays"
         yield markdown_table(
@@ -130,8 +130,15 @@ def _facts(verdict: Verdict, failure: Failure) -> list[tuple[str, str]]:
         ("Offset", finding.offset),
         ("Entered through", finding.entry_call),
         ("Called by", finding.caller),
-        ("Log to attach", row.log),
+        *(("To attach", path) for path in _attachments(verdict)),
     ]
+
+
+def _attachments(verdict: Verdict) -> list[str]:
+    """The log, and the replayer's parameters and result: paretrace's command line says nothing without them."""
+    if not verdict.row.log:
+        return []
+    return [verdict.row.log, *map(str, sorted(verdict.pair.folder.glob("replay/*.json")))]
 
 
 def _trace_hash(verdict: Verdict) -> str:

@@ -8,7 +8,7 @@ from swapshot.records import layout
 from swapshot.records.files import write_text
 from swapshot.report.changes import Change
 from swapshot.report.commands import accept_command
-from swapshot.report.escapes import markdown_code, markdown_table, markdown_text
+from swapshot.report.escapes import markdown_code, markdown_sentence, markdown_table
 from swapshot.report.failures import Group, group_failures
 from swapshot.report.outcome import Outcome
 from swapshot.report.row import STATUSES, Row
@@ -17,6 +17,7 @@ MARKDOWN = layout.RESULTS / "summary.md"
 
 _MOST_ROWS = 20
 _LONGEST_CELL = 240
+_SENTENCES = ("Why", "Change", "Remedy")
 
 
 def write_markdown(outcome: Outcome) -> None:
@@ -25,7 +26,7 @@ def write_markdown(outcome: Outcome) -> None:
 
 def _paragraphs(outcome: Outcome) -> Iterator[str]:
     yield f"## swapshot {'✅' if outcome.passed else '❌'} {outcome.headline}"
-    yield from (f"**Unknown build:** {markdown_text(doubt)}" for doubt in outcome.doubts)
+    yield from (f"**Unknown build:** {markdown_sentence(doubt)}" for doubt in outcome.doubts)
     yield _counts([verdict.row for verdict in outcome.selected])
     stoppers = sorted(outcome.stoppers, key=lambda row: STATUSES.index(row.status))
     if outcome.changes is not None:
@@ -62,7 +63,7 @@ def _groups(groups: Sequence[Group]) -> Iterator[str]:
 
 def _section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
     yield f"### {title} ({len(rows):,})"
-    yield markdown_table(header, ([_short(str(value)) for value in row] for row in rows[:_MOST_ROWS]))
+    yield markdown_table(header, ([_short(str(value)) for value in row] for row in rows[:_MOST_ROWS]), _SENTENCES)
     if len(rows) > _MOST_ROWS:
         yield f"And {len(rows) - _MOST_ROWS:,} more."
 
