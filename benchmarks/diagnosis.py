@@ -1,4 +1,4 @@
-"""Replays and disk that the search takes to find one dropped draw among 5,000, at 1920x1080."""
+"""Replays and disk that the search takes to find one dropped draw among 5,000, at 1920x1080. It takes minutes."""
 
 import contextlib
 import os
@@ -53,7 +53,7 @@ def _search(workspace: Path, passes: int) -> tuple[int, int]:
 
     folder, peak = workspace / "results/pairs/draws/wrong/diagnosis", 0
     with subprocess.Popen(
-        [_SWAPSHOT, "diagnose", "--repeat", "0"], cwd=workspace, stdout=subprocess.DEVNULL
+        [_SWAPSHOT, "diagnose", "--repeat", "0"], cwd=workspace, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT
     ) as process:
         while process.poll() is None:
             peak = max(peak, _bytes_in(workspace))

@@ -9,8 +9,8 @@ from swapshot.diagnosis.timeline import Write
 from swapshot.replayers.protocol import Shot
 
 _MOST_SHOTS = 128
-_ROUND_BYTES = 700 * 10**6  # what both backends may write in one round, if no picture compresses
-_KEPT_BYTES = 200 * 10**6  # of earlier rounds
+_ROUND_BYTES = 650 * 10**6  # what both backends may write in one round, if no picture compresses
+_KEPT_BYTES = 100 * 10**6  # of earlier rounds
 
 
 class Probes:

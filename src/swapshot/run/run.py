@@ -205,6 +205,7 @@ class Run:
     def _leave(self) -> None:
         self._held.close()
         if self._next:
+            self._workflow._snakemake_tmp_dir.cleanup()  # its own exit handler will not run
             hand_over(self._next, self._next.arguments)
 
 
