@@ -54,7 +54,7 @@ def test_vulkan_is_validated_on_the_phone_and_kept_files_go_with_a_restore(captu
     assert phone.launches()[0]["props"]["debug.rdoc.RENDERDOC_CAPOPTS"] == capture_options(256)
     assert sha256_of(phone.path(manifest["capture"]["path"])) == sha256_of(capture.rdc)
     assert [sha256_of(trace) for trace in phone.files(TRACES)] == [sha256_of(CUBE)]
-    assert len(list(phone.path(f"rig/private/{MOBILEGL}").rglob("result.json"))) == 2
+    assert len(list(phone.path(f"rig/private/{MOBILEGL}").rglob("result.json"))) == 1
     assert (phone.state()["apps running"], phone.path("rig/settings/gpu_debug_app").exists()) == (set(), False)
 
     assert capture.swapshot("devices", "--restore") == 0
