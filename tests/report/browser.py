@@ -11,17 +11,19 @@ expect.set_options(timeout=30_000)
 
 @contextmanager
 def chromium():
+    """One context for all pages, which then open faster."""
     program = shutil.which("chromium")
     assert program, "chromium is not on PATH: install the packages in tools/debian-test-browser.txt"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=_FLAGS)
+        browser = playwright.chromium.launch(executable_path=program, args=_FLAGS)
+        yield browser.new_context(viewport={"width": 1400, "height": 900})
 
 
 @contextmanager
 def watched_page(browser, folder):
     """The report in `folder`. Any error, dialog, broken image or request outside that folder fails the test."""
     troubles = []
-    page = browser.new_page(viewport={"width": 1400, "height": 900})
+    page = browser.new_page()
     page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
     page.on("pageerror", lambda error: troubles.append(error.stack))
     page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
