@@ -86,7 +86,7 @@ def test_only_current_pictures_of_failing_and_new_pairs_are_accepted(workspace):
         "Left alone: known on",
         "Not accepted: error on",
         "Not accepted: stale on",
-        "cell at config/cases.csv:5",
+        "empty its `golden` cell",
     ):
         assert words in output
     expected = {"near": "pass", "new": "pass", "known": "xfail", "error": "error", "[sum]": "pass", "stale": "pending"}

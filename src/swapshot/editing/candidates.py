@@ -51,7 +51,7 @@ def sort_out(plan: Plan, selection: Selection, named: Sequence[PairKey], alterna
         if status == "xpass":
             sorting.left_alone[key] = verdict.row.cause
         elif status == "error":
-            sorting.refused[key] = _why_not(verdict.row, entries[key])
+            sorting.refused[key] = _why_not(verdict.row)
         elif status == "pending" or not replay or not score:
             sorting.refused[key] = "It has no verdict for the present settings. Use `swapshot run` first."
         elif pair.expect == "fail" and key not in named:
@@ -63,11 +63,10 @@ def sort_out(plan: Plan, selection: Selection, named: Sequence[PairKey], alterna
     return sorting
 
 
-def _why_not(error: Row, entry: Entry) -> str:
+def _why_not(error: Row) -> str:
     reason = f"It is an error: {error.cause} {error.remedy}"
     if error.failed_step == "score" and error.kind in _UNUSABLE_GOLDEN:
-        where = f"its `golden` cell at {entry.listing.place}"
-        reason += f" To take its picture as the golden, empty {where}, use `swapshot run`, and accept it as `new`."
+        reason += " To make its picture the golden, empty its `golden` cell, use `swapshot run`, and accept again."
     return reason
 
 
