@@ -186,6 +186,7 @@ def test_ticks_give_one_command_that_accepts_those_pairs(page, plan):
     expect(page.locator(".tick")).to_have_count(3)  # no error can be accepted
     page.locator(".tick").first.check()
     open_pair(page, "skyline", "good")
+    expect(page.locator("#pair .notice code")).to_have_text("swapshot accept")
     page.keyboard.press("x")
     page.locator("#ticked").get_by_text("Copy").click()
     page.keyboard.press("/")

@@ -64,11 +64,14 @@ function pairHeading(pair) {
   );
 }
 
+// Messages put commands and keys between backticks.
+const withCode = (text) => text && text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? tag("code", {}, part) : part));
+
 function explanation({ row }, pair) {
   const changes = Object.entries(pair.changes).map(([kind, detail]) => `${kind}, ${detail.split(": ")[0]}`);
   const facts = factList([
-    ["Cause", row.cause],
-    ["Remedy", row.remedy],
+    ["Cause", withCode(row.cause)],
+    ["Remedy", withCode(row.remedy)],
     ["Diagnosis", row.diagnosis],
     ["Baseline", changes.join("; ")],
     ["Warning", row.warnings],
