@@ -1,34 +1,30 @@
 """The `swapshot` program."""
 
 import copy
-import importlib.util
 import os
 import sys
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from swapshot.cli.accept import accept
+from swapshot.cli.add import add
+from swapshot.cli.capture import capture
+from swapshot.cli.clean import clean
+from swapshot.cli.compare import compare
+from swapshot.cli.devices import devices
+from swapshot.cli.diagnose import diagnose
+from swapshot.cli.doctor import doctor
+from swapshot.cli.explain import explain
+from swapshot.cli.import_ import import_
+from swapshot.cli.init import init
+from swapshot.cli.merge import merge
+from swapshot.cli.run import run
+from swapshot.cli.status import status
 from swapshot.records.errors import StepError, UsageError
 
-# Each is a function in the module of the same name.
-COMMANDS = [
-    "init",
-    "doctor",
-    "run",
-    "status",
-    "accept",
-    "add",
-    "import_",
-    "capture",
-    "explain",
-    "diagnose",
-    "compare",
-    "merge",
-    "devices",
-    "clean",
-]
+COMMANDS = (init, doctor, run, status, accept, add, import_, capture, explain, diagnose, compare, merge, devices, clean)
 
 
 def _enter(folder: Path | None) -> None:
@@ -38,6 +34,8 @@ def _enter(folder: Path | None) -> None:
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         print(f"swapshot {version('swapshot')}")
         raise typer.Exit
 
@@ -65,9 +63,8 @@ def _swapshot(
 def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_swapshot)
-    for name in COMMANDS:
-        if importlib.util.find_spec(f"swapshot.cli.{name}"):
-            app.command(name.rstrip("_"))(getattr(importlib.import_module(f"swapshot.cli.{name}"), name))
+    for command in COMMANDS:
+        app.command(command.__name__.rstrip("_"))(command)
     return app
 
 

@@ -5,8 +5,6 @@ from typing import cast
 
 from swapshot.replayers.protocol import Replayer
 
-NAMES = ("apitrace", "mobilegl", "paretrace")
-
 
 def replayer_named(name: str) -> Replayer:
     return cast(Replayer, importlib.import_module(f"swapshot.replayers.{name}"))

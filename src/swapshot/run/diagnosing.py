@@ -15,9 +15,12 @@ from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, Question,
 from swapshot.records.errors import UsageError
 from swapshot.records.files import read_json_if_whole
 from swapshot.records.outputs import Status
+from swapshot.report.baseline import read_summary
 from swapshot.report.escapes import printable
+from swapshot.report.summary import summarise, write_summary
 from swapshot.report.terminal import console
 from swapshot.run.jobs import Job, job, node_resources, pool_resource
+from swapshot.run.order import Ending, Order
 
 
 def check_reference(plan: Plan, question: Question) -> None:
@@ -34,13 +37,13 @@ def never_run(plan: Plan, pairs: list[Pair]) -> list[Pair]:
 class Diagnosing:
     """The selected pairs that have something to diagnose."""
 
-    def __init__(self, plan: Plan, pairs: list[Pair], question: Question, passing: bool) -> None:
-        self._plan = plan
+    def __init__(self, plan: Plan, pairs: list[Pair], order: Order, question: Question) -> None:
+        self._plan, self._pairs, self._order = plan, pairs, order
         currents = _currents(plan, pairs)
         self.specs = [
             plan_diagnosis(plan, pair, pair.steps, question)
             for pair, current in currents
-            if pair.steps and current.score and (passing or current.score.image == "mismatch")
+            if pair.steps and current.score and (order.passing or current.score.image == "mismatch")
         ]
         self._errors = sum(not current.score and _has_failed(current) for _, current in currents)
 
@@ -60,17 +63,31 @@ class Diagnosing:
                 jobs.append(job(step, _subject(spec), after, resources=node | phones, tethered=tethered))
         return dict(jobs)
 
-    def outdated_records(self, redo: bool) -> set[str]:
+    def targets(self) -> list[str]:
+        return [step.record for spec in self.specs for step in (spec.repeat, spec)]
+
+    def outdated_records(self) -> set[str]:
         outdated = set()
         for spec in self.specs:
             found = read_diagnosis(self._plan, spec)
-            if redo or not read_record(spec.repeat, RepeatRecord):
+            if self._order.redo or not read_record(spec.repeat, RepeatRecord):
                 outdated |= {spec.repeat.record, spec.record}
             elif not found or found.reference_failed:
                 outdated.add(spec.record)
         return outdated
 
-    def report(self) -> int:
+    def begin(self) -> None:
+        """The summary stays: no diagnosis changes a status."""
+
+    def finish(self, interrupted: bool) -> Ending:
+        code, order = self._report(), self._order
+        if order.exit_code is None:
+            write_summary(self._plan)
+            return Ending(code)
+        summarise(self._plan, self._pairs, baseline=read_summary(Path(order.baseline)) if order.baseline else None)
+        return Ending(order.exit_code)
+
+    def _report(self) -> int:
         """Print each diagnosis, and give the exit code."""
         screen, failed = console(), False
         for spec in self.specs:

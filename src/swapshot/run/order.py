@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
-from typing import Literal, NoReturn
+from typing import Literal, NamedTuple, NoReturn
 
 import msgspec
 
@@ -25,6 +25,11 @@ class Order(msgspec.Struct, frozen=True, kw_only=True):
     passing: bool = False  # diagnose right pictures too
     exit_code: int | None = None  # of the run before, which its diagnosis keeps
     arguments: tuple[str, ...] = ()  # Snakemake's; `hand_over` fills them in
+
+
+class Ending(NamedTuple):
+    exit_code: int | None  # None leaves it to Snakemake, which fails after any failed step, even an excused one
+    follows: Order | None = None  # the next invocation
 
 
 def hand_over(order: Order, snakemake_arguments: Sequence[str]) -> NoReturn:
