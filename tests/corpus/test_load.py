@@ -160,3 +160,8 @@ def test_damaged_text_is_read_or_refused_with_its_file(noise, at, in_table):
     except UsageError as error:
         lines = error.args
     assert all(line.startswith("config/") for line in lines)
+
+
+def test_a_golden_that_is_a_link_to_a_result_is_refused():
+    Path("golden.png").symlink_to("results/pairs/x/a/actual.png")
+    assert "is overwritten by each replay" in mistakes("name,trace,golden\nx,t,golden.png\n")

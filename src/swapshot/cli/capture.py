@@ -112,7 +112,7 @@ def capture(
 
 
 def _tell(manifest: "Manifest") -> None:
-    from swapshot.report.csv_files import printable
+    from swapshot.report.escapes import printable
 
     lines = [f"warning: {warning}" for warning in manifest["warnings"]]
     if checked := manifest["validation"]:

@@ -1,5 +1,6 @@
 """The columns of the cases table."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -22,7 +23,7 @@ def _checksum(text: str) -> str:
 
 def _golden(path: str) -> str:
     """A picture that is its own golden would always pass."""
-    if Path(path).absolute().is_relative_to(layout.PAIRS.absolute()):
+    if Path(os.path.realpath(path)).is_relative_to(os.path.realpath(layout.PAIRS)):
         raise ValueError(f"{path!r} is overwritten by each replay: use `swapshot accept`, which keeps a copy")
     return path
 

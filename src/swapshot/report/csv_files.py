@@ -9,7 +9,7 @@ from pathlib import Path
 
 from swapshot.records import layout
 from swapshot.records.files import write_text
-from swapshot.report.escapes import printable as printable
+from swapshot.report.escapes import printable
 from swapshot.report.row import COLUMNS, STATUSES, Row
 
 SUMMARY = layout.RESULTS / "summary.csv"
