@@ -3,14 +3,15 @@
 import contextlib
 import ctypes
 import os
-import select
 import signal
 import subprocess
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 _PR_SET_PDEATHSIG = 1
+_POLL_SECONDS = 0.005
 _libc = ctypes.CDLL(None)
 
 
@@ -31,12 +32,11 @@ def child(
 
 def wait(process: "subprocess.Popen[bytes]", timeout: float) -> int | None:
     """The exit code, or None if the process is still running after `timeout` seconds."""
-    if process.poll() is None:
-        # Popen.wait polls, which adds up to 50 ms to every replay.
-        descriptor = os.pidfd_open(process.pid)
-        select.select([descriptor], [], [], max(timeout, 0))
-        os.close(descriptor)
-    return process.poll()
+    # Popen.wait looks only every 50 ms, which every replay would pay, and conda's Python has no os.pidfd_open.
+    deadline = time.monotonic() + timeout
+    while process.poll() is None and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+    return process.returncode
 
 
 def _end_tree(process: "subprocess.Popen[bytes]", stop: int) -> None:

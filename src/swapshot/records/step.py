@@ -4,10 +4,10 @@ import contextlib
 import errno
 import fcntl
 import os
-import select
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -77,6 +77,6 @@ def _failure_from(error: Exception) -> Failure:
 
 def _end_with(pid: int) -> None:
     """Stop this step when the scheduler dies, as after kill -9, which Snakemake cannot pass on."""
-    with contextlib.suppress(ProcessLookupError):
-        select.select([os.pidfd_open(pid)], [], [])
+    while os.getppid() == pid:  # a rule's shell has become this process
+        time.sleep(0.2)
     os.kill(os.getpid(), signal.SIGTERM)
