@@ -47,7 +47,8 @@ int main(void) {
     draw_into(WINDOW);
     swap();
 
-    for (int frame = 1; frame <= 2; frame++) {
+    for (int count = 1; count <= 3; count++) {
+        int frame = count < 3 ? count : 2; /* the scene stands still at the end */
         draw_into(unused);
         clear("", 0);
         paint("unused", 0, 0, 1, 1, 1, 0, 0);

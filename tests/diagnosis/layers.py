@@ -12,7 +12,7 @@ from tests.pipeline.workspace import LLVMPIPE
 
 
 def record(folder):
-    """Writes layers.trace and its golden, layers.png. Gives each marked call's number in frames 1 and 2."""
+    """Writes layers.trace and its golden, layers.png. Gives each marked call's number in frames 1 to 3."""
     stage = CHECKOUT / "examples/programs"
     sources = [Path(__file__).with_suffix(".c"), stage / "stage.c"]
 

@@ -60,12 +60,15 @@ def test_without_a_usable_reference_the_rest_is_still_given(workspace):
     assert "no usable reference to search against: none is named" in workspace.swapshot("diagnose", "--repeat", 0)
     assert workspace.summary()[PAIR]["diagnosis"].startswith("unexplained:")
     assert workspace.summary()["late", "subject"]["diagnosis"].startswith("off-by-one:")
+    assert "Doubt: " in (workspace / "results/pairs/late/subject/diagnosis/diagnosis.txt").read_text()
 
     arguments = "diagnose", "--repeat", 0, "--case", "cube", "--reference"
     workspace.write("sabotage", 'case "$*" in */reference/*) exit 3;; esac')
     assert "good cannot replay the case" in workspace.swapshot(*arguments, "good")
     (workspace / "sabotage").unlink()
     assert "diverges from good" in workspace.swapshot(*arguments, "good")
+    (workspace / "driver").unlink()
+    assert "nothing is at 'driver'" in workspace.swapshot(*arguments, "good")
     assert "--reference: " in workspace.swapshot(*arguments, "god", code=2)
 
 
@@ -100,6 +103,7 @@ def test_captures_of_passing_pairs_are_checked_on_request(workspace):
     workspace.table(row(CUBE), row(CUBE, name="unsteady"))
     # Call 291 sets the viewport to what it was, so only the capture can tell that it is gone.
     workspace.write("sabotage", 'case "$*" in */unsteady/*/repeats/*) set -- --ignore-calls=291 "$@";; esac')
+    assert "needs a --repeat" in workspace.swapshot("diagnose", "--passing", "--repeat", 0, code=2)
     workspace.swapshot("diagnose", "--passing", "--repeat", 1)
     summary = workspace.summary()
     assert summary[PAIR]["diagnosis"].endswith("Their captures have the same counts and thumbnails.")

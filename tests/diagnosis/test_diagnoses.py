@@ -1,6 +1,7 @@
 """Faults planted in real replays, all diagnosed by one `run --diagnose`."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -24,9 +25,10 @@ from tests.pipeline.workspace import LLVMPIPE, ZINK, Workspace, row
 
 pytestmark = pytest.mark.slow
 
+CUBE_CLEAR, CUBE_BACKDROP = 292, 296
 FAULTS = {"tint": WRONG_TINT, "map": DROPPED_MAP, "tower": DROPPED_TOWER, "band": DROPPED_BAND}
 
-# The marks of layers.c to drop, in both frames, and the one to blame, in the second.
+# The marks of layers.c to drop, in all frames, and the one to blame, in the second.
 LAYER_FAULTS = {
     "painted-over": (["unused", "hidden", "seen"], "seen"),
     "through-a-blit": (["badge"], "badge"),
@@ -77,8 +79,11 @@ def diagnosed(tmp_path_factory, x_display):
     )
     for name, alter in ALTERED_GOLDENS.items():
         save_png(workspace / f"{name}.png", np.ascontiguousarray(alter(load_rgb(CUBE.golden))))
+    marked = load_rgb(workspace / "layers.png").copy()
+    marked[0, 0] ^= 16
+    save_png(workspace / "marked.png", marked)
     workspace.write("sabotage", SABOTAGE)
-    layered = {"trace": "layers.trace", "golden": "layers.png"}
+    layered = {"trace": "layers.trace", "golden": "layers.png", "target_call": marks["swap"][1]}
 
     def dropping(numbers):
         return f"ignore-calls={','.join(map(str, numbers))}"
@@ -99,6 +104,10 @@ def diagnosed(tmp_path_factory, x_display):
         row(CUBE, name="blank", options="ignore-calls=293-317/draw"),
         row(BLOOM, name="off-by-one", target_call=BLOOM.swaps[7]),
         row(MISSING_TOWER, name="mid-frame", target_call=SKYLINE.target),
+        # Only the depth of this clear reaches the picture.
+        row(CUBE, name="depth", options=dropping([CUBE_CLEAR])),
+        # The next frame is right, but the golden matches no frame, as if it came from another GPU.
+        {**layered, "name": "still", "golden": "marked.png", "threshold": 1, "options": dropping(marks["seen"][1:2])},
         row(CUBE, name="flaky", golden="flipped.png"),
         row(CUBE, name="race"),
         row(CUBE, name="broken", golden="flipped.png"),
@@ -143,11 +152,30 @@ def test_a_fault_that_snapshots_hide_is_found_one_probe_at_a_time(diagnosed):
     assert "Timing" in record_of(diagnosed, "race")["facts"]
 
 
-@pytest.mark.parametrize("case", [*ALTERED_GOLDENS, "blank", "off-by-one", "flaky"])
+@pytest.mark.parametrize("case", [*ALTERED_GOLDENS, "off-by-one", "flaky"])
 def test_other_diagnoses(diagnosed, case):
     cells = diagnosed.rows[case]
     assert cells["diagnosis"].startswith(f"{case}:")
     assert (cells["status"], cells["first_bad_call"]) == ("fail", "")
+
+
+def test_a_blank_picture_is_searched_too(diagnosed):
+    cells = diagnosed.rows["blank"]
+    assert cells["diagnosis"].startswith("blank:")
+    assert cells["first_bad_call"] == str(CUBE_BACKDROP)
+
+
+def test_the_reference_tells_that_a_flip_is_the_goldens(diagnosed):
+    assert "suspect the golden" in record_of(diagnosed, "flipped")["facts"]["Reference"]
+
+
+def test_a_difference_that_colour_does_not_carry_is_mentioned(diagnosed):
+    assert record_of(diagnosed, "depth")["facts"]["Earlier difference"].startswith(f"Call {CUBE_CLEAR}, glClear")
+    assert "Earlier difference" not in record_of(diagnosed, "tower")["facts"]
+
+
+def test_a_fault_in_a_still_scene_is_no_off_by_one(diagnosed):
+    assert blamed(diagnosed, "still") == diagnosed.marks["seen"][1]
 
 
 def test_off_by_one_names_the_call_to_use(diagnosed):
@@ -198,11 +226,13 @@ def test_the_call_is_found_in_the_capture(diagnosed):
     assert "not replayed" in record_of(diagnosed, "tower")["facts"]["Event in the capture"]
 
 
-def test_the_commands_reproduce_the_pictures(diagnosed):
+def test_the_commands_reproduce_the_pictures_with_or_without_a_display(diagnosed):
     folder = diagnosed / "results/pairs/tint/zink/diagnosis"
     *replays, _ = record_of(diagnosed, "tint")["commands"]
-    for role, line in zip(("actual", "reference"), replays, strict=True):
-        subprocess.run(line, shell=True, cwd=diagnosed.root, check=True, capture_output=True)
+    displays = {"actual": "", "reference": diagnosed.env["DISPLAY"]}
+    for (role, display), line in zip(displays.items(), replays, strict=True):
+        env = os.environ | {"DISPLAY": display}
+        subprocess.run(line, shell=True, cwd=diagnosed.root, env=env, check=True, capture_output=True)
         again = load_rgb(max((folder / "again" / role).glob("*.png")))
         assert np.array_equal(again, load_rgb(folder / f"after-{role}.png"))
 

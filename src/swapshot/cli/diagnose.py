@@ -7,6 +7,7 @@ import typer
 from swapshot.cli.options import Backends, Cases, Tags, selection_of
 from swapshot.cli.run import DryRun, Jobs, Profile, Reference, Repeat, SnakemakeArguments, Verbose, arguments_for
 from swapshot.records.diagnosis import USUAL_REPEATS, Question
+from swapshot.records.errors import UsageError
 from swapshot.run.order import Order, hand_over
 
 
@@ -27,6 +28,8 @@ def diagnose(
     verbose: Verbose = False,
 ) -> None:
     """Find out why a picture is wrong, and at which call it first goes wrong."""
+    if passing and not repeat:
+        raise UsageError("--passing compares repeated replays, so it needs a --repeat of 1 or more.")
     order = Order(
         selection=selection_of(cases, backends, tags),
         redo=redo,

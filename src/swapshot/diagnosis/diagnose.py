@@ -14,6 +14,7 @@ from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.subject import Subject
 from swapshot.diagnosis.transforms import transformed
 from swapshot.host.display import display
+from swapshot.images.files import Pixels
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
 from swapshot.records.errors import StepError
 from swapshot.records.files import read_json, write_text
@@ -29,7 +30,8 @@ def diagnose(spec: DiagnosisSpec) -> DiagnosisRecord:
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     record = replace(record, question=spec.question, commands=(*record.commands, _command(spec)))
-    lines = [record.text, "", *(f"{label}: {fact}" for label, fact in record.facts.items()), "", *record.commands]
+    facts = [f"{label}: {fact}" for label, fact in record.facts.items()]
+    lines = [record.text, "", *facts, "", "To reproduce it, in the workspace:", *record.commands]
     write_text(spec.folder / "diagnosis.txt", "\n".join(lines) + "\n")
     return record
 
@@ -41,8 +43,7 @@ def _explain(subject: Subject) -> DiagnosisRecord:
     steady = steadiness(subject, repetitions)
     if read_json(subject.spec.score.record, ScoreRecord).image != "mismatch":
         return DiagnosisRecord(text=f"stable: {steady}")
-    found = _explain_steady_fault(subject)
-    return replace(found, facts=found.facts | {"Repeats": steady})
+    return _noting(_explain_steady_fault(subject), "Repeats", steady)
 
 
 def _explain_steady_fault(subject: Subject) -> DiagnosisRecord:
@@ -59,33 +60,50 @@ def _explain_steady_fault(subject: Subject) -> DiagnosisRecord:
 
 def _without_reference(subject: Subject, why: str) -> DiagnosisRecord:
     lack = f"There is no usable reference to search against: {why}"
-    if found := off_by_one(subject) or transformed(subject):
-        return replace(found, facts=found.facts | {"Reference": lack})
+    if found := off_by_one(subject):
+        found = _noting(
+            found, "Doubt", "A frame that this backend left undrawn, or spoilt in a still scene, looks so too."
+        )
+    if found := found or transformed(subject):
+        return _noting(found, "Reference", lack)
     return DiagnosisRecord(text=f"unexplained: no neighbouring swap and no simple transform fits the golden. {lack}")
 
 
 def _with_reference(subject: Subject, reference: Side, path: Path) -> DiagnosisRecord:
     picture, name = subject.load(path), reference.name
     is_right = subject.likeness(path).matches
-    # If the reference draws the golden at this very call, a neighbour fits only because the scene stands still.
-    if found := (None if is_right else off_by_one(subject)) or transformed(subject):
-        return found
-    if picture.shape != subject.actual.shape:
+    differs = beyond_noise(subject.actual, picture, subject.criteria).any()
+    if is_right:
+        opinion = f"{name} matches the golden."
+    elif differs:
+        opinion = f"{name} does not match the golden either, so the fault may be {name}'s."
+    else:
+        opinion = f"{name} draws the same picture as this backend, so suspect the golden or the target."
+
+    simple = off_by_one(subject, path) or transformed(subject)
+    comparable = picture.shape == subject.actual.shape
+    # That a picture is blank is plain to see, and does not tell where it was lost.
+    if differs and comparable and (not simple or simple.text.startswith("blank")):
+        found = diverges(subject, reference, path)
+        return _noting(replace(found, text=f"{simple.text} It {found.text}") if simple else found, "Reference", opinion)
+    if simple:
+        return _noting(simple, "Reference", opinion)
+    if not comparable:
         sizes = " and ".join(f"{one.shape[1]}x{one.shape[0]}" for one in (subject.actual, picture))
         why = f"the pictures of this backend and of {name} are {sizes}. Set the case's `width` and `height`."
         return DiagnosisRecord(text=f"unexplained: there is no usable reference to search against: {why}")
-    if beyond_noise(subject.actual, picture, subject.criteria).any():
-        found = diverges(subject, reference, path)
-        verdict = "matches the golden" if is_right else "does not match the golden either, so it may be the wrong one"
-        return replace(found, facts=found.facts | {"Reference": f"{name} {verdict}."})
+    return _like_the_reference(subject, name, picture, is_right)
+
+
+def _like_the_reference(subject: Subject, name: str, picture: Pixels, is_right: bool) -> DiagnosisRecord:
     exhibits = (
         subject.exhibit(f"On {name}", "reference.png", picture),
         *subject.exhibit_difference(f"Difference from {name}", "difference.png", subject.actual, picture),
     )
     if is_right:
         text = (
-            f"unexplained: {name} matches the golden, and this picture differs from its picture only by the noise "
-            "between correct drivers. Loosen the thresholds, or give this backend its own golden."
+            f"unexplained: {name} matches the golden, and the difference from its picture is too faint or scattered "
+            "to tell from noise. If it looks harmless, loosen the thresholds or give this backend its own golden."
         )
     else:
         text = (
@@ -93,6 +111,10 @@ def _with_reference(subject: Subject, reference: Side, path: Path) -> DiagnosisR
             "If that picture is right, use `swapshot accept`."
         )
     return DiagnosisRecord(text=text, pictures=exhibits)
+
+
+def _noting(record: DiagnosisRecord, label: str, fact: str) -> DiagnosisRecord:
+    return replace(record, facts=record.facts | {label: fact})
 
 
 def _command(spec: DiagnosisSpec) -> str:

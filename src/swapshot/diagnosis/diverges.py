@@ -70,6 +70,11 @@ def _remarks(trail: Trail, probes: Probes) -> dict[str, str]:
     if trail.unseen:
         numbers = ", ".join(str(write.call) for write in reversed(trail.unseen[:10]))
         remarks["Not visible"] = f"No snapshot shows the result of these calls, so any may be the cause: {numbers}."
+    if earlier := _earlier_difference(trail, probes):
+        remarks["Earlier difference"] = (
+            f"Call {earlier.call}, {earlier.name} into {earlier.surface}, differs too. No colour leads from it to the "
+            "picture, but depth, stencil or a wrong binding may."
+        )
     if trail.doubts:
         remarks["Doubt"] = "Not every step from this call to the picture was probed; it may be painted over."
     if probes.disturbed:
@@ -77,6 +82,14 @@ def _remarks(trail: Trail, probes: Probes) -> dict[str, str]:
             "The fault goes away when one replay takes many snapshots, which hints at a missing barrier."
         )
     return remarks
+
+
+def _earlier_difference(trail: Trail, probes: Probes) -> Write | None:
+    """The first write of the frame that was seen to differ, if the trail does not end there."""
+    blamed = trail.first_bad
+    differing = (write for write, mask in probes.masks.items() if mask is not None and mask.any())
+    earlier = [w for w in differing if w.frame == blamed.frame and w.call < blamed.call and w not in probes.guessed]
+    return min(earlier, key=lambda write: write.call, default=None)
 
 
 def _pictures(subject: Subject, probes: Probes, write: Write | None, when: str) -> list[Exhibit]:

@@ -33,7 +33,7 @@ def steadiness(subject: Subject, repetitions: tuple[Repetition, ...]) -> str:
     if first.picture:
         kept = judged(subject.actual, subject.criteria)
         most = max(int(((subject.load(r.picture) != subject.actual).any(axis=2) & kept).sum()) for r in again)
-        pictures = f"agree to within noise, in up to {most:,} pixels" if most else "give the same picture"
+        pictures = f"differ only by noise, in up to {most:,} pixels" if most else "give the same picture"
     captures = " Their captures have the same counts and thumbnails." if first.capture and first.capture.events else ""
     return f"{len(repetitions)} replays {pictures}.{captures}"
 

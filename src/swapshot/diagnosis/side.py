@@ -11,6 +11,8 @@ from swapshot.replayers.protocol import Request, Shot
 from swapshot.replayers.registry import replayer_named
 from swapshot.replayers.replay import run
 
+_DISPLAY_IF_NONE = '$([ "$DISPLAY" ] || echo xvfb-run -a)'
+
 
 def is_circumstance(error: StepError) -> bool:
     """Whether a replay failed for a reason that says nothing about the trace or the driver."""
@@ -50,4 +52,5 @@ class Side:
             return ""
         command = self.replayer.command(replace(self.request, shots=tuple(shots), folder=folder))
         variables = [f"{key}={value}" for key, value in (backend.env | command.env).items()]
-        return f"mkdir -p {shlex.quote(str(folder))} && {shlex.join(['env', *variables, *command.argv])}"
+        replay = shlex.join(["env", *variables, *command.argv])
+        return f"mkdir -p {shlex.quote(str(folder))} && {_DISPLAY_IF_NONE} {replay}"

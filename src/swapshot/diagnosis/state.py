@@ -31,7 +31,7 @@ def compare_state(subject: Subject, reference: Side, call: int) -> tuple[dict[st
     text = "".join(f"{key}\n  {subject.own.name}: {one}\n  {reference.name}: {other}\n" for key, one, other in found)
     files.append(subject.exhibit_text(f"State that differs after call {call}", "state.txt", text))
     more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
-    return {_LABEL: ", ".join(key for key, _, _ in found[:_MOST_NAMED]) + more}, tuple(files)
+    return {_LABEL: "; ".join(key for key, _, _ in found[:_MOST_NAMED]) + more}, tuple(files)
 
 
 def _state(side: Side, call: int) -> State | None:

@@ -8,7 +8,7 @@ from swapshot.records.files import digest_of
 from swapshot.replayers.registry import replayer_named
 
 # Raise a step's number when a change to its code can change a result that it has already written.
-_REVISIONS = {"repeat": 1, "diagnose": 1}
+_REVISIONS = {"repeat": 1, "diagnose": 2}
 
 
 def record_of(pair: Pair) -> str:
@@ -57,7 +57,7 @@ def _obstacle(plan: Plan, steps: Steps, name: str) -> str:
         return f"{name} is the reference itself. Give --reference another backend."
     if replayer_named(backends[name].replayer).FORMAT != replayer_named(own.replayer).FORMAT:
         return f"{name} replays another trace format. Give --reference another backend."
-    return ""
+    return " ".join(build_of(plan, name).absent)  # without its build, it would replay on some other driver
 
 
 def _reference(plan: Plan, pair: Pair, steps: Steps, name: str) -> Reference:
