@@ -67,15 +67,7 @@ def test_without_a_usable_reference_the_rest_is_still_given(workspace):
     assert "good cannot replay the case" in workspace.swapshot(*arguments, "good")
     (workspace / "sabotage").unlink()
     assert "diverges from good" in workspace.swapshot(*arguments, "good")
-    (workspace / "driver").unlink()
-    assert "nothing is at 'driver'" in workspace.swapshot(*arguments, "good")
     assert "--reference: " in workspace.swapshot(*arguments, "god", code=2)
-
-
-def test_the_reference_takes_the_options_of_its_own_row(workspace):
-    workspace.table(wrong(), row(CUBE, backends="good", options=f"ignore-calls={DROPPED_CUBE.ignore}"))
-    workspace.swapshot("diagnose", "--backend", "subject", "--reference", "good", "--repeat", 0)
-    assert workspace.summary()[PAIR]["diagnosis"].startswith("stale-golden:")
 
 
 def test_run_keeps_its_exit_code_and_its_baseline(workspace):

@@ -72,8 +72,8 @@ def _remarks(trail: Trail, probes: Probes) -> dict[str, str]:
         remarks["Not visible"] = f"No snapshot shows the result of these calls, so any may be the cause: {numbers}."
     if earlier := _earlier_difference(trail, probes):
         remarks["Earlier difference"] = (
-            f"Call {earlier.call}, {earlier.name} into {earlier.surface}, differs too. No colour leads from it to the "
-            "picture, but depth, stencil or a wrong binding may."
+            f"Call {earlier.call}, {earlier.name} into {earlier.surface}, differs too. Its colours were not seen to "
+            "reach the picture, but depth, stencil or a wrong binding may."
         )
     if trail.doubts:
         remarks["Doubt"] = "Not every step from this call to the picture was probed; it may be painted over."
