@@ -42,7 +42,7 @@ setup:
 	@tools/install-lavapipe .venv/lavapipe
 
 setup-test: setup
-	@tools/install-debian-packages tools/debian-test*.txt
+	@tools/install-debian-packages tools/debian-test.txt
 	@$(MAKE) --silent .venv/installed-test
 	@tools/fetch-adbd .venv/adbd
 
