@@ -13,7 +13,7 @@ expect.set_options(timeout=30_000)
 def chromium():
     """One context for all pages, which then open faster."""
     program = shutil.which("chromium")
-    assert program, "chromium is not on PATH: install the packages in tools/debian-test-browser.txt"
+    assert program, "chromium is not on PATH: install the packages in tools/debian-test.txt"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=_FLAGS)
         yield browser.new_context(viewport={"width": 1400, "height": 900})
