@@ -75,7 +75,8 @@ class Workspace:
 
     def start(self, *arguments, program="swapshot"):
         return subprocess.Popen(
-            [BIN / program, *map(str, arguments)],
+            # A test run in the background inherits an ignored SIGINT, which would make Ctrl-C do nothing.
+            ["env", "--default-signal=INT", BIN / program, *map(str, arguments)],
             cwd=self.root,
             env=self.env | {"PATH": f"{self / 'bin'}:{self.env['PATH']}"},
             stdout=subprocess.PIPE,
