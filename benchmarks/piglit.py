@@ -19,7 +19,8 @@ from swapshot.traces.index import summarise
 
 TRACES = 30
 ROUNDS = 3
-FRAMES = {"cube": 600, "skyline": 200, "bloom": 140}  # about a second on llvmpipe
+# About a second on llvmpipe. Not bloom: in a long replay of it, Mesa 22.3 has corrupted its heap and hung.
+FRAMES = {"cube": 900, "skyline": 280}
 PROGRAMS = Path(__file__).parents[1] / "examples/programs"
 SWAPSHOT = [str(Path(sys.executable).with_name("swapshot")), "run", "-j", "2"]
 
@@ -33,7 +34,7 @@ def measure() -> list[tuple[str, str, str]]:
         env = os.environ | {"GALLIUM_DRIVER": "llvmpipe", "PIGLIT_SOURCE_DIR": str(piglit)}
 
         def run(argv: list[str]) -> None:
-            subprocess.run(argv, cwd=folder, env=env, check=True, capture_output=True)
+            subprocess.run(argv, cwd=folder, env=env, check=True, capture_output=True, timeout=90)
 
         last_swaps = {f"t{index:02}": _record(folder, index, run) for index in range(TRACES)}
         bare = [
@@ -76,10 +77,10 @@ def _record(folder: Path, index: int, run: Callable[[list[str]], None]) -> int:
     """Record a demo program for a number of frames that no other trace has, and give its last swap."""
     program = list(FRAMES)[index % len(FRAMES)]
     sources = shutil.copytree(PROGRAMS, folder / "programs", dirs_exist_ok=True)
-    header = (PROGRAMS / "stage.h").read_text().replace("FRAMES = 12", f"FRAMES = {FRAMES[program] + index // 3}")
+    header = (PROGRAMS / "stage.h").read_text().replace("FRAMES = 12", f"FRAMES = {FRAMES[program] + index // 2}")
     (sources / "stage.h").write_text(header)
     run(f"gcc -o scene programs/{program}.c programs/stage.c -lEGL -lGL -lX11 -lm".split())
-    run(f"apitrace trace --api {'gl' if program == 'bloom' else 'egl'} -o t{index:02}.trace ./scene".split())
+    run(f"apitrace trace --api egl -o t{index:02}.trace ./scene".split())
     return summarise(folder / f"t{index:02}.trace").swaps[-1]
 
 

@@ -38,6 +38,8 @@ def main(shape: type[S], work: Callable[[S], Record]) -> None:
         sys.exit(1)  # the status file says why
     except KeyboardInterrupt:
         sys.exit(130)
+    sys.stdout.flush()
+    os._exit(0)  # all is written, and Python's own clean-up is a tenth of a small step
 
 
 def run_step(spec: S, work: Callable[[S], R]) -> R:

@@ -45,7 +45,8 @@ class Run:
         self._follows: Order | None = None
         atexit.register(self._leave)
         with _explained():
-            load_rules()  # a mistake in the user's triage rules must not wait for a failure
+            if layout.TRIAGE_RULES.exists():
+                load_rules()  # a mistake in them must not wait for a failure
             self._display.enter_context(display())
             self._plan = make_plan(overrides)
             self._stage = stage_for(self._plan, order)

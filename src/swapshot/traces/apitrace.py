@@ -32,7 +32,8 @@ SWAPS = frozenset(
     }
 )
 
-_LANDMARKS = "--calls=*/fbo,*/draw"
+_SWAPS_AND_BINDINGS = "--calls=*/fbo"
+_LANDMARKS = f"{_SWAPS_AND_BINDINGS},*/draw"
 _CONTEXT_CALLS = "--grep=^(?:egl|wgl|CGL|glX|gl(?:Bind|Delete)?Frame)"
 # A program may probe with one context before it makes the one that it uses.
 _START_UP = "--calls=0-5000"
@@ -62,11 +63,11 @@ class ApitraceReader:
                     if wanted is not None and (wanted := wanted - 1) == 0:
                         return
 
-    def landmarks(self) -> Generator[Landmark, None, None]:
+    def landmarks(self, draws: bool = True) -> Generator[Landmark, None, None]:
         self._learn_api()
         threads = set()
         on_an_fbo: set[int] = set()  # threads, going by their last binding alone
-        with closing(self._dump.calls(_LANDMARKS)) as calls:
+        with closing(self._dump.calls(_LANDMARKS if draws else _SWAPS_AND_BINDINGS)) as calls:
             for call in calls:
                 threads.add(call.thread)
                 self.in_order = len(threads) == 1

@@ -32,3 +32,7 @@ def missing_program(program: str, name: object) -> StepError:
         blame="config",
         remedy=f"Install it, on Debian with `apt-get install {program}`.",
     )
+
+
+def changed(name: str) -> StepError:
+    return unreadable(f"{name} changed after the run began.", "Run again.")

@@ -27,7 +27,8 @@ def map_swap(spec: MapSpec) -> MapRecord:
 def find_target(reader: Reader, name: str, call: int | None, swap: int | None) -> Target:
     """Read the trace as far as the target needs."""
     search = _Search(call, swap)
-    with closing(reader.landmarks()) as landmarks:
+    # A draw is only a place to stop at, and after the last swap the replay can as well run to its end.
+    with closing(reader.landmarks(draws=call is not None or swap is not None)) as landmarks:
         for landmark in landmarks:
             search.see(landmark)
             if search.is_settled(reader.in_order):

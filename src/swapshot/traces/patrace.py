@@ -78,7 +78,7 @@ class PatraceReader:
                     return
                 yield Call(record.number, record.thread, record.name)
 
-    def landmarks(self) -> Generator[Landmark, None, None]:
+    def landmarks(self, draws: bool = True) -> Generator[Landmark, None, None]:
         """As paretrace counts them: not swaps of pbuffers, and nothing of threads that it does not replay."""
         state = _State()
         only_thread = None if self.header.get("multiThread") else self.header.get("defaultTid", 0)

@@ -44,7 +44,8 @@ class Reader(Protocol):
 
     def calls(self, first: int = 0, last: int | None = None) -> Generator[Call, None, None]: ...
 
-    def landmarks(self) -> Generator[Landmark, None, None]: ...
+    def landmarks(self, draws: bool = True) -> Generator[Landmark, None, None]:
+        """Without `draws`, it may leave those out."""
 
     def is_fbo_bound(self, swap: Landmark) -> bool: ...
 
