@@ -19,24 +19,30 @@ from swapshot.traces.index import summarise
 
 TRACES = 30
 ROUNDS = 3
-# About a second on llvmpipe. Not bloom: in a long replay of it, Mesa 22.3 has corrupted its heap and hung.
-FRAMES = {"cube": 900, "skyline": 280}
+# Frames for about a second on llvmpipe. Not bloom: in a long replay of it, Mesa 22.3 has corrupted its heap and hung.
+ON_BOTH_CORES = {"cube": 900, "skyline": 280}
+ON_ONE_CORE = {"cube": 650, "skyline": 280}
 PROGRAMS = Path(__file__).parents[1] / "examples/programs"
 SWAPSHOT = [str(Path(sys.executable).with_name("swapshot")), "run", "-j", "2"]
 
 
 def measure() -> list[tuple[str, str, str]]:
+    """llvmpipe spreads one replay over all cores. Without its threads a replay keeps one busy, as on a GPU."""
+    return race("one core", ON_ONE_CORE, {"LP_NUM_THREADS": "0"}) + race("both cores", ON_BOTH_CORES, {})
+
+
+def race(cores: str, frames: dict[str, int], variables: dict[str, str]) -> list[tuple[str, str, str]]:
     piglit = next(Path("/usr/lib").glob("*/piglit"))
     replayer = ["/usr/bin/python3", str(piglit / "bin/replayer.py"), "compare", "yaml", "-y", "traces.yml"]
     replayer += ["-d", "llvmpipe", "-p", ".", "-o", "piglit"]
     with TemporaryDirectory() as name, display(), ThreadPoolExecutor(2) as two_at_a_time:
         folder = Path(name)
-        env = os.environ | {"GALLIUM_DRIVER": "llvmpipe", "PIGLIT_SOURCE_DIR": str(piglit)}
+        env = os.environ | variables | {"GALLIUM_DRIVER": "llvmpipe", "PIGLIT_SOURCE_DIR": str(piglit)}
 
         def run(argv: list[str]) -> None:
             subprocess.run(argv, cwd=folder, env=env, check=True, capture_output=True, timeout=90)
 
-        last_swaps = {f"t{index:02}": _record(folder, index, run) for index in range(TRACES)}
+        last_swaps = {f"t{index:02}": _record(folder, index, frames, run) for index in range(TRACES)}
         bare = [
             f"eglretrace --headless -b -s {case}- -S {call} {case}.trace".split() for case, call in last_swaps.items()
         ]
@@ -60,7 +66,7 @@ def measure() -> list[tuple[str, str, str]]:
         return f"{a / b:.2f} ({a:.1f} s against {b:.1f} s)"
 
     return [
-        ("30 traces, cold, against piglit", "at most 1", ratio("cold", "piglit")),
+        (f"30 traces whose replays use {cores}, cold, against piglit", "at most 1", ratio("cold", "piglit")),
         ("The same against bare eglretrace, two at a time", "toward 1.15", ratio("cold", "bare")),
         ("Again with nothing changed, against piglit", "at most 0.2", ratio("again", "piglit")),
         ("One threshold changed, against piglit", "at most 0.25", ratio("threshold", "piglit")),
@@ -73,11 +79,11 @@ def _time(times: dict[str, list[float]], name: str, work: Callable[[], object]) 
     times.setdefault(name, []).append(perf_counter() - start)
 
 
-def _record(folder: Path, index: int, run: Callable[[list[str]], None]) -> int:
+def _record(folder: Path, index: int, frames: dict[str, int], run: Callable[[list[str]], None]) -> int:
     """Record a demo program for a number of frames that no other trace has, and give its last swap."""
-    program = list(FRAMES)[index % len(FRAMES)]
+    program = list(frames)[index % len(frames)]
     sources = shutil.copytree(PROGRAMS, folder / "programs", dirs_exist_ok=True)
-    header = (PROGRAMS / "stage.h").read_text().replace("FRAMES = 12", f"FRAMES = {FRAMES[program] + index // 2}")
+    header = (PROGRAMS / "stage.h").read_text().replace("FRAMES = 12", f"FRAMES = {frames[program] + index // 2}")
     (sources / "stage.h").write_text(header)
     run(f"gcc -o scene programs/{program}.c programs/stage.c -lEGL -lGL -lX11 -lm".split())
     run(f"apitrace trace --api egl -o t{index:02}.trace ./scene".split())

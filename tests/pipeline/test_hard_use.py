@@ -64,3 +64,17 @@ def test_random_kills_and_a_full_disk_change_no_verdict(workspace):
     assert "space" in done.stdout
     assert "Traceback" not in done.stdout, done.stdout
     assert verdicts(workspace) == undisturbed
+
+
+def test_a_run_whose_output_nobody_reads_still_ends(workspace):
+    workspace.table(row(CUBE))
+    workspace.write("sabotage", "while [ ! -f unread ]; do sleep 0.1; done; exit 3")
+    with workspace.start("run") as run:
+        wait_until((workspace / "replays.txt").exists)
+        run.stdout.close()
+        workspace.write("unread", "")
+        try:
+            assert run.wait(120) == 1
+        finally:
+            run.kill()
+    assert workspace.statuses() == {"cube/llvmpipe": "error"}

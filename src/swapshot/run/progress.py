@@ -1,6 +1,7 @@
 """Show Snakemake's log as one line for each replay and each failure, under a bar on a terminal."""
 
 import logging
+from contextlib import suppress
 from typing import Any
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
@@ -41,6 +42,11 @@ class ShortOutput(logging.Handler):
         super().close()
 
     def emit(self, record: logging.LogRecord) -> None:
+        # If the reader has gone, rich exits. In one of Snakemake's threads, that would leave a job running for ever.
+        with suppress(OSError, SystemExit):
+            self._show(record)
+
+    def _show(self, record: logging.LogRecord) -> None:
         facts: dict[str, Any] = vars(record)
         match facts.get("event"):
             case "run_info":
