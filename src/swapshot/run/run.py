@@ -1,6 +1,7 @@
 """One invocation of Snakemake. All that touches Snakemake's internals is here, which is why its version is pinned."""
 
 import atexit
+import gc
 import logging
 import os
 import signal
@@ -10,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import snakemake.jobs
 from snakemake.logging import logger
 
 from swapshot.host.display import display
@@ -39,6 +41,7 @@ class Run:
         if order.short_output:
             self._output.take_over(logger)
         logging.raiseExceptions = False  # on a full disk, each line of Snakemake's log would print a traceback
+        _keep_the_job_graph_linear()
         self._held = ExitStack()
         self._display = self._held.enter_context(ExitStack())
         self._locked = self._finished = self._interrupted = False
@@ -147,6 +150,12 @@ class Run:
         if self._follows:
             self._workflow._snakemake_tmp_dir.cleanup()  # its own exit handler will not run
             hand_over(self._follows, self._follows.arguments)
+
+
+def _keep_the_job_graph_linear() -> None:
+    # Snakemake asks this of each input of `rule all` by searching all the others. No rule here has a pipe or a service.
+    snakemake.jobs.Job.is_pipe_or_service_input = lambda *_: False
+    gc.set_threshold(100_000)  # the graph is millions of objects that all stay alive
 
 
 @contextmanager
