@@ -21,7 +21,7 @@ TRACES = 30
 ROUNDS = 3
 # Frames for about a second on llvmpipe. Not bloom: in a long replay of it, Mesa 22.3 has corrupted its heap and hung.
 ON_BOTH_CORES = {"cube": 900, "skyline": 280}
-ON_ONE_CORE = {"cube": 650, "skyline": 280}
+ON_ONE_CORE = {"cube": 400, "skyline": 125}
 PROGRAMS = Path(__file__).parents[1] / "examples/programs"
 SWAPSHOT = [str(Path(sys.executable).with_name("swapshot")), "run", "-j", "2"]
 
