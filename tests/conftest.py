@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from swapshot.host.display import display
+from swapshot.records.specs import RenderDocSettings
+from swapshot.renderdoc.install import find
 from tests.pipeline.workspace import Workspace
 
 settings.register_profile(
@@ -18,6 +20,12 @@ os.environ |= {
     "ANDROID_ADB_SERVER_PORT": "1",
     "ADBUTILS_ADB_PATH": "/bin/false",
 }
+
+
+def pytest_runtest_setup(item):
+    """Only a machine with conda can have lavapipe. In CI, its tests run, and fail without it."""
+    if item.get_closest_marker("lavapipe") and not os.environ.get("CI") and not find(RenderDocSettings()).vulkan_icd:
+        pytest.skip("conda-forge's lavapipe is absent: install micromamba, then `make setup`")
 
 
 @pytest.fixture(scope="session")

@@ -104,6 +104,7 @@ def test_a_capture_that_changed_or_went_needs_a_new_replay(phone, tmp_path):
     assert not Path(spec.rdc).exists()
 
 
+@pytest.mark.lavapipe
 def test_vulkan_is_validated_on_its_phone_and_a_lost_link_is_no_verdict(phone, tmp_path):
     before = phone.state()
     spec = captured(tmp_path, backend("DirectVulkan"))

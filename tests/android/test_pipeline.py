@@ -27,6 +27,7 @@ def launches(rig):
     return sum(len(phone.launches()) for phone in rig.phones)
 
 
+@pytest.mark.lavapipe
 def test_an_imported_manifest_runs_on_two_phones_and_both_backends_to_valid_captures(rig, workspace):
     phones = [rig.add_phone(), rig.add_phone()]
     before = [phone.state() for phone in phones]

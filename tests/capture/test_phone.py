@@ -43,6 +43,7 @@ def test_gles_on_the_chosen_phone_with_a_renamed_app(capture, rig, phone):
     assert (everything_on(chosen), phone.launches()) == (before, [])
 
 
+@pytest.mark.lavapipe
 def test_vulkan_is_validated_on_the_phone_and_kept_files_go_with_a_restore(capture, phone):
     before = everything_on(phone)
 
@@ -61,6 +62,7 @@ def test_vulkan_is_validated_on_the_phone_and_kept_files_go_with_a_restore(captu
     assert everything_on(phone) == before
 
 
+@pytest.mark.lavapipe
 def test_kept_state_outlasts_the_validation_and_goes_with_the_next_capture(capture, phone):
     before = everything_on(phone)
     flags = ["--keep-device-state", "--no-setup-renderdoc", "--soft-memory-limit", 64]

@@ -33,6 +33,7 @@ def test_fixed_function_gl_is_unsupported(corpora, name, call):
     assert is_plain_picture(spec, trace, call)
 
 
+@pytest.mark.lavapipe
 def test_zink_tells_glxgears_frame_from_the_one_before(corpora):
     """The two differ in 200 pixels, for an SSIM of 0.9955."""
     trace = unpacked(corpora, "glxgears")
@@ -42,6 +43,7 @@ def test_zink_tells_glxgears_frame_from_the_one_before(corpora):
     assert verdict_on(capture(trace, ZINK, call=8203, folder="early", capture_frame=309)).verdict == "invalid"
 
 
+@pytest.mark.lavapipe
 def test_neverball_on_zink_keeps_its_picture_whether_or_not_it_crashes_under_renderdoc(corpora):
     trace = unpacked(corpora, "neverball")
     spec = capture(trace, ZINK, call=78750)
@@ -55,6 +57,7 @@ def test_neverball_on_zink_keeps_its_picture_whether_or_not_it_crashes_under_ren
 @pytest.mark.parametrize(
     ("name", "verdict"), [("tri_glsl", "valid"), ("glxsimple", "valid"), ("tri", "invalid")], ids=lambda value: value
 )
+@pytest.mark.lavapipe
 def test_small_traces_on_zink(corpora, name, verdict):
     """tri has only frame 0, which is drawn into a window of 32x32."""
     assert verdict_on(capture(corpora / f"apitrace-tests/{name}.trace", ZINK)).verdict == verdict

@@ -34,7 +34,10 @@ def test_lossless_and_jpeg_thumbnails_tell_four_pixels_apart():
     assert likeness(lossless, picture[:200]) is None
 
 
-@pytest.mark.parametrize(("backend", "size"), [(LLVMPIPE, (2101, 334)), (LLVMPIPE, (251, 202)), (ZINK, (2101, 334))])
+@pytest.mark.parametrize(
+    ("backend", "size"),
+    [(LLVMPIPE, (2101, 334)), (LLVMPIPE, (251, 202)), pytest.param(ZINK, (2101, 334), marks=pytest.mark.lavapipe)],
+)
 def test_a_window_too_wide_or_of_odd_width(backend, size):
     trace = Path("rectangles.trace")
     program = [sys.executable, DRAW_WITH_CTYPES, *map(str, size)]

@@ -51,7 +51,7 @@ def of_another_frame(backend, offset):
         (CUBE, LLVMPIPE, "OpenGLES", 7, 1),
         (BLOOM, LLVMPIPE, "OpenGL", 6, 4),
         (SKYLINE, LLVMPIPE, "OpenGLES", 47, 1),  # its target is in the middle of the frame
-        (BLOOM, ZINK, "Vulkan", 6, 4),
+        pytest.param(BLOOM, ZINK, "Vulkan", 6, 4, marks=pytest.mark.lavapipe),
     ],
 )
 def test_valid(in_tmp, demo, backend, api, draws, passes):
@@ -210,6 +210,7 @@ def test_a_remote_server_of_another_version_is_named(cube):
     assert f"RenderDoc {replay_of(cube).capture.renderdoc_version} " in record.note
 
 
+@pytest.mark.lavapipe
 def test_a_vulkan_frame_that_only_clears_does_work():
     """Zink folds the clear into the start of a render pass."""
     frame = range(CUBE.swaps[TARGET_SWAP - 1] + 1, CUBE.target)

@@ -16,6 +16,7 @@ from tests.pipeline.workspace import LLVMPIPE, ZINK
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.lavapipe
 def test_the_wheel_runs_the_demo_outside_the_checkout_with_a_bare_snakemake(workspace, tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=CHECKOUT, check=True

@@ -1,6 +1,8 @@
 """A scratch workspace, driven through the real command line, whose real replays are counted."""
 
+import contextlib
 import csv
+import fnmatch
 import os
 import shlex
 import shutil
@@ -101,9 +103,13 @@ class Workspace:
         return sorted("/".join(line.partition("results/pairs/")[2].split("/")[:2]) for line in lines)
 
     def records(self):
-        """When each step's record was written."""
-        paths = (self / "results").glob("[pt]*/**/*.status.json")
-        return {str(path.relative_to(self / "results")): path.stat().st_mtime_ns for path in paths}
+        """When each step's status was written. A run may be deleting them meanwhile."""
+        times = {}
+        for folder, _, names in os.walk(self / "results"):
+            for path in (Path(folder, name) for name in fnmatch.filter(names, "[!.]*.status.json")):
+                with contextlib.suppress(FileNotFoundError):
+                    times[str(path.relative_to(self / "results"))] = path.stat().st_mtime_ns
+        return times
 
     def steps_since(self, records):
         """The steps that ran after `records()` was taken, as case/backend/step or, for a trace, as step."""
