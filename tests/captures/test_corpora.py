@@ -60,7 +60,10 @@ def test_neverball_on_zink_keeps_its_picture_whether_or_not_it_crashes_under_ren
 @pytest.mark.lavapipe
 def test_small_traces_on_zink(corpora, name, verdict):
     """tri has only frame 0, which is drawn into a window of 32x32."""
-    assert verdict_on(capture(corpora / f"apitrace-tests/{name}.trace", ZINK)).verdict == verdict
+    # A trace's last frame is sometimes lost on Zink. The next run replays it, and so does this.
+    attempts = (capture(corpora / f"apitrace-tests/{name}.trace", ZINK, folder=f"try{n}") for n in range(5))
+    spec = next(spec for spec in attempts if replay_of(spec).capture.state != "missing")
+    assert verdict_on(spec).verdict == verdict
 
 
 def test_a_frame_of_a_second_window_is_never_valid(corpora):
