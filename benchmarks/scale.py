@@ -14,7 +14,8 @@ from typing import Any
 import psutil
 
 from tests.examples.calls import CUBE
-from tests.pipeline.workspace import Workspace, row, wait_until
+from tests.pipeline.workspace import Workspace, row
+from tests.waiting import wait_until
 
 SIZES = (500, 5000)
 FIRST = "case0000"

@@ -11,7 +11,8 @@ import pytest
 
 from tests.examples.calls import CUBE, DROPPED_CUBE, MISSING_TOWER, SKYLINE
 from tests.pipeline.workspace import Workspace, row
-from tests.rig.phone import CAPTURES, MOBILEGL, apk_text, wait_until
+from tests.rig.phone import CAPTURES, MOBILEGL, apk_text
+from tests.waiting import wait_until
 
 pytestmark = [pytest.mark.android, pytest.mark.slow]
 

@@ -17,8 +17,9 @@ from swapshot.records.errors import UsageError
 from swapshot.records.phones import Phones
 from swapshot.replayers import mobilegl
 from tests.android.jobs import backend, replay
-from tests.rig.phone import MOBILEGL, apk_text, renderdoc_apk, wait_until
+from tests.rig.phone import MOBILEGL, apk_text, renderdoc_apk
 from tests.rig.rig import PORT
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.android
 

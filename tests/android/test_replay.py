@@ -7,7 +7,8 @@ from swapshot.android.layer import LIBRARY
 from swapshot.records.files import sha256_of
 from swapshot.renderdoc.options import capture_options
 from tests.android.jobs import CALL, CUBE, SWAP, backend, replay, shows_the_cube
-from tests.rig.phone import CAPTURES, MOBILEGL, RENDERDOC, TRACES, apk_text, wait_until
+from tests.rig.phone import CAPTURES, MOBILEGL, RENDERDOC, TRACES, apk_text
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.android
 

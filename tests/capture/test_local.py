@@ -12,7 +12,8 @@ import pytest
 from swapshot.host.processes import child
 from swapshot.records.files import sha256_of
 from tests.android.jobs import CALL, CUBE, GOLDEN, SWAP
-from tests.pipeline.workspace import BIN, LLVMPIPE, wait_until
+from tests.pipeline.workspace import BIN, LLVMPIPE
+from tests.waiting import wait_until
 
 PHONE_NAMES = ("--serial", "--package", "--activity", "--action")
 

@@ -8,8 +8,9 @@ from swapshot.host.processes import child
 from swapshot.records.files import sha256_of
 from swapshot.renderdoc.options import capture_options
 from tests.android.jobs import CUBE, GOLDEN, SWAP
-from tests.pipeline.workspace import BIN, wait_until
+from tests.pipeline.workspace import BIN
 from tests.rig.phone import CAPTURES, MOBILEGL, RENDERDOC, TRACES, apk_text
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.android
 

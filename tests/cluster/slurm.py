@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from swapshot.host.processes import child
-from tests.pipeline.workspace import wait_until
+from tests.waiting import wait_until
 
 _PATH = f"{os.environ['PATH']}:/usr/sbin"
 _CONF = """

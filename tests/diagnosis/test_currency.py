@@ -6,7 +6,8 @@ import signal
 import pytest
 
 from tests.examples.calls import CUBE, DROPPED_CUBE
-from tests.pipeline.workspace import LLVMPIPE, row, wait_until
+from tests.pipeline.workspace import LLVMPIPE, row
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 

@@ -10,7 +10,7 @@ import time
 import psutil
 
 from tests.examples.calls import CHECKOUT
-from tests.pipeline.workspace import wait_until
+from tests.waiting import wait_until
 
 _VERDICT = ("status", "image", "ssim", "capture", "draws", "target_swap")
 

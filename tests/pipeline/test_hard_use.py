@@ -8,7 +8,8 @@ import pytest
 
 from tests.examples.calls import BLOOM, CUBE
 from tests.pipeline.kills import kill_a_run, strays, use_demo, verdicts
-from tests.pipeline.workspace import BIN, row, wait_until
+from tests.pipeline.workspace import BIN, row
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 

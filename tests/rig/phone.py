@@ -9,13 +9,13 @@ import secrets
 import shlex
 import socket
 import subprocess
-import time
 from pathlib import Path
 
 import psutil
 
 from swapshot.host.processes import child
 from tests.rig import sandbox
+from tests.waiting import wait_until
 
 MOBILEGL = "top.mobilegl.plugin.trace"
 RENDERDOC = "org.renderdoc.renderdoccmd.arm64"
@@ -40,14 +40,6 @@ def apk_text(
 
 def renderdoc_apk(version=124):
     return apk_text(RENDERDOC, f"{RENDERDOC}.Loader", "rig/apps/renderdoccmd.py", version)
-
-
-def wait_until(holds, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := holds()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return found
 
 
 class RigPhone:

@@ -18,7 +18,8 @@ from unittest import mock
 from swapshot.host.display import display
 from swapshot.host.processes import child
 from tests.rig import sandbox
-from tests.rig.phone import RigPhone, wait_until
+from tests.rig.phone import RigPhone
+from tests.waiting import wait_until
 
 PORT = 15037
 
