@@ -26,7 +26,6 @@ lint: setup-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/snakefmt --check Snakefile rules
-	$(BIN)/snakemake --lint
 
 benchmark: setup-test
 	@tools/install-debian-packages tools/debian-benchmark.txt

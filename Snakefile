@@ -1,9 +1,12 @@
-# Replay every case on every backend, capture and validate the frame, and score the picture.
+# Replay every case on every backend, score the picture, and capture and validate its frame.
 
-from swapshot.records.layout import PAIRS, STATE, TRACES
-from swapshot.run.run import Run
+from swapshot.run.inputs import STEP, open_corpus
 
-pipeline = Run(workflow, overrides=config)
+# It reads the configuration and the cases table, and knows which records are current.
+corpus = open_corpus(workflow, config)
+
+
+configfile: "config/config.yaml"
 
 
 wildcard_constraints:
@@ -17,30 +20,19 @@ include: "rules/traces.smk"
 include: "rules/pictures.smk"
 include: "rules/captures.smk"
 include: "rules/diagnosis.smk"
+include: "rules/summary.smk"
+include: "rules/optional.smk"
 include: "rules/placement.smk"
 
 
-# With an action and no output it always runs, so the summary is written even when there is nothing else to do.
-rule all:
+rule gate:
+    """Fail unless every selected pair passes."""
     default_target: True
     input:
-        pipeline.targets,
-    log:
-        f"{STATE}/all.log",
+        summary="results/summary.csv",
+        verdict=".swapshot/run/gate.json",
+    output:
+        touch(".swapshot/run/passed"),
     localrule: True
-    conda:
-        "environment.yml"
     shell:
-        "true"
-
-
-onstart:
-    pipeline.start()
-
-
-onsuccess:
-    pipeline.finish()
-
-
-onerror:
-    pipeline.finish()
+        "{STEP}/gate.py {input.verdict:q}"

@@ -3,8 +3,8 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.pipeline.kills import kill_a_run, strays, use_demo, verdicts
-from tests.pipeline.workspace import Workspace
+from tests.support.kills import kill_a_run, strays, use_demo, verdicts
+from tests.support.workspace import Workspace
 
 KILLS = 30
 

@@ -2,23 +2,20 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-import msgspec
-
 from swapshot.host.display import display
 from swapshot.records.files import read_json, sha256_of
 from swapshot.records.outputs import MapRecord
 from swapshot.records.specs import MapSpec, TraceSource
+from tests.support.scripts import command_for
 
 ROUNDS = 3
 FRAMES = 2000
 CALLS_PER_FRAME = 1001
-STEP = Path(__file__).parents[1] / "scripts/map_swap.py"
 # Each frame has 50 draws, with 19 changes of state before each.
 PROGRAM = r"""
 #include <EGL/egl.h>
@@ -84,7 +81,7 @@ def _spec(trace: Path, call: int | None) -> MapSpec:
 
 
 def _step(spec: MapSpec) -> list[str]:
-    return [sys.executable, str(STEP), msgspec.json.encode(spec).decode()]
+    return list(command_for("map_swap", spec))
 
 
 def _seconds(argv: list[str]) -> float:

@@ -8,13 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cramjam
-import msgspec
 
 from swapshot.records.files import read_json
 from swapshot.records.outputs import MapRecord
 from swapshot.records.specs import MapSpec, TraceSource
+from tests.support.scripts import command_for
 
-STEP = Path(__file__).parents[1] / "scripts/map_swap.py"
 FUNCTIONS = ("glUniform1f", "glDrawArrays", "glBufferData", "eglSwapBuffers")
 UNIFORM, DRAW, UPLOAD, SWAP = (struct.pack("<HH", key, 0) for key in range(1, 5))
 
@@ -35,7 +34,7 @@ def _read(frames: int) -> tuple[float, float]:
         trace = Path(name, "large.pat")
         _write(trace, frames)
         spec = MapSpec(digest="", record=f"{name}/map.json", source=TraceSource(path=str(trace), sha256="unused"))
-        argv = [sys.executable, str(STEP), msgspec.json.encode(spec).decode()]
+        argv = command_for("map_swap", spec)
         _, status, usage = os.wait4(os.posix_spawn(sys.executable, argv, os.environ), 0)
         assert status == 0
         assert read_json(spec.record, MapRecord).target.swap == frames - 1

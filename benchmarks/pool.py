@@ -19,7 +19,7 @@ def measure() -> list[tuple[str, str, str]]:
 
 
 def _seconds(phones: int) -> float:
-    rigs = importlib.import_module("tests.rig.rig")  # it has no types
+    rigs = importlib.import_module("tests.support.rig.rig")  # it has no types
     with TemporaryDirectory() as scratch, rigs.Rig(Path(scratch, "rig")) as rig:
         for _ in range(phones):
             rig.add_phone().misbehave("slow", str(WAIT_SECONDS))

@@ -19,12 +19,12 @@ from swapshot.host.display import display
 from swapshot.plan.plan import make_plan
 from swapshot.records import layout
 from swapshot.records.files import sha256_of
-from swapshot.report.html.index import INDEX
-from swapshot.report.outcome import judge_all
+from swapshot.records.layout import REPORT
 from swapshot.report.summary import write_summary
-from tests.examples.calls import CUBE
-from tests.pipeline.workspace import Workspace, row
-from tests.report.browser import chromium, watched_page
+from swapshot.verdicts.gate import judge_all
+from tests.support.browser import chromium, watched_page
+from tests.support.demo import CUBE
+from tests.support.workspace import Workspace, row
 
 FIRST = "case0000"
 
@@ -97,15 +97,15 @@ def _summary_costs() -> tuple[float, float, float]:
     """The first summary, and the CPU time of a later one and of the part of that which only judges."""
     plan = make_plan()
     assert {verdict.row.status for verdict in judge_all(plan, plan.pairs, False, None).verdicts} == {"pass"}
-    shutil.rmtree(INDEX.parent)
-    cold = _seconds(lambda: write_summary(plan))
-    warm = min(_seconds(lambda: write_summary(plan), process_time) for _ in range(3))
+    shutil.rmtree(REPORT.parent)
+    cold = _seconds(lambda: write_summary(plan, plan.pairs))
+    warm = min(_seconds(lambda: write_summary(plan, plan.pairs), process_time) for _ in range(3))
     judging = min(_seconds(lambda: judge_all(plan, plan.pairs, False, None), process_time) for _ in range(3))
     return cold, warm, judging
 
 
 def _page_costs() -> tuple[float, float]:
-    with chromium() as browser, watched_page(browser, INDEX.parent.resolve()) as page:
+    with chromium() as browser, watched_page(browser, REPORT.parent.resolve()) as page:
         opening = _seconds(lambda: (page.reload(), page.wait_for_selector(".cell")))
         found = "document.querySelectorAll('.cell').length === 1"
         searching = _seconds(lambda: (page.fill("#search", "case4999"), page.wait_for_function(found)))

@@ -13,9 +13,9 @@ from typing import Any
 
 import psutil
 
-from tests.examples.calls import CUBE
-from tests.pipeline.workspace import Workspace, row
-from tests.waiting import wait_until
+from tests.support.demo import CUBE
+from tests.support.waiting import wait_until
+from tests.support.workspace import Workspace, row
 
 SIZES = (500, 5000)
 FIRST = "case0000"

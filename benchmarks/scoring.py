@@ -14,9 +14,9 @@ from swapshot.images.files import Pixels, save_png
 from swapshot.records.files import read_json, write_json
 from swapshot.records.outputs import ReplayRecord, ScoreRecord, Target, TraceFacts
 from swapshot.records.specs import ScoreSpec
+from tests.support.scripts import command_for
 
 ROUNDS = 5
-STEP = Path(__file__).parents[1] / "scripts/score.py"
 PLAIN = """
 import sys
 import numpy as np
@@ -53,14 +53,18 @@ def _race(actual: Pixels, golden: Pixels, rounds: int = ROUNDS) -> str:
         save_png(Path(actual_path), actual)
         save_png(Path(golden_path), golden)
         spec = ScoreSpec(
-            digest="", record=f"{folder}/score.json", replay_record=f"{folder}/replay.json", goldens=(golden_path,)
+            digest="",
+            record=f"{folder}/score.json",
+            replay_record=f"{folder}/replay.json",
+            goldens=(golden_path,),
+            diff=f"{folder}/diff.png",
         )
         trace = TraceFacts(format="apitrace", sha256="", size=0, api="gl", window_system="egl")
         target = Target(call=1, swap=0, swap_call=1, mapping="last-swap")
         write_json(Path(spec.replay_record), ReplayRecord(trace=trace, target=target, actual=actual_path))
         ours, theirs = [], []
         for _ in range(rounds):
-            ours.append(_run(str(STEP), msgspec.json.encode(spec).decode()))
+            ours.append(_run(*command_for("score", spec)[1:]))
             theirs.append(_run("-c", PLAIN, actual_path, golden_path))
         found = read_json(spec.record, ScoreRecord).comparison
     assert found is not None

@@ -7,19 +7,18 @@ import importlib
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from swapshot.records.files import read_json, sha256_of, write_json
-from swapshot.records.outputs import MapRecord, ReplayRecord, Target, TraceFacts
+from swapshot.records.outputs import CaptureRecord, MapRecord, Target, TraceFacts
 from swapshot.records.phones import Phones
-from swapshot.records.specs import Backend, CaptureSpec, ReplaySpec, Spec, TraceSource
+from swapshot.records.specs import Backend, CaptureSpec, PullSpec, Spec, TraceSource
+from tests.support.scripts import command_for
 
 SIZE = 2**30
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -29,14 +28,14 @@ MEMORY = "under 200 MB"
 
 
 def measure() -> list[tuple[str, str, str]]:
-    rigs = importlib.import_module("tests.rig.rig")  # it has no types
+    rigs = importlib.import_module("tests.support.rig.rig")  # it has no types
     with TemporaryDirectory() as scratch, rigs.Rig(Path(scratch, "rig")) as rig:
         folder, phone = Path(scratch), rig.add_phone()
-        first = _replay_spec(folder)
-        push_memory = _step("replay", first)[0]
+        first = _capture_spec(folder)
+        push_memory = _step("capture", first)[0]
 
         before = phone.bytes_received
-        _step("replay", replace(first, record=f"{folder}/second/replay.json", backend=VULKAN, capture=False))
+        _step("replay", replace(first, record=f"{folder}/second/replay.json", backend=VULKAN))
         again = phone.bytes_received - before
 
         pull, on_phone = _pull_spec(first, phone)
@@ -46,7 +45,7 @@ def measure() -> list[tuple[str, str, str]]:
         pull_memory, pull_seconds = _step("pull_capture", pull)
         assert Path(pull.rdc).stat().st_size == SIZE
     return [
-        ("Replay step that pushes a 1 GiB trace", MEMORY, f"{push_memory} MB"),
+        ("Capture step that pushes a 1 GiB trace", MEMORY, f"{push_memory} MB"),
         ("Sent to the phone for that trace on a second backend", "no trace", f"{again // 1000} kB, of commands"),
         ("Pull step for a 1 GiB capture", MEMORY, f"{pull_memory} MB"),
         (
@@ -60,41 +59,41 @@ def measure() -> list[tuple[str, str, str]]:
 def _step(name: str, spec: Spec) -> tuple[int, float]:
     """The peak memory in MB of the step's largest process, and its seconds."""
     started = perf_counter()
-    process = subprocess.Popen([sys.executable, CHECKOUT / f"scripts/{name}.py", msgspec.json.encode(spec)])
+    process = subprocess.Popen(command_for(name, spec))
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return usage.ru_maxrss * 1024 // 10**6, perf_counter() - started
 
 
-def _replay_spec(folder: Path) -> ReplaySpec:
+def _capture_spec(folder: Path) -> CaptureSpec:
     trace = Path(shutil.copy(CHECKOUT / "examples/traces/cube.trace", folder))
     os.truncate(trace, SIZE)
     facts = TraceFacts(format="apitrace", sha256=sha256_of(trace), size=SIZE, api="gles", window_system="egl")
     target = Target(call=318, swap=8, swap_call=318, mapping="exact-swap-call")
     write_json(folder / "map_swap.json", MapRecord(trace=facts, target=target))
-    return ReplaySpec(
+    return CaptureSpec(
         digest="",
-        record=f"{folder}/first/replay.json",
+        record=f"{folder}/first/capture.json",
         case="big",
         source=TraceSource(path=str(trace), sha256=facts.sha256),
         map_record=f"{folder}/map_swap.json",
         backend=GLES,
-        capture=True,
+        picture=f"{folder}/picture.png",
+        log=f"{folder}/replay.log",
     )
 
 
-def _pull_spec(replay: ReplaySpec, phone: Any) -> tuple[CaptureSpec, str]:
+def _pull_spec(replay: CaptureSpec, phone: Any) -> tuple[PullSpec, str]:
     """Pad the replay's capture where it lies. Returns the spec, and the capture's path on the phone."""
-    record = read_json(replay.record, ReplayRecord)
+    record = read_json(replay.record, CaptureRecord)
     file = phone.path(record.capture.path)
     os.truncate(file, SIZE)
     padded = replace(record.capture, byte_size=SIZE, sha256=sha256_of(file))
     write_json(Path(replay.record), replace(record, capture=padded))
-    spec = CaptureSpec(
+    spec = PullSpec(
         digest="",
         record=f"{replay.folder}/pull_capture.json",
-        case=replay.case,
-        replay_record=replay.record,
+        capture_record=replay.record,
         rdc=f"{replay.folder}/capture.rdc",
         backend=GLES,
     )

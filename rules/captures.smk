@@ -1,44 +1,52 @@
-# These come before further replays, so that captures do not pile up on a phone.
-
-PULL_CAPTURE = pipeline.rule(f"{PAIRS}/{{case}}/{{backend}}/pull_capture.json")
-VALIDATE_CAPTURE = pipeline.rule(f"{PAIRS}/{{case}}/{{backend}}/validate_capture.json")
+rule capture:
+    """Replay under RenderDoc, which captures the target's frame."""
+    input:
+        spec=corpus.spec("capture"),
+        trace=ancient(corpus.trace),
+        swap=corpus.swap("capture"),
+        score=corpus.deciding_score,
+    output:
+        record="results/pairs/{case}/{backend}/capture.json",
+    log:
+        replayer="results/pairs/{case}/{backend}/capture.log",
+        status="results/pairs/{case}/{backend}/capture.status.json",
+    shell:
+        "{STEP}/capture.py {input.spec:q}"
 
 
 rule pull_capture:
-    """Deliver the capture and its manifest."""
+    """Deliver the capture and its manifest, from a phone or from where RenderDoc left it."""
     input:
-        PULL_CAPTURE.records,
+        spec=corpus.spec("pull_capture"),
+        capture="results/pairs/{case}/{backend}/capture.json",
     output:
-        PULL_CAPTURE.record,
+        # Once delivered it is the only copy, so Snakemake must not delete it before a second try.
+        rdc=update("results/pairs/{case}/{backend}/capture.rdc"),
+        manifest="results/pairs/{case}/{backend}/capture.rdc.json",
+        record="results/pairs/{case}/{backend}/pull_capture.json",
     log:
-        PULL_CAPTURE.status,
-    priority: 2
+        status="results/pairs/{case}/{backend}/pull_capture.status.json",
+    priority: 2  # before further replays, so that captures do not pile up on a phone
     localrule: True
-    conda:
-        "../environment.yml"
-    threads: PULL_CAPTURE.threads
+    threads: corpus.threads
     resources:
-        **PULL_CAPTURE.resources,
-    params:
-        digest=PULL_CAPTURE.digest,
-        command=PULL_CAPTURE.command,
+        **corpus.phones,
     shell:
-        "{params.command}"
+        "{STEP}/pull_capture.py {input.spec:q}"
 
 
 rule validate_capture:
     """Have RenderDoc open and replay the capture, and check that it is the right frame."""
     input:
-        VALIDATE_CAPTURE.records,
+        spec=corpus.spec("validate_capture"),
+        rdc=corpus.if_certain("capture.rdc"),
+        pulled="results/pairs/{case}/{backend}/pull_capture.json",
+        picture=corpus.if_certain("actual.png"),
+        replay="results/pairs/{case}/{backend}/replay.json",
     output:
-        VALIDATE_CAPTURE.record,
+        record="results/pairs/{case}/{backend}/validate_capture.json",
     log:
-        VALIDATE_CAPTURE.status,
+        status="results/pairs/{case}/{backend}/validate_capture.status.json",
     priority: 1
-    conda:
-        "../environment.yml"
-    params:
-        digest=VALIDATE_CAPTURE.digest,
-        command=VALIDATE_CAPTURE.command,
     shell:
-        "{params.command}"
+        "{STEP}/validate_capture.py {input.spec:q}"

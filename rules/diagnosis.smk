@@ -1,36 +1,29 @@
-# These run in an invocation of their own, for the pairs that the run before it left with a wrong picture.
-
-REPEAT = pipeline.rule(f"{PAIRS}/{{case}}/{{backend}}/repeats/repeat.json")
-DIAGNOSE = pipeline.rule(f"{PAIRS}/{{case}}/{{backend}}/diagnosis/diagnose.json")
+# `swapshot diagnose` starts Snakemake again for these, once it is known which pictures are wrong.
 
 
 rule repeat:
     """Replay and capture the pair again, to see whether it is stable."""
+    input:
+        spec=corpus.spec("repeat"),
+        replay=ancient("results/pairs/{case}/{backend}/replay.json"),
     output:
-        REPEAT.record,
+        record="results/pairs/{case}/{backend}/repeats/repeat.json",
     log:
-        REPEAT.status,
-    conda:
-        "../environment.yml"
-    params:
-        digest=REPEAT.digest,
-        command=REPEAT.command,
+        status="results/pairs/{case}/{backend}/repeats/repeat.status.json",
     shell:
-        "{params.command}"
+        "{STEP}/repeat.py {input.spec:q}"
 
 
 rule diagnose:
     """Find out why the picture is wrong, and at which call it first goes wrong."""
     input:
-        DIAGNOSE.records,
+        spec=corpus.spec("diagnose"),
+        repeats="results/pairs/{case}/{backend}/repeats/repeat.json",
+        score="results/pairs/{case}/{backend}/score.json",
     output:
-        DIAGNOSE.record,
+        text="results/pairs/{case}/{backend}/diagnosis/diagnosis.txt",
+        record="results/pairs/{case}/{backend}/diagnosis/diagnose.json",
     log:
-        DIAGNOSE.status,
-    conda:
-        "../environment.yml"
-    params:
-        digest=DIAGNOSE.digest,
-        command=DIAGNOSE.command,
+        status="results/pairs/{case}/{backend}/diagnosis/diagnose.status.json",
     shell:
-        "{params.command}"
+        "{STEP}/diagnose.py {input.spec:q}"

@@ -1,38 +1,31 @@
-REPLAY = pipeline.rule(f"{PAIRS}/{{case}}/{{backend}}/replay.json")
-SCORE = pipeline.rule(f"{PAIRS}/{{case}}/{{backend}}/score.json")
-
-
 rule replay:
-    """Take the picture at the target, and capture its frame."""
+    """Take the picture at the target, without RenderDoc."""
     input:
-        ancient(REPLAY.records),
+        spec=corpus.spec("replay"),
+        trace=ancient(corpus.trace),
+        swap=corpus.swap("replay"),
     output:
-        REPLAY.record,
+        picture="results/pairs/{case}/{backend}/actual.png",
+        record="results/pairs/{case}/{backend}/replay.json",
     log:
-        REPLAY.status,
-    conda:
-        "../environment.yml"
-    params:
-        digest=REPLAY.digest,
-        command=REPLAY.command,
+        replayer="results/pairs/{case}/{backend}/replay.log",
+        status="results/pairs/{case}/{backend}/replay.status.json",
     shell:
-        "{params.command}"
+        "{STEP}/replay.py {input.spec:q}"
 
 
 rule score:
     """Compare the picture with its goldens."""
     input:
-        replay=SCORE.records,
-        goldens=ancient(SCORE.files),
+        spec=corpus.spec("score"),
+        picture="results/pairs/{case}/{backend}/actual.png",
+        replay="results/pairs/{case}/{backend}/replay.json",
+        goldens=ancient(corpus.goldens),
     output:
-        SCORE.record,
+        diff="results/pairs/{case}/{backend}/diff.png",
+        record="results/pairs/{case}/{backend}/score.json",
     log:
-        SCORE.status,
+        status="results/pairs/{case}/{backend}/score.status.json",
     localrule: True
-    conda:
-        "../environment.yml"
-    params:
-        digest=SCORE.digest,
-        command=SCORE.command,
     shell:
-        "{params.command}"
+        "{STEP}/score.py {input.spec:q}"

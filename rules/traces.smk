@@ -1,41 +1,30 @@
-# These records are shared by many pairs and named after their digest. They are `ancient` inputs, as are the user's
-# files: content decides what is redone, never a date.
-
-UNPACK = pipeline.rule(f"{TRACES}/{{archive}}/unpack.json")
-MAP_SWAP = pipeline.rule(f"{TRACES}/{{archive}}/{{target}}/map_swap.json")
+# These records are named after their digest, so all rows with the same trace and target share them.
+# A user's files are `ancient`: their content is in the spec, and their dates mean nothing.
 
 
 rule unpack:
     """Check an archive and unpack it into a cache, which later steps refill if it is cleared."""
     input:
-        ancient(UNPACK.files),
+        spec=corpus.spec("unpack"),
+        archive=ancient(corpus.archive),
     output:
-        UNPACK.record,
+        record="results/traces/{archive}/unpack.json",
     log:
-        UNPACK.status,
+        status="results/traces/{archive}/unpack.status.json",
     localrule: True
-    conda:
-        "../environment.yml"
-    params:
-        digest=UNPACK.digest,
-        command=UNPACK.command,
     shell:
-        "{params.command}"
+        "{STEP}/unpack.py {input.spec:q}"
 
 
 rule map_swap:
     """Find the swap that ends the target's frame."""
     input:
-        ancient(MAP_SWAP.records),
+        spec=corpus.spec("map_swap"),
+        unpacked="results/traces/{archive}/unpack.json",
     output:
-        MAP_SWAP.record,
+        record="results/traces/{archive}/{target}/map_swap.json",
     log:
-        MAP_SWAP.status,
+        status="results/traces/{archive}/{target}/map_swap.status.json",
     localrule: True
-    conda:
-        "../environment.yml"
-    params:
-        digest=MAP_SWAP.digest,
-        command=MAP_SWAP.command,
     shell:
-        "{params.command}"
+        "{STEP}/map_swap.py {input.spec:q}"

@@ -2,7 +2,7 @@
 
 from swapshot.diagnosis.diagnose import diagnose
 from swapshot.records.diagnosis import DiagnosisSpec
-from swapshot.records.step import main
+from swapshot.steps.program import main
 
 if __name__ == "__main__":
-    main(DiagnosisSpec, diagnose)
+    main(DiagnosisSpec, diagnose, replays=True)

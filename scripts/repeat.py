@@ -2,7 +2,7 @@
 
 from swapshot.diagnosis.repeats import repeat
 from swapshot.records.diagnosis import RepeatSpec
-from swapshot.records.step import main
+from swapshot.steps.program import main
 
 if __name__ == "__main__":
-    main(RepeatSpec, repeat)
+    main(RepeatSpec, repeat, replays=True)

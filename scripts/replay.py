@@ -1,8 +1,8 @@
-"""Replay one case on one backend, for its picture and its capture."""
+"""Take the picture of one case on one backend."""
 
 from swapshot.records.specs import ReplaySpec
-from swapshot.records.step import main
 from swapshot.replayers.replay import replay
+from swapshot.steps.program import main
 
 if __name__ == "__main__":
-    main(ReplaySpec, replay)
+    main(ReplaySpec, replay, replays=True)

@@ -2,7 +2,7 @@
 
 from swapshot.images.score import score
 from swapshot.records.specs import ScoreSpec
-from swapshot.records.step import main
+from swapshot.steps.program import main
 
 if __name__ == "__main__":
     main(ScoreSpec, score)

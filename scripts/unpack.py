@@ -1,7 +1,7 @@
 """Unpack an archive or a compressed trace into the cache, and record which traces it holds."""
 
 from swapshot.records.specs import UnpackSpec
-from swapshot.records.step import main
+from swapshot.steps.program import main
 from swapshot.traces.unpack import unpack
 
 if __name__ == "__main__":

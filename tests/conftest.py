@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, settings
 from swapshot.host.display import display
 from swapshot.records.specs import RenderDocSettings
 from swapshot.renderdoc.install import find
-from tests.pipeline.workspace import Workspace
+from tests.support.rig.rig import Rig
+from tests.support.workspace import Workspace
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -53,3 +54,15 @@ def in_tmp(tmp_path, monkeypatch):
 def workspace(tmp_path):
     """In a folder with the kind of name that breaks shell commands."""
     return Workspace(tmp_path / "Zoë's work $pace")
+
+
+@pytest.fixture
+def rig(tmp_path_factory, x_display):
+    """Mark a test that uses it `android`."""
+    with Rig(tmp_path_factory.mktemp("rig")) as rig:
+        yield rig
+
+
+@pytest.fixture
+def phone(rig):
+    return rig.add_phone()

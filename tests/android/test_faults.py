@@ -12,8 +12,8 @@ from swapshot.plan import pools
 from swapshot.records.errors import StepError
 from swapshot.records.files import sha256_of
 from swapshot.records.phones import Phones
-from tests.android.jobs import CUBE, SWAP, backend, replay, shows_the_cube
-from tests.rig.phone import CAPTURES, MOBILEGL, TRACES, apk_text
+from tests.support.phone_jobs import CUBE, SWAP, backend, replay, shows_the_cube
+from tests.support.rig.phone import CAPTURES, MOBILEGL, TRACES, apk_text
 
 pytestmark = pytest.mark.android
 
@@ -62,14 +62,13 @@ def test_a_fault_of_the_app_is_named_and_not_retried(phone, tmp_path, monkeypatc
     assert phone.state() == before
 
 
-def test_after_a_crash_under_renderdoc_the_picture_comes_from_a_replay_without_it(phone, tmp_path):
+def test_a_crash_under_renderdoc_says_so_and_the_plain_replay_is_spared(phone, tmp_path):
     phone.misbehave("crash-under-renderdoc")
     before = phone.state()
-    outcome = replay(tmp_path, capture_frame=SWAP)
-    assert shows_the_cube(outcome)
-    assert outcome.capture.state == "missing"
-    assert outcome.crash_under_capture.cause.endswith("only there: The app crashed with SIGSEGV.")
-    assert outcome.crash_under_capture.finding.blame == "replayer"
+    failure = failure_of(tmp_path, capture_frame=SWAP)
+    assert failure.cause == "The replay fails under RenderDoc: The app crashed with SIGSEGV."
+    assert failure.finding.blame == "replayer"
+    assert shows_the_cube(replay(tmp_path))
     assert ["gpu_debug_app" in launch["settings"] for launch in phone.launches()] == [True, False]
     assert phone.state() == before
 
@@ -78,11 +77,10 @@ def test_after_a_crash_under_renderdoc_the_picture_comes_from_a_replay_without_i
 def test_a_refused_setting_costs_the_capture_and_not_the_picture(phone, tmp_path, fault, key):
     phone.misbehave(fault, key)
     before = phone.state()
-    outcome = replay(tmp_path, capture_frame=SWAP)
-    assert shows_the_cube(outcome)
-    assert outcome.capture.state == "missing"
-    assert f"refused to change the setting {key or 'gpu_debug_app'}" in outcome.crash_under_capture.cause
-    assert "Security settings" in outcome.crash_under_capture.finding.remedy
+    failure = failure_of(tmp_path, capture_frame=SWAP)
+    assert shows_the_cube(replay(tmp_path))
+    assert f"refused to change the setting {key or 'gpu_debug_app'}" in failure.cause
+    assert "Security settings" in failure.finding.remedy
     assert phone.state() == before
     assert not phone.path("data/local/tmp/swapshot/journal").exists()
 
@@ -179,9 +177,8 @@ def test_a_capture_that_fills_the_phone_is_missing_and_removed(rig, tmp_path):
 def test_a_capture_with_no_room_for_its_copy_spares_the_picture(rig, tmp_path, monkeypatch):
     monkeypatch.setattr(storage, "HEADROOM", 0)
     phone = rig.add_phone(small={"/data/local/tmp": CUBE.stat().st_size + 4096})  # a page for the journal
-    outcome = replay(tmp_path, capture_frame=SWAP)
-    assert shows_the_cube(outcome)
-    assert (outcome.capture.state, outcome.crash_under_capture.finding.kind) == ("missing", "device-full")
+    assert failure_of(tmp_path, capture_frame=SWAP).finding.kind == "device-full"
+    assert shows_the_cube(replay(tmp_path))
     assert phone.shell("ls -A /sdcard/Android/media; ls /data/local/tmp/swapshot") == "traces"
 
 

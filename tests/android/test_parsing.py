@@ -70,7 +70,7 @@ def test_odd_output_is_taken_as_unknown():
     ],
 )
 def test_only_the_first_process_may_deliver_the_result(polls, ending):
-    assert activity.watch(answering(*polls), APP, "result.json", 600) == activity.Run(ending=ending, pids={7})
+    assert activity.watch(answering(*polls), APP, "result.json", 600) == activity.AppRun(ending=ending, pids={7})
 
 
 @given(minor=st.integers(0, 200))

@@ -15,11 +15,11 @@ from swapshot.android.lease import identity, on_a_phone
 from swapshot.plan import pools
 from swapshot.records.errors import UsageError
 from swapshot.records.phones import Phones
-from swapshot.replayers import mobilegl
-from tests.android.jobs import backend, replay
-from tests.rig.phone import MOBILEGL, apk_text, renderdoc_apk
-from tests.rig.rig import PORT
-from tests.waiting import wait_until
+from swapshot.replayers.mobilegl import adapter as mobilegl
+from tests.support.phone_jobs import backend, replay
+from tests.support.rig.phone import MOBILEGL, apk_text, renderdoc_apk
+from tests.support.rig.rig import PORT
+from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.android
 

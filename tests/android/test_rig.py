@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from tests.rig.phone import MOBILEGL
+from tests.support.rig.phone import MOBILEGL
 
 pytestmark = pytest.mark.android
 

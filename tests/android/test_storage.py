@@ -10,7 +10,7 @@ from swapshot.android.journal import Journal, restore
 from swapshot.records.errors import StepError
 from swapshot.records.files import sha256_of
 from swapshot.records.phones import Phones
-from tests.rig.phone import TRACES
+from tests.support.rig.phone import TRACES
 
 pytestmark = pytest.mark.android
 

@@ -12,26 +12,26 @@ from msgspec.structs import replace
 from swapshot.records.errors import StepError
 from swapshot.records.files import sha256_of
 from swapshot.records.specs import RenderDocSettings
-from swapshot.replayers import apitrace, local
-from tests.captures.rig import (
+from swapshot.replayers import policy
+from tests.support.demo import CUBE, TARGET_SWAP
+from tests.support.replays import (
     DRAW_WITH_CTYPES,
     LLVMPIPE,
     ZINK,
     capture,
-    replay_of,
+    made_for,
     request_for,
     same_pixels,
     script,
     verdict_on,
 )
-from tests.examples.calls import CUBE, TARGET_SWAP
 
 COUNTING = "#!/bin/sh\ndate >>replays\n"
 UNDER_RENDERDOC = '[ -n "$SWAPSHOT_RENDERDOC" ]'
 
 
 def run(backend=LLVMPIPE, **changes):
-    return local.run(apitrace, request_for(CUBE.path, backend, **{"swap": TARGET_SWAP, "capture": True} | changes))
+    return policy.run(request_for(CUBE.path, backend, **{"swap": TARGET_SWAP, "capture": True} | changes))
 
 
 def through(text, backend=LLVMPIPE):
@@ -63,7 +63,7 @@ def test_any_frame_is_caught(frame):
 def test_capture_through_a_wrapper(backend, text):
     assert run(through(text, backend)).capture.frame == TARGET_SWAP
     if text.startswith(COUNTING):
-        assert replays() == (2 if backend is ZINK else 1)
+        assert replays() == 1
 
 
 def test_a_replayer_that_loads_gl_late_is_captured():
@@ -97,11 +97,6 @@ def test_the_overlay_never_reaches_a_picture():
     assert not same_pixels(captured.output.pictures[CUBE.target], picture), "this replay cannot show an overlay"
 
 
-def test_a_vulkan_backend_is_scored_without_renderdoc():
-    plain, captured = run(ZINK, capture=False, folder="plain"), run(ZINK)
-    assert same_pixels(captured.output.pictures[CUBE.target], plain.output.pictures[CUBE.target])
-
-
 @pytest.mark.slow
 def test_ten_captures_at_once():
     """Their clients start only when all ten replayers are waiting, which is two more than RenderDoc has ports for."""
@@ -109,28 +104,24 @@ def test_ten_captures_at_once():
     backend = replace(LLVMPIPE, renderdoc=RenderDocSettings(python=script("gate", gate + 'exec /usr/bin/python3 "$@"')))
     with ThreadPoolExecutor(10) as pool:
         specs = list(pool.map(lambda swap: capture(CUBE.path, backend, swap=swap, folder=str(swap)), range(1, 11)))
-    assert [replay_of(spec).capture.frame for spec in specs] == list(range(1, 11))
+    assert [made_for(spec).capture.frame for spec in specs] == list(range(1, 11))
     assert {verdict_on(spec).verdict for spec in specs[::3]} == {"valid"}
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("kill -SEGV $$", "killed by SIGSEGV"), ("sleep 600", "timed out")])
-def test_a_fault_only_under_renderdoc_still_gives_the_picture(fault, cause):
+def test_a_fault_under_renderdoc_fails_the_step_and_leaves_no_file(fault, cause):
     backend = through(f'{COUNTING}eglretrace "$@"\nif {UNDER_RENDERDOC}; then {fault}; fi')
-    outcome = run(backend, timeout=6 if cause == "timed out" else 240)
-    assert outcome.capture.state == "missing"
-    assert cause in outcome.crash_under_capture.cause
-    assert "SWAPSHOT_RENDERDOC=" in outcome.crash_under_capture.commands[0]
-    assert same_pixels(outcome.output.pictures[CUBE.target], CUBE.golden)
-    assert replays() == 2
+    with pytest.raises(StepError, match=f"fails under RenderDoc: .*{cause}") as error:
+        capture(CUBE.path, backend, swap=TARGET_SWAP, timeout=6 if cause == "timed out" else 240)
+    assert "SWAPSHOT_RENDERDOC=" in error.value.failure.commands[0]
+    assert replays() == 1
     assert not list(Path().rglob("*.rdc"))
 
 
-@pytest.mark.parametrize(("text", "count"), [('eglretrace "$@"; exit 1', 2), ("exit 1", 1)])
-def test_a_fault_that_is_not_renderdocs_fails_the_replay(text, count):
+def test_a_fault_before_renderdoc_is_loaded_is_not_laid_at_its_door():
     with pytest.raises(StepError, match="exited with code 1") as error:
-        run(through(COUNTING + text))
+        run(through("#!/bin/sh\nexit 1"))
     assert "RenderDoc" not in error.value.failure.cause
-    assert replays() == count
 
 
 def test_a_frame_that_never_comes_is_missing():
@@ -145,11 +136,11 @@ def test_a_replayer_that_drops_the_preload_is_missing():
     assert "LD_PRELOAD" in made.note
 
 
-def test_without_renderdoc_the_picture_is_still_taken():
+def test_without_renderdoc_no_replay_is_spent():
     outcome = run(replace(LLVMPIPE, renderdoc=RenderDocSettings(module="nowhere")))
     assert outcome.capture.state == "unsupported"
     assert "renderdoc.module is nowhere" in outcome.capture.note
-    assert same_pixels(outcome.output.pictures[CUBE.target], CUBE.golden)
+    assert outcome.commands == ()
 
 
 def test_without_a_compiler(in_tmp, monkeypatch):
@@ -157,7 +148,7 @@ def test_without_a_compiler(in_tmp, monkeypatch):
     request = request_for(CUBE.path, backend, swap=TARGET_SWAP, capture=True)
     monkeypatch.setenv("XDG_CACHE_HOME", str(in_tmp / "cache"))
     monkeypatch.setenv("PATH", str(in_tmp))
-    made = local.run(apitrace, request).capture
+    made = policy.run(request).capture
     assert made.state == "unsupported"
     assert "install gcc" in made.note
 

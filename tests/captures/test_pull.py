@@ -1,20 +1,18 @@
 import json
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 
-import msgspec
 import pytest
 
 from swapshot.captures.manifest import describe_failure
-from swapshot.captures.pull import pull
 from swapshot.captures.validate import validate
 from swapshot.records.errors import Failure, Finding, StepError
 from swapshot.records.files import read_json, sha256_of
 from swapshot.records.outputs import Capture, PullRecord, ValidateRecord
-from tests.captures.rig import amend, capture, replay_of
-from tests.examples.calls import CHECKOUT, SKYLINE, TARGET_SWAP
+from tests.support.demo import SKYLINE, TARGET_SWAP
+from tests.support.replays import amend, capture, made_for, pull
+from tests.support.scripts import command_for
 
 ALWAYS = {"success", "deviceSerial", "backend", "targetCall", "targetSwap", "captureFrame", "output", "commands"}
 
@@ -42,14 +40,14 @@ def test_the_capture_is_moved_and_described(spec):
 
     assert pull(spec) == record, "a second pull finds the file in place"
 
-    picture = Path(replay_of(spec).actual)
-    picture.unlink()
+    picture = Path(f"pair/capture/call-{SKYLINE.target:010}.png")
+    assert not picture.exists()
     subprocess.run(manifest["commandLines"][0], shell=True, check=True, capture_output=True)
     assert picture.is_file()
 
 
 def test_a_file_that_is_altered_or_gone_is_not_delivered(spec):
-    source = Path(replay_of(spec).capture.path)
+    source = Path(made_for(spec).capture.path)
     source.write_bytes(source.read_bytes()[::-1])
     for cause in ("SHA-256 differs", "is gone"):
         with pytest.raises(StepError, match=cause) as error:
@@ -63,16 +61,14 @@ def test_states_without_a_file(spec):
         amend(spec, capture=Capture(state=state, note="Why."))
         assert pull(spec) == PullRecord()
         assert validate(spec) == ValidateRecord(verdict="unsupported", note="Why.")
-    amend(spec, capture=Capture(state="missing", note="It never arrived."))
-    with pytest.raises(StepError, match="never arrived") as error:
-        pull(spec)
-    assert error.value.failure.finding.kind == "capture-missing"
+    with pytest.raises(StepError, match="Why"):
+        pull(spec, required=True)
 
 
 def test_both_scripts(spec):
     Path(spec.rdc).write_text("the capture of an earlier replay")
     for name in ("pull_capture", "validate_capture"):
-        subprocess.run([sys.executable, CHECKOUT / f"scripts/{name}.py", msgspec.json.encode(spec)], check=True)
+        subprocess.run(command_for(name, spec), check=True)
     assert read_json(spec.record, ValidateRecord).verdict == "valid"
 
 

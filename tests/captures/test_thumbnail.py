@@ -9,8 +9,8 @@ import pytest
 
 from swapshot.captures.thumbnail import likeness
 from swapshot.images.files import load_rgb
-from tests.captures.rig import DRAW_WITH_CTYPES, LLVMPIPE, ZINK, capture, replay_of, verdict_on
-from tests.examples.calls import CUBE
+from tests.support.demo import CUBE
+from tests.support.replays import DRAW_WITH_CTYPES, LLVMPIPE, ZINK, capture, made_for, verdict_on
 
 
 def with_a_dot(picture, change):
@@ -25,7 +25,7 @@ def test_lossless_and_jpeg_thumbnails_tell_four_pixels_apart():
     lossless, jpeg = Path(verdict_on(spec).thumbnail), Path("thumbnail.jpg")
     # Newer releases store what this writes: the same encoder at the same quality.
     subprocess.run(["renderdoccmd", "thumb", "-o", jpeg, spec.rdc], check=True, capture_output=True)
-    picture = load_rgb(Path(replay_of(spec).swap_picture))
+    picture = load_rgb(Path(made_for(spec).swap_picture))
 
     assert likeness(lossless, picture).wrong_pixels == 0
     assert likeness(lossless, with_a_dot(picture, 2)).wrong_pixels == 4

@@ -10,15 +10,25 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from swapshot.captures.pull import pull
 from swapshot.captures.validate import validate
 from swapshot.host.processes import child
+from swapshot.images.files import load_rgb, save_png
 from swapshot.records.errors import StepError
-from swapshot.records.files import sha256_of
+from swapshot.records.files import sha256_of, write_json
 from swapshot.records.specs import RenderDocSettings
 from swapshot.renderdoc.examine import examine
-from tests.captures.rig import LLVMPIPE, ZINK, amend, capture, replay_of, script, verdict_on
-from tests.examples.calls import BLOOM, CUBE, SKYLINE, TARGET_SWAP
+from tests.support.demo import BLOOM, CUBE, SKYLINE, TARGET_SWAP
+from tests.support.replays import (
+    LLVMPIPE,
+    ZINK,
+    amend,
+    capture,
+    capture_taken_for_the_targets,
+    made_for,
+    pull,
+    script,
+    verdict_on,
+)
 
 
 @pytest.fixture
@@ -36,13 +46,12 @@ def made_as(spec, content):
     """As if RenderDoc had written these bytes, so that the hash does not give them away."""
     rdc = Path(spec.rdc)
     rdc.write_bytes(content)
-    amend(spec, capture=replace(replay_of(spec).capture, byte_size=len(content), sha256=sha256_of(rdc)))
+    amend(spec, capture=replace(made_for(spec).capture, byte_size=len(content), sha256=sha256_of(rdc)))
 
 
 def of_another_frame(backend, offset):
     """A capture that has the right number and the wrong content, as when a swap is not counted."""
-    frame = TARGET_SWAP + offset
-    return capture(CUBE.path, backend, call=CUBE.target, capture_frame=frame, stop_call=None)
+    return capture_taken_for_the_targets(CUBE.path, backend, CUBE.target, TARGET_SWAP + offset)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +82,7 @@ def test_a_neighbouring_frame_is_invalid(backend, offset):
 
 def test_what_the_note_adds_to_a_failed_thumbnail_check():
     spec = of_another_frame(LLVMPIPE, -1)
-    amend(spec, target=replace(replay_of(spec).target, damage_swaps=1))
+    amend(spec, target=replace(made_for(spec).target, damage_swaps=1))
     assert "plain eglSwapBuffers" in verdict_on(spec).note
     amend(spec, unfair_thumbnail="it was picked on purpose")
     record = validate(spec)
@@ -84,6 +93,22 @@ def test_what_the_note_adds_to_a_failed_thumbnail_check():
 def test_without_a_picture_at_the_swap_nothing_is_valid(cube):
     amend(cube, swap_picture="")
     assert validate(cube).verdict == "unverified"
+
+
+def test_a_scored_picture_that_differs_from_the_captured_one_is_noted(cube):
+    def note_beside(picture):
+        scored = replace(made_for(cube), actual=str(picture), actual_sha256=sha256_of(picture))
+        write_json(Path("replay.json"), scored)
+        record = validate(replace(cube, replay_record="replay.json"))
+        assert record.verdict == "valid"
+        return record.note
+
+    pixels = load_rgb(Path(made_for(cube).actual))
+    save_png(Path("same.png"), pixels)
+    pixels[:2, :3] ^= 255
+    save_png(Path("other.png"), pixels)
+    assert note_beside(Path("same.png")) == ""
+    assert note_beside(Path("other.png")) == "Under RenderDoc, 6 pixels differ from the scored picture."
 
 
 def test_another_frame_number_and_api(cube):
@@ -207,7 +232,7 @@ def test_a_remote_server_of_another_version_is_named(cube):
             record = verdict.result()
     assert record.verdict == "unverified"
     assert "v1.35" in record.note
-    assert f"RenderDoc {replay_of(cube).capture.renderdoc_version} " in record.note
+    assert f"RenderDoc {made_for(cube).capture.renderdoc_version} " in record.note
 
 
 @pytest.mark.lavapipe

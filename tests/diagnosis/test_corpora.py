@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from tests.pipeline.workspace import LLVMPIPE, ZINK
+from tests.support.workspace import LLVMPIPE, ZINK
 
 pytestmark = pytest.mark.slow
 

@@ -5,9 +5,9 @@ import signal
 
 import pytest
 
-from tests.examples.calls import CUBE, DROPPED_CUBE
-from tests.pipeline.workspace import LLVMPIPE, row
-from tests.waiting import wait_until
+from tests.support.demo import CUBE, DROPPED_CUBE
+from tests.support.waiting import wait_until
+from tests.support.workspace import LLVMPIPE, row
 
 pytestmark = pytest.mark.slow
 

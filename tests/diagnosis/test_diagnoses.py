@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from swapshot.images.files import load_rgb, save_png
-from tests.diagnosis import layers
-from tests.examples.calls import (
+from tests.support import layers
+from tests.support.demo import (
     BLOOM,
     CUBE,
     DROPPED_BAND,
@@ -21,7 +21,7 @@ from tests.examples.calls import (
     SKYLINE,
     WRONG_TINT,
 )
-from tests.pipeline.workspace import LLVMPIPE, ZINK, Workspace, row
+from tests.support.workspace import LLVMPIPE, ZINK, Workspace, row
 
 pytestmark = pytest.mark.slow
 

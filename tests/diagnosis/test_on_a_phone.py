@@ -4,11 +4,9 @@ import os
 
 import pytest
 
-from tests.examples.calls import CUBE, DROPPED_CUBE
-from tests.pipeline.workspace import LLVMPIPE, row
-from tests.rig.fixtures import phone, rig
+from tests.support.demo import CUBE, DROPPED_CUBE
+from tests.support.workspace import LLVMPIPE, row
 
-__all__ = ["phone", "rig"]
 pytestmark = [pytest.mark.slow, pytest.mark.android]
 
 

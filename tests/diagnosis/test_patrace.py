@@ -4,13 +4,13 @@ import sys
 
 import pytest
 
-from tests.examples.calls import CHECKOUT
-from tests.paretrace.samples import FRAMES, SAMPLES
-from tests.pipeline.workspace import LLVMPIPE
+from tests.support.demo import CHECKOUT
+from tests.support.pat_samples import FRAMES, SAMPLES
+from tests.support.workspace import LLVMPIPE
 
 pytestmark = pytest.mark.slow
 
-STAND_IN = CHECKOUT / "tests/paretrace/stand_in"
+STAND_IN = CHECKOUT / "tests/support/paretrace"
 COLOUR, CLEAR, SWAP = 39, 40, 43
 
 FAULTY = f"""#!{sys.executable} -B

@@ -7,7 +7,7 @@ from swapshot.diagnosis.noise import FAINT, STRONG, beyond_noise, bounds, tolera
 from swapshot.diagnosis.transforms import explain
 from swapshot.images.files import load_rgb
 from swapshot.records.specs import Criteria, Region
-from tests.examples.calls import BLOOM, CUBE, MISSING_TOWER
+from tests.support.demo import BLOOM, CUBE, MISSING_TOWER
 
 GOLDEN = load_rgb(CUBE.golden)
 

@@ -5,8 +5,8 @@ import pytest
 from swapshot.plan.diagnoses import plan_diagnosis
 from swapshot.plan.plan import make_plan
 from swapshot.records.diagnosis import Question
-from tests.examples.calls import CUBE
-from tests.pipeline.workspace import LLVMPIPE, row
+from tests.support.demo import CUBE
+from tests.support.workspace import LLVMPIPE, row
 
 
 @pytest.fixture

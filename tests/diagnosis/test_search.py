@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from swapshot.diagnosis.search import search
 from swapshot.diagnosis.timeline import timeline_of
-from tests.diagnosis.dumps import calls_of
+from tests.support.dumps import calls_of
 
 _CELLS = 4
 

@@ -2,8 +2,8 @@ import gzip
 
 from swapshot.diagnosis.timeline import read_timeline, timeline_of
 from swapshot.traces.index import summarise
-from tests.diagnosis.dumps import calls_of
-from tests.examples.calls import CHECKOUT
+from tests.support.demo import CHECKOUT
+from tests.support.dumps import calls_of
 
 DRAW = "glDrawArrays(mode = GL_TRIANGLES, first = 0, count = 3)"
 

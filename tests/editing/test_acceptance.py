@@ -12,7 +12,7 @@ from swapshot.editing.candidates import Candidate
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.outputs import ReplayRecord, ScoreRecord
-from tests.editing.files import users_files
+from tests.support.files import users_files
 
 OLD_SUM, NEW_SUM = "0" * 32, "1" * 32
 

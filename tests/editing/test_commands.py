@@ -13,10 +13,10 @@ from swapshot.corpus.load import load_corpus
 from swapshot.images.files import checksum
 from swapshot.records import layout
 from swapshot.records.errors import StepError, UsageError
-from tests.editing.files import users_files
-from tests.examples.calls import ARCHIVE, BLOOM, CUBE, FRACTAL, MISSING_TOWER
-from tests.pipeline.workspace import LLVMPIPE, row
-from tests.traces.writer import TraceWriter
+from tests.support.demo import ARCHIVE, BLOOM, CUBE, FRACTAL, MISSING_TOWER
+from tests.support.files import users_files
+from tests.support.trace_writer import TraceWriter
+from tests.support.workspace import LLVMPIPE, row
 
 pytestmark = pytest.mark.usefixtures("x_display")
 

@@ -12,9 +12,9 @@ from swapshot.plan.lock import workspace_lock
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.specs import Region
-from tests.editing.files import users_files
+from tests.support.files import users_files
 
-HERE = Path(__file__).parent
+SAMPLES = Path(__file__).parents[1] / "samples"
 SUM = "cc158b259cc03f16ae9ee002f406f04d"
 CASE = {"name": "one", "trace_archive": "one.tgz", "golden": "one.png", "target_call": 1}
 
@@ -24,7 +24,7 @@ def imported(in_tmp, capsys):
     """Import a sample or a text, and give the cases by pair and what was printed."""
 
     def run(name, text=None, files=None):
-        Path(name).write_text((HERE / name).read_text() if text is None else text)
+        Path(name).write_text((SAMPLES / name).read_text() if text is None else text)
         import_(in_tmp / name, files)
         return {
             (entry.case.name, entry.backend): entry.case for entry in load_corpus().entries
@@ -165,7 +165,7 @@ def test_a_bad_file_changes_nothing(table, text, message):
 
 
 def test_it_is_refused_during_a_run(table):
-    shutil.copy(HERE / "traces.yml", ".")
+    shutil.copy(SAMPLES / "traces.yml", ".")
     with workspace_lock(), pytest.raises(UsageError, match="Another run"):
         import_(Path("traces.yml"))
 

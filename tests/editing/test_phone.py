@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from tests.examples.calls import BLOOM, CUBE
-from tests.rig.fixtures import phone, rig  # noqa: F401
+from tests.support.demo import BLOOM, CUBE
 
 pytestmark = [pytest.mark.android, pytest.mark.slow, pytest.mark.usefixtures("phone")]
 

@@ -11,7 +11,7 @@ from swapshot.corpus.table import read_table
 from swapshot.editing.staging import staged_table
 from swapshot.editing.table_edit import TableEdit
 from swapshot.records.errors import UsageError
-from tests.editing.files import users_files
+from tests.support.files import users_files
 
 
 def pairs(*cases):

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from skimage.metrics import structural_similarity
 
-from tests.examples import calls
-from tests.examples.calls import CHECKOUT, DEMOS, FAULTS
+from tests.support import demo as calls
+from tests.support.demo import CHECKOUT, DEMOS, FAULTS
 
 LLVMPIPE = {"LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_DRIVER": "llvmpipe"}
 

@@ -8,7 +8,7 @@ from skimage.metrics import structural_similarity
 from swapshot.images.compare import compare
 from swapshot.records.errors import StepError
 from swapshot.records.specs import Criteria, Region
-from tests.images.pictures import flat, noise, painted
+from tests.support.pictures import flat, noise, painted
 
 MAGENTA = (255, 0, 255)
 

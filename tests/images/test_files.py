@@ -8,7 +8,7 @@ from PIL import Image
 
 from swapshot.images.files import checksum, load_rgb, save_png
 from swapshot.records.errors import StepError
-from tests.images.pictures import noise
+from tests.support.pictures import noise
 
 
 def png(size, depth, colour_type, row, **chunks):

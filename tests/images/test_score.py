@@ -1,6 +1,5 @@
 import hashlib
 import subprocess
-import sys
 from pathlib import Path
 
 import msgspec
@@ -13,11 +12,12 @@ from swapshot.records.errors import StepError
 from swapshot.records.files import read_json, write_json
 from swapshot.records.outputs import ReplayRecord, ScoreRecord, Target, TraceFacts
 from swapshot.records.specs import Criteria, Limits, Region, ScoreSpec
-from tests.images.pictures import flat, noise, painted
+from swapshot.records.step import run_step
+from tests.support.pictures import flat, noise, painted
+from tests.support.scripts import command_for
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
-SCRIPT = Path(__file__).parents[2] / "scripts/score.py"
 PICTURE = noise(300, 400) // 4
 SPOTTED = painted(PICTURE, Region(16, 16, 40, 30), 255)
 MD5 = hashlib.md5(PICTURE.tobytes()).hexdigest()
@@ -38,7 +38,13 @@ def spec_for(actual, *goldens, **settings):
         if not isinstance(golden, str):
             save_png(Path(path), golden)
     return ScoreSpec(
-        digest="d", record="pair/score.json", replay_record="pair/replay.json", goldens=tuple(paths), **settings
+        digest="d",
+        record="pair/score.json",
+        diff="pair/diff.png",
+        supersedes=("diff.png",),
+        replay_record="pair/replay.json",
+        goldens=tuple(paths),
+        **settings,
     )
 
 
@@ -109,7 +115,7 @@ def test_golden_and_checksum_must_both_hold(goldens, checksum, image):
 @pytest.mark.parametrize("actual", [PICTURE, None])
 def test_nothing_to_judge_by_gives_no_verdict_and_leaves_no_old_diff(actual):
     diff = Path(score(spec_for(PICTURE, SPOTTED)).diff)
-    assert score(spec_for(actual)) == ScoreRecord(image="")
+    assert run_step(spec_for(actual), score) == ScoreRecord(digest="d", image="")
     assert not diff.exists()
 
 
@@ -136,9 +142,11 @@ def test_the_heat_map_reads_by_brightness_alone():
 
 
 @pytest.mark.parametrize(("actual", "image"), [(PICTURE, "match"), (SPOTTED, "mismatch")])
-def test_the_script_writes_its_record_and_starts_numpy_only_for_a_difference(actual, image):
-    command = [sys.executable, "-X", "importtime", SCRIPT, msgspec.json.encode(spec_for(actual, PICTURE))]
+def test_the_script_writes_its_record_and_starts_scikit_image_only_for_a_difference(actual, image):
+    command = ["env", "PYTHONPROFILEIMPORTTIME=1", *command_for("score", spec_for(actual, PICTURE))]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     record = read_json("pair/score.json", ScoreRecord)
     assert (record.image, record.digest, load_rgb(Path(record.diff)).shape) == (image, "d", PICTURE.shape)
-    assert {"numpy", "scipy", "skimage"} & set(imports) == ({"numpy"} if image == "mismatch" else set())
+    assert {"numpy", "scipy", "skimage"} & set(imports) == (
+        {"numpy", "scipy", "skimage"} if image == "mismatch" else set()
+    )

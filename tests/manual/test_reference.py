@@ -1,6 +1,6 @@
 import re
 
-from swapshot.report.row import COLUMNS
+from swapshot.verdicts.row import COLUMNS
 from tools.write_reference import CHECKOUT, contents
 
 PAGES = [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md"), *CHECKOUT.glob("[cer]*/README.md")]

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from tests.examples.calls import CHECKOUT
-from tests.pipeline.workspace import BIN
+from tests.support.demo import CHECKOUT
+from tests.support.workspace import BIN
 
 
 @pytest.mark.slow

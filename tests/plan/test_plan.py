@@ -4,8 +4,8 @@ import pytest
 
 from swapshot.host.probe import probe
 from swapshot.plan.plan import discard_disturbed, make_plan
-from tests.examples.calls import BLOOM, CUBE
-from tests.pipeline.workspace import LLVMPIPE, row
+from tests.support.demo import BLOOM, CUBE
+from tests.support.workspace import LLVMPIPE, row
 
 
 @pytest.fixture(autouse=True)

@@ -11,17 +11,18 @@ from msgspec.structs import replace
 from swapshot.images.files import load_rgb
 from swapshot.records.errors import StepError
 from swapshot.records.specs import Limits
-from swapshot.replayers import apitrace, local
+from swapshot.replayers import policy
+from swapshot.replayers.apitrace import adapter as apitrace
 from swapshot.replayers.protocol import Shot
-from tests.captures.rig import LLVMPIPE, ZINK, request_for, same_pixels, script
-from tests.examples.calls import BLOOM, CUBE, DROPPED_CUBE, FRACTAL
+from tests.support.demo import BLOOM, CUBE, DROPPED_CUBE, FRACTAL
+from tests.support.replays import LLVMPIPE, ZINK, request_for, same_pixels, script
 
 pytestmark = pytest.mark.usefixtures("in_tmp", "x_display")
 
 
 def failure_of(request):
     with pytest.raises(StepError) as error:
-        local.run(apitrace, request)
+        policy.run(request)
     return error.value.failure
 
 
@@ -39,7 +40,7 @@ def through(text, **changes):
     ],
 )
 def test_picture_program_and_renderer(in_tmp, demo, backend, program, renderer):
-    outcome = local.run(apitrace, request_for(demo.unpack(in_tmp), backend, call=demo.target))
+    outcome = policy.run(request_for(demo.unpack(in_tmp), backend, call=demo.target))
     difference = load_rgb(outcome.output.pictures[demo.target]).astype(int) - load_rgb(demo.golden)
     assert abs(difference).mean() < 0.5
     assert program in outcome.commands[0]
@@ -48,7 +49,7 @@ def test_picture_program_and_renderer(in_tmp, demo, backend, program, renderer):
 
 
 def test_the_renderer_is_probed_again_on_another_host():
-    outcome = local.run(apitrace, request_for(CUBE.path, replace(LLVMPIPE, probed_on="elsewhere"), swap=1))
+    outcome = policy.run(request_for(CUBE.path, replace(LLVMPIPE, probed_on="elsewhere"), swap=1))
     assert outcome.renderer.startswith("llvmpipe (LLVM")
 
 
@@ -57,7 +58,7 @@ def test_the_command_reproduces_the_picture_and_keeps_the_wider_environment_out(
     request = request_for(
         CUBE.path, call=CUBE.target, folder="é, $x", options={"ignore-calls": str(DROPPED_CUBE.ignore)}
     )
-    outcome = local.run(apitrace, request)
+    outcome = policy.run(request)
     picture = outcome.output.pictures[CUBE.target]
     first = picture.rename("first.png")
     subprocess.run(shlex.join(outcome.commands[0]), shell=True, check=True, capture_output=True)
@@ -82,8 +83,8 @@ def test_thousands_of_shots(in_tmp):
 
 def test_it_stops_at_the_last_shot_and_runs_to_the_end_without_one(in_tmp):
     stopped, whole = request_for(CUBE.path, swap=2), request_for(FRACTAL.unpack(in_tmp), folder="whole")
-    local.run(apitrace, stopped)
-    assert local.run(apitrace, whole).output.pictures == {}
+    policy.run(stopped)
+    assert policy.run(whole).output.pictures == {}
     assert "Rendered" not in stopped.log.read_text()
     assert "Rendered 0 frames" in whole.log.read_text()
 
@@ -108,7 +109,7 @@ def test_a_cut_trace_fails_although_the_replayer_exits_0():
 
 
 def test_an_earlier_run_in_the_log_proves_nothing():
-    local.run(apitrace, request_for(CUBE.path, shots=()))
+    policy.run(request_for(CUBE.path, shots=()))
     request = through("exit 0", shots=())
     assert "stopped before the end" in failure_of(request).cause
     assert "Rendered 12 frames" in request.log.read_text()

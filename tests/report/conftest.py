@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from swapshot.plan.plan import make_plan
-from tests.report.reviewed import reviewed_workspace
+from tests.support.reviewed import reviewed_workspace
 
 
 @pytest.fixture(scope="session")

@@ -5,9 +5,10 @@ from typer.testing import CliRunner
 
 from swapshot.cli.main import build_app
 from swapshot.records.errors import UsageError
-from swapshot.report.changes import changes_between
-from swapshot.report.csv_files import SUMMARY, write_csv_files
-from swapshot.report.row import Row
+from swapshot.records.layout import SUMMARY
+from swapshot.report.csv_files import write_csv_files
+from swapshot.verdicts.changes import changes_between
+from swapshot.verdicts.row import Row
 
 STEADY = Row("steady", "gl", "pass", image="match")
 PASS = Row("a", "vk", "pass", image="match", metric="ssim", ssim=0.999, worst_tile=0.9, replay_seconds=4, tags="x|y")

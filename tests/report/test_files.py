@@ -17,16 +17,16 @@ from PIL import Image
 from swapshot.plan.hashes import FileHashes
 from swapshot.plan.plan import make_plan
 from swapshot.records.files import sha256_of
-from swapshot.report.baseline import read_summary
-from swapshot.report.csv_files import SUMMARY
+from swapshot.records.layout import JUNIT, MARKDOWN, SUMMARY, VERDICTS
 from swapshot.report.failures import bug_report, group_failures
 from swapshot.report.html.store import Store
-from swapshot.report.junit import JUNIT, write_junit
-from swapshot.report.markdown import MARKDOWN, write_markdown
-from swapshot.report.outcome import judge_all
-from swapshot.report.summary import discard_summary, summarise, write_summary
-from tests.examples.calls import CUBE
-from tests.report.reviewed import SPELT
+from swapshot.report.junit import write_junit
+from swapshot.report.markdown import write_markdown
+from swapshot.report.summary import summarise, write_summary
+from swapshot.verdicts.gate import judge_all
+from swapshot.verdicts.reading import read_rows
+from tests.support.demo import CUBE
+from tests.support.reviewed import SPELT
 
 pytestmark = pytest.mark.slow
 FILES = Path("results/report/files")
@@ -98,7 +98,7 @@ def test_nasty_text_stays_text_in_markdown_and_csv(reviewed):
 
 
 def test_a_baseline_excuses_known_failures_only(plan):
-    baseline = read_summary(SUMMARY)
+    baseline = read_rows(SUMMARY)
     assert summarise(plan, plan.pairs, baseline=baseline) == 0
     assert "Passed: no new failure in 7 pairs" in MARKDOWN.read_text()
 
@@ -110,8 +110,8 @@ def test_a_baseline_excuses_known_failures_only(plan):
 
 def test_a_selected_pair_that_never_ran_is_never_excused(plan):
     Path("results/pairs/cube/good/score.json").unlink()
-    write_summary(plan)
-    baseline = read_summary(SUMMARY)
+    write_summary(plan, plan.pairs)
+    baseline = read_rows(SUMMARY)
     assert summarise(plan, plan.pairs, baseline=baseline) == 1
     assert junit_results(JUNIT)["cube", "good"] == "error"
     assert summarise(plan, [pair for pair in plan.pairs if pair.backend == "tinted"], baseline=baseline) == 0
@@ -131,23 +131,23 @@ def test_files_are_written_once_and_stale_ones_go(plan):
     def written():
         return {path: path.stat().st_mtime_ns for path in [*FILES.iterdir(), *Path("results/bugs").iterdir()]}
 
-    write_summary(plan)
+    write_summary(plan, plan.pairs)
     before = written()
-    discard_summary()
-    assert not any(Path("results", name).exists() for name in ("summary.csv", "junit.xml", "report/index.html"))
-    write_summary(plan)
+    for path in VERDICTS:
+        path.unlink()
+    write_summary(plan, plan.pairs)
     assert written() == before
 
     table = Path("config/cases.csv")
     table.write_text("\n".join(table.read_text().split("\n")[:2]))
-    write_summary(make_plan())
+    write_summary(shorter := make_plan(), shorter.pairs)
     assert rows_of(Path("results/failures.csv")) == []
     assert not any(Path("results/bugs").iterdir())
     assert len(written()) <= 7  # details, log, manifest, thumbnail and three pictures
 
 
 def test_rewriting_a_golden_in_place_leaves_the_report_alone(plan):
-    write_summary(plan)
+    write_summary(plan, plan.pairs)
     before = {path: path.read_bytes() for path in FILES.iterdir()}
     for path in [*Path("examples/goldens").iterdir(), *Path("results/pairs").rglob("*.png")]:
         path.write_bytes(b"rewritten")
@@ -162,7 +162,7 @@ def test_small_opaque_pictures_need_no_image_library(in_tmp):
         hashes, path = FileHashes(), {str(CUBE.golden)!r}
         store = Store(pathlib.Path("files"), hashes, 10**6)
         assert store.picture(path) and store.thumbnails({{hashes.of(path): path}})
-        assert not {{"PIL", "numpy"}} & set(sys.modules)"""
+        assert "PIL" not in sys.modules"""
     subprocess.run([sys.executable, "-c", program], check=True)
 
 

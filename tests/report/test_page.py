@@ -13,14 +13,14 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from swapshot.report.baseline import read_summary
-from swapshot.report.csv_files import SUMMARY
-from swapshot.report.html.index import INDEX, write_html
-from swapshot.report.outcome import judge_all
+from swapshot.records.layout import REPORT, SUMMARY
+from swapshot.report.html.index import write_html
 from swapshot.report.summary import summarise
-from tests.examples.calls import CUBE, WRONG_TINT
-from tests.report.browser import chromium, watched_page
-from tests.report.reviewed import NASTY, SPELT
+from swapshot.verdicts.gate import judge_all
+from swapshot.verdicts.reading import read_rows
+from tests.support.browser import chromium, watched_page
+from tests.support.demo import CUBE, WRONG_TINT
+from tests.support.reviewed import NASTY, SPELT
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 ON_THE_CUBE = (130, 142)  # orange in the golden, blue when tinted
@@ -193,7 +193,7 @@ def test_ticks_give_one_command_that_accepts_those_pairs(page, plan):
     page.keyboard.press("Control+v")
     path = f"{os.environ['PATH']}:{Path(sys.executable).parent}"
     subprocess.run(["bash", "-c", page.input_value("#search")], check=True, env=os.environ | {"PATH": path})
-    statuses = {(row.case, row.backend): row.status for row in read_summary(SUMMARY)}
+    statuses = {(row.case, row.backend): row.status for row in read_rows(SUMMARY)}
     assert [statuses[SPELT, "tinted"], statuses["skyline", "good"], statuses["cube", "tinted"]] == [
         "pass",
         "pass",
@@ -213,10 +213,10 @@ def test_light_and_dark(page):
 
 
 def test_new_failures_are_marked_and_come_first(browser, plan):
-    rows = read_summary(SUMMARY)
+    rows = read_rows(SUMMARY)
     baseline = [replace(row, status="pass") if row.status == "new" else row for row in rows]
     summarise(plan, plan.pairs, baseline=[*baseline, replace(rows[0], case="gone")])
-    with watched_page(browser, INDEX.parent.resolve()) as page:
+    with watched_page(browser, REPORT.parent.resolve()) as page:
         expect(page.locator("tbody th").first).to_have_text("skyline")
         expect(page.locator("#removed")).to_contain_text("gone on crashing")
         page.select_option("#change", "new failure")
@@ -231,7 +231,7 @@ def test_thousands_of_pairs_are_drawn_as_they_come_into_view(browser, plan):
         for verdict in outcome.verdicts
     ]
     write_html(plan, replace(outcome, verdicts=many, selected=many), [])
-    with watched_page(browser, INDEX.parent.resolve()) as page:
+    with watched_page(browser, REPORT.parent.resolve()) as page:
         expect(page.locator("#shown")).to_have_text("5,005 of 5,005 pairs")
         at_first = page.locator(".cell").count()
         assert 0 < at_first < 200

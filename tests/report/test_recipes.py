@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.examples.calls import CHECKOUT
-from tests.pipeline.workspace import BIN
+from tests.support.demo import CHECKOUT
+from tests.support.workspace import BIN
 
 pytestmark = pytest.mark.slow
 

@@ -18,8 +18,8 @@ from swapshot.records.specs import Limits
 from swapshot.traces.apitrace import SWAPS
 from swapshot.traces.index import calls, summarise
 from swapshot.traces.unpack import unpacked
-from tests.traces.steps import ROOT, mapped, refused, source_of, written
-from tests.traces.writer import Enum, Pointer, TraceWriter
+from tests.support.trace_steps import ROOT, mapped, refused, source_of, written
+from tests.support.trace_writer import Enum, Pointer, TraceWriter
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 

@@ -14,8 +14,8 @@ from swapshot.records.specs import Limits
 from swapshot.traces.index import calls, summarise
 from swapshot.traces.patrace import record_lengths
 from swapshot.traces.unpack import unpacked
-from tests.traces.steps import ROOT, mapped, refused, source_of, written
-from tests.traces.writer import PatWriter, chunk
+from tests.support.trace_steps import ROOT, mapped, refused, source_of, written
+from tests.support.trace_writer import PatWriter, chunk
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 

@@ -8,7 +8,6 @@ import shutil
 import stat
 import struct
 import subprocess
-import sys
 import tarfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import cramjam
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,8 +26,9 @@ from swapshot.records.outputs import MapRecord, UnpackRecord
 from swapshot.records.specs import Limits, MapSpec, TraceSource, UnpackSpec
 from swapshot.traces.formats import format_of
 from swapshot.traces.unpack import unpack, unpacked, unpacked_trace
-from tests.traces.steps import ROOT, refused, source_of, written
-from tests.traces.writer import PatWriter, snappy_packed
+from tests.support.scripts import command_for
+from tests.support.trace_steps import ROOT, refused, source_of, written
+from tests.support.trace_writer import PatWriter, snappy_packed
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
@@ -289,9 +288,9 @@ def test_format_of(name, content, member, expected):
 def test_the_scripts_write_their_records():
     source = source_of(ROOT / "tests/samples/patrace/window.pat.gz")
     for script, spec in [
-        ("unpack.py", UnpackSpec(digest="u", record="out/unpack.json", source=source)),
-        ("map_swap.py", MapSpec(digest="m", record="out/map.json", source=source, target_call=40)),
+        ("unpack", UnpackSpec(digest="u", record="out/unpack.json", source=source)),
+        ("map_swap", MapSpec(digest="m", record="out/map.json", source=source, target_call=40)),
     ]:
-        subprocess.run([sys.executable, ROOT / "scripts" / script, msgspec.json.encode(spec)], check=True)
+        subprocess.run(command_for(script, spec), check=True)
     assert read_json("out/unpack.json", UnpackRecord).members == ("window.pat.gz",)
     assert read_json("out/map.json", MapRecord).target.swap_call == 43

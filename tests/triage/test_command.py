@@ -5,7 +5,7 @@ import pytest
 
 from swapshot.cli.explain import explain
 from swapshot.records.errors import UsageError
-from tests.triage.logs import SAMPLES
+from tests.support.logs import SAMPLES
 
 TRACES = Path(__file__).parents[2] / "examples" / "traces"
 PATRACES = SAMPLES.parent / "patrace"

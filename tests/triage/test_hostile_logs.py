@@ -12,7 +12,7 @@ from swapshot.records.errors import Blame
 from swapshot.triage import lines
 from swapshot.triage.explain import explain, explain_failure
 from swapshot.triage.signature import signature
-from tests.triage.logs import EXPECTED, SAMPLES
+from tests.support.logs import EXPECTED, SAMPLES
 
 LOGS = [(SAMPLES / sample["file"]).read_bytes() for sample in EXPECTED]
 INSERTS = st.binary(max_size=8) | st.sampled_from([b"\n", b" - ", b"(", b"9" * 5000, b"\x1b[31m", *LOGS])

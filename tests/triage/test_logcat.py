@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.triage.logs import APP, LAYOUTS, kill, logcat, tombstone
+from tests.support.logs import APP, LAYOUTS, kill, logcat, tombstone
 
 ADRENO = "/vendor/lib64/egl/libGLESv2_adreno.so (!!!0000!9e3f(int, void (*)(int))+388) (BuildId: 0a1b)"
 LAYER = "/data/app/x/base.apk!libMobileGL.so (offset 0x4000) (MobileGL::GL::glDrawArrays(unsigned int, int)+20)"

@@ -1,7 +1,7 @@
 import re
 
 from swapshot.triage.rules import load_rules
-from tests.examples.calls import CHECKOUT
+from tests.support.demo import CHECKOUT
 
 
 def test_the_manual_lists_every_kind():

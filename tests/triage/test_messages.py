@@ -6,7 +6,7 @@ import pytest
 
 from swapshot.records.errors import UsageError
 from swapshot.triage.explain import explain, explain_failure
-from tests.triage.logs import APP, EXPECTED, SAMPLES, kill, logcat
+from tests.support.logs import APP, EXPECTED, SAMPLES, kill, logcat
 
 FINISHED = "Rendered 12 frames in 0.3 secs, average of 40 fps"
 SHADER = "7402: warning: compilation failed"

@@ -3,7 +3,7 @@ import pytest
 from swapshot.records.errors import Finding
 from swapshot.triage.explain import explain
 from swapshot.triage.signature import signature
-from tests.triage.logs import EXPECTED, SAMPLES
+from tests.support.logs import EXPECTED, SAMPLES
 
 
 def of_text(evidence):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from swapshot.triage.explain import explain, explain_failure
-from tests.triage.crashing_gl import build_crashing_gl
-from tests.triage.logs import APP, SAMPLES, tombstone
+from tests.support.crashing_gl import build_crashing_gl
+from tests.support.logs import APP, SAMPLES, tombstone
 
 CUBE = Path(__file__).parents[2] / "examples" / "traces" / "cube.trace"
 GDB_SIGNAL = 'Thread 1 "glretrace" received signal SIGSEGV, Segmentation fault.'

@@ -25,7 +25,7 @@ class Long(int):
 Extra = str | bool | int
 
 
-class Run(Struct, frozen=True, kw_only=True):
+class AppRun(Struct, frozen=True, kw_only=True):
     ending: Literal["finished", "died", "timed-out"]
     pids: frozenset[int]  # empty if the process was never seen
 
@@ -56,7 +56,7 @@ def start(phone: Phone, package: str, activity: str, action: str, extras: Mappin
     raise PhoneUnfitError(phone.serial, cause, kind="app-not-started", blame="config", remedy=remedy)
 
 
-def watch(phone: Phone, package: str, result: str, timeout: float) -> Run:
+def watch(phone: Phone, package: str, result: str, timeout: float) -> AppRun:
     """Wait for the app's JSON result file. A live process proves nothing: it outlasts its activity."""
     poll = script('echo "$(pidof "$1")."; run-as "$1" cat "$2"', package, result)
     deadline = time.monotonic() + timeout
@@ -70,12 +70,12 @@ def watch(phone: Phone, package: str, result: str, timeout: float) -> Run:
         alive = frozenset(int(word) for word in listed.split() if word.isdecimal())
         pids = pids or alive
         if alive and alive.isdisjoint(pids):  # Android started it again, and a second try must not count
-            return Run(ending="died", pids=pids)
+            return AppRun(ending="died", pids=pids)
         misses = 0 if alive else misses + 1
         if not reply.code and (_is_json(text) or now - first_seen.setdefault(text, now) > _CUT_RESULT_SECONDS):
-            return Run(ending="finished", pids=pids)
+            return AppRun(ending="finished", pids=pids)
         if misses == _MISSES or now >= deadline:
-            return Run(ending="died" if misses else "timed-out", pids=pids)
+            return AppRun(ending="died" if misses else "timed-out", pids=pids)
         time.sleep(min(pause, deadline - now))
         pause = min(pause * 1.1, longest_pause)
 

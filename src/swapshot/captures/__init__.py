@@ -1,1 +1,1 @@
-"""What becomes of a capture after the replay: it is delivered with a manifest, and then judged."""
+"""A RenderDoc capture is made, delivered with a manifest, and then judged."""

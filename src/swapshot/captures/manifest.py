@@ -7,36 +7,36 @@ from typing import Any
 from swapshot.records.errors import Failure
 from swapshot.records.files import write_json
 from swapshot.records.layout import manifest_of
-from swapshot.records.outputs import FORMAT_VERSION, ReplayRecord, Target
+from swapshot.records.outputs import FORMAT_VERSION, CaptureRecord, Target
 
 
-def write_manifest(rdc: Path, backend: str, replay: ReplayRecord) -> None:
-    write_json(manifest_of(rdc), describe_capture(rdc, backend, replay))
+def write_manifest(rdc: Path, backend: str, made: CaptureRecord) -> None:
+    write_json(manifest_of(rdc), describe_capture(rdc, backend, made))
 
 
-def describe_capture(rdc: Path, backend: str, replay: ReplayRecord) -> dict[str, Any]:
+def describe_capture(rdc: Path, backend: str, made: CaptureRecord) -> dict[str, Any]:
     """For a capture that has been delivered and checked."""
-    capture = replay.capture
-    return _common(rdc, backend, replay.device, replay.target, replay.capture_frame, replay.commands) | {
+    capture = made.capture
+    return _common(rdc, backend, made.device, made.target, made.capture_frame, made.commands) | {
         "success": True,
-        "targetSwapCall": replay.target.swap_call,
-        "targetSwapMapping": replay.target.mapping,
+        "targetSwapCall": made.target.swap_call,
+        "targetSwapMapping": made.target.mapping,
         "capture": {
             "captureId": capture.capture_id,
             "path": capture.path,
             "frame": capture.frame,
             "byteSize": capture.byte_size,
             "api": capture.api,
-            "local": not replay.device,
+            "local": not made.device,
         },
-        "retraceResult": replay.result,
+        "retraceResult": made.result,
         "byteSize": capture.byte_size,
         "sha256": capture.sha256.upper(),
-        "traceSha256": replay.trace.sha256.upper(),
-        "renderer": replay.renderer,
+        "traceSha256": made.trace.sha256.upper(),
+        "renderer": made.renderer,
         "renderdocVersion": capture.renderdoc_version,
-        "chosenOptions": replay.chosen_options,
-        "warnings": replay.warnings,
+        "chosenOptions": made.chosen_options,
+        "warnings": made.warnings,
     }
 
 

@@ -16,16 +16,16 @@ from swapshot.android.lease import beside_others, on_a_phone
 from swapshot.android.tunnel import tunnel
 from swapshot.captures.site import Site
 from swapshot.records.files import sha256_of
-from swapshot.records.outputs import ReplayRecord
+from swapshot.records.outputs import CaptureRecord
 from swapshot.records.phones import Phones
 from swapshot.renderdoc.examine import Examination
 
 T = TypeVar("T")
 
 
-def fetch(settings: Phones, replay: ReplayRecord, destination: Path) -> None:
+def fetch(settings: Phones, made: CaptureRecord, destination: Path) -> None:
     """Copy the capture here, if it is still on its phone. One that is damaged on the way is copied again."""
-    capture = replay.capture
+    capture = made.capture
 
     def copy(phone: Phone) -> None:
         if phone.size_of(capture.path) is None:
@@ -37,24 +37,24 @@ def fetch(settings: Phones, replay: ReplayRecord, destination: Path) -> None:
             raise PhoneFaultError(phone.serial, cause, kind="device-unreachable", remedy="Try another cable or port.")
 
     try:
-        beside_others(settings, replay.device, copy)
+        beside_others(settings, made.device, copy)
     except NoPhoneError as error:
         cause = f"The capture lies on the phone that made it. {error}"
         remedy = f"{error.failure.finding.remedy} Or capture again on another, with `swapshot run --redo`."
-        raise NoPhoneError(replay.device, cause, kind="device-unreachable", remedy=remedy) from error
+        raise NoPhoneError(made.device, cause, kind="device-unreachable", remedy=remedy) from error
 
 
-def discard(settings: Phones, replay: ReplayRecord) -> None:
+def discard(settings: Phones, made: CaptureRecord) -> None:
     """Delete the phone's copy, or leave that to its journal. If it cannot be reached, that copy goes after a day."""
     with contextlib.suppress(PhoneError):
         if settings.keep_files:
-            _on_its_phone(settings, replay, lambda journal: journal.will_remove(replay.capture.path))
+            _on_its_phone(settings, made, lambda journal: journal.will_remove(made.capture.path))
         else:
-            storage.drop_capture(Phone(replay.device, settings), replay.capture.path)
+            storage.drop_capture(Phone(made.device, settings), made.capture.path)
 
 
 def replay_there(
-    settings: Phones, replay: ReplayRecord, opened: Examination, examine_at: Callable[[Site], Examination]
+    settings: Phones, made: CaptureRecord, opened: Examination, examine_at: Callable[[Site], Examination]
 ) -> tuple[Site, Examination]:
     """Replay through RenderDoc's server on the phone that made the capture. `opened` is what this machine saw."""
 
@@ -76,16 +76,16 @@ def replay_there(
         return site, seen
 
     try:
-        return _on_its_phone(settings, replay, work)
+        return _on_its_phone(settings, made, work)
     except (NoPhoneError, PhoneUnfitError) as error:
         obstacle = f"It can be replayed only on the phone that made it. {error} {error.failure.finding.remedy}"
         return Site(obstacle=obstacle), opened
     finally:
-        marks.clear(replay.device, "expected")
+        marks.clear(made.device, "expected")
 
 
-def _on_its_phone(settings: Phones, replay: ReplayRecord, work: Callable[[Journal], T]) -> T:
-    return on_a_phone(replace(settings, serials=(replay.device,)), work, lambda text: print(text, file=sys.stderr))
+def _on_its_phone(settings: Phones, made: CaptureRecord, work: Callable[[Journal], T]) -> T:
+    return on_a_phone(replace(settings, serials=(made.device,)), work, lambda text: print(text, file=sys.stderr))
 
 
 def _cut_off(seen: Examination) -> bool:

@@ -1,40 +1,44 @@
-"""The pull_capture step: deliver the capture that a replay made, with its manifest."""
+"""The pull_capture step: deliver the capture where it belongs, with its manifest."""
 
-import shlex
 import shutil
 from pathlib import Path
 
-from swapshot.captures import phone
 from swapshot.captures.manifest import write_manifest
-from swapshot.records.errors import Failure, Finding, StepError
+from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.files import read_json, replacing, sha256_of
-from swapshot.records.outputs import Capture, PullRecord, ReplayRecord
-from swapshot.records.specs import CaptureSpec
-
-DAMAGE_SWAPS_REMEDY = (
-    "The trace has swaps with damage, which some eglretrace builds never present, so RenderDoc counts fewer frames: "
-    "record it again with plain eglSwapBuffers, or set `capture` to never."
-)
+from swapshot.records.outputs import Capture, CaptureRecord, PullRecord
+from swapshot.records.specs import PullSpec
 
 
-def pull(spec: CaptureSpec) -> PullRecord:
-    replay = read_json(spec.replay_record, ReplayRecord)
-    capture, rdc = replay.capture, Path(spec.rdc)
-    if capture.state in ("unsupported", "off"):
+def pull(spec: PullSpec) -> PullRecord:
+    made = read_json(spec.capture_record, CaptureRecord)
+    capture, rdc = made.capture, Path(spec.rdc)
+    if capture.state != "captured":
+        if spec.required:
+            raise no_valid_capture(capture.state, capture.note)
         return PullRecord()
-    if capture.state == "missing":
-        raise _missing(replay, capture.note, _remedy(replay))
-
     if alteration(rdc, capture):
         with replacing(rdc) as scratch:
-            _bring(spec, replay, scratch)
+            _bring(spec, made, scratch)
             if problem := alteration(scratch, capture):
-                cause = f"The capture {capture.path} {problem}."
-                raise _missing(replay, cause, "Run again: the frame will be captured anew.")
-    write_manifest(rdc, spec.backend.name, replay)
+                cause, remedy = f"The capture {capture.path} {problem}.", "Run again: the frame will be captured anew."
+                raise step_error(cause, kind=Kind.CAPTURE_MISSING, blame="replayer", remedy=remedy)
+    write_manifest(rdc, spec.backend.name, made)
     if spec.backend.phones:
-        phone.discard(spec.backend.phones, replay)
+        from swapshot.captures import phone
+
+        phone.discard(spec.backend.phones, made)
     return PullRecord(rdc=spec.rdc, byte_size=capture.byte_size, sha256=capture.sha256)
+
+
+def no_valid_capture(verdict: str, note: str) -> StepError:
+    """The error of a capture that is invalid or, under `capture: always`, anything but valid."""
+    cause, kind = f"The capture is {verdict}: {note}", f"capture-{verdict}"
+    if verdict == "invalid":
+        remedy = "Capture it again. If it stays invalid, choose another frame with {}, or do without a capture."
+        return step_error(cause, kind=kind, blame="replayer", remedy=remedy, column="capture_frame")
+    remedy = "Remove that obstacle, or set `capture` to auto, which lets the picture alone decide."
+    return step_error(cause, kind=kind, blame="config", remedy=remedy)
 
 
 def alteration(path: Path, capture: Capture) -> str:
@@ -48,28 +52,11 @@ def alteration(path: Path, capture: Capture) -> str:
     return ""
 
 
-def _bring(spec: CaptureSpec, replay: ReplayRecord, destination: Path) -> None:
+def _bring(spec: PullSpec, made: CaptureRecord, destination: Path) -> None:
     """Move the file from where it was made, if it is still there."""
     if spec.backend.phones:
-        phone.fetch(spec.backend.phones, replay, destination)
-    elif Path(replay.capture.path).is_file():
-        shutil.move(replay.capture.path, destination)
+        from swapshot.captures import phone
 
-
-def _remedy(replay: ReplayRecord) -> str:
-    if replay.crash_under_capture:
-        return "Try another RenderDoc release, or set `capture` to never for this pair."
-    if replay.target.damage_swaps:
-        return DAMAGE_SWAPS_REMEDY
-    return (
-        "RenderDoc captures only frames that the first window presents, through the backend's `capture_api`: "
-        "choose such a frame, or set `capture` to never."
-    )
-
-
-def _missing(replay: ReplayRecord, cause: str, remedy: str) -> StepError:
-    finding = Finding(kind="capture-missing", blame="replayer", evidence=cause, remedy=remedy)
-    commands = tuple(shlex.join(command) for command in replay.commands)
-    return StepError(
-        Failure(cause=cause, finding=finding, device=replay.device, renderer=replay.renderer, commands=commands)
-    )
+        phone.fetch(spec.backend.phones, made, destination)
+    elif Path(made.capture.path).is_file():
+        shutil.move(made.capture.path, destination)

@@ -2,13 +2,13 @@
 
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from msgspec import Struct
 
 from swapshot.host.display import display
 from swapshot.records.files import digest_of
-from swapshot.records.outputs import ReplayRecord
+from swapshot.records.outputs import CaptureRecord
 from swapshot.records.specs import Backend
 from swapshot.renderdoc.install import Install
 
@@ -27,35 +27,34 @@ class Site(Struct, frozen=True, kw_only=True):
 
 
 @contextmanager
-def replay_site(backend: Backend, replay: ReplayRecord, install: Install) -> Iterator[Site]:
+def replay_site(backend: Backend, made: CaptureRecord, install: Install) -> Iterator[Site]:
     """The site is ours for the length of the block."""
     with display():  # even the client of a remote server needs a GL context
         if remote := backend.renderdoc.remote:
             with _turn_at(remote):
                 yield Site(name=remote, remote=remote)
-        elif replay.device and replay.capture.api == "Vulkan":
+        elif made.device and made.capture.api == "Vulkan":
             yield Site(obstacle="A Vulkan capture needs the GPU of the phone that made it.")
         else:
-            yield _this_machine(backend, replay, install)
+            yield _this_machine(backend, made, install)
 
 
-def _this_machine(backend: Backend, replay: ReplayRecord, install: Install) -> Site:
+def _this_machine(backend: Backend, made: CaptureRecord, install: Install) -> Site:
     name = socket.gethostname()
-    env = {} if replay.device else backend.env
-    on_lavapipe = "llvmpipe" in replay.renderer  # the name that lavapipe gives its device
-    if replay.capture.api != "Vulkan" or not (on_lavapipe or backend.renderdoc.vulkan_icd):
-        return Site(name=name, env=env, made_it=not replay.device)
+    env = {} if made.device else backend.env
+    on_lavapipe = "llvmpipe" in made.renderer  # the name that lavapipe gives its device
+    if made.capture.api != "Vulkan" or not (on_lavapipe or backend.renderdoc.vulkan_icd):
+        return Site(name=name, env=env, made_it=not made.device)
     if not install.vulkan_icd:
         return Site(obstacle=install.problem or _NO_LAVAPIPE)
     icd = str(install.vulkan_icd)
     return Site(name=name, env=env | {"VK_ICD_FILENAMES": icd, "VK_DRIVER_FILES": icd})
 
 
-@contextmanager
-def _turn_at(server: str) -> Iterator[None]:
+def _turn_at(server: str) -> AbstractContextManager[bool]:
     """A server takes one client at a time, whichever workspace it comes from."""
-    from filelock import FileLock
     from platformdirs import user_cache_path
 
-    with FileLock(user_cache_path("swapshot", ensure_exists=True) / f"remote-{digest_of(server)}.lock"):
-        yield
+    from swapshot.host.locks import locked
+
+    return locked(user_cache_path("swapshot") / f"remote-{digest_of(server)}.lock")

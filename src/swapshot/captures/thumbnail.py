@@ -19,13 +19,13 @@ _LOSSLESS_TOLERANCE = 1
 _JPEG_TOLERANCE = 32
 
 
-class Likeness(Struct, frozen=True):
+class ThumbnailMatch(Struct, frozen=True):
     thumbnail: Pixels
     predicted: Pixels
     wrong_pixels: int
 
 
-def likeness(thumbnail: Path, picture: Pixels) -> Likeness | None:
+def likeness(thumbnail: Path, picture: Pixels) -> ThumbnailMatch | None:
     """None if a picture of this shape cannot give a thumbnail of that shape."""
     seen = load_rgb(thumbnail)
     (height, width), (full_height, full_width) = seen.shape[:2], picture.shape[:2]
@@ -50,12 +50,12 @@ def _predictions(picture: Pixels, width: int, height: int) -> list[Pixels]:
     return [picture[rows][:, columns] for rows in np.unique([from_top, from_bottom, overturned], axis=0)]
 
 
-def _judge(seen: Pixels, predicted: Pixels, stored: Image.Image) -> Likeness:
+def _judge(seen: Pixels, predicted: Pixels, stored: Image.Image) -> ThumbnailMatch:
     tolerance = _LOSSLESS_TOLERANCE
     if isinstance(stored, JpegImagePlugin.JpegImageFile):
         predicted, tolerance = _compressed_like(stored, predicted), _JPEG_TOLERANCE
     distance = np.maximum(seen, predicted) - np.minimum(seen, predicted)
-    return Likeness(seen, predicted, int((distance > tolerance).any(axis=2).sum()))
+    return ThumbnailMatch(seen, predicted, int((distance > tolerance).any(axis=2).sum()))
 
 
 def _compressed_like(model: JpegImagePlugin.JpegImageFile, pixels: Pixels) -> Pixels:

@@ -9,16 +9,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from swapshot.captures import phone
-from swapshot.captures.pull import DAMAGE_SWAPS_REMEDY, alteration
+from swapshot.captures.capture import DAMAGE_SWAPS_REMEDY
+from swapshot.captures.pull import alteration
 from swapshot.captures.site import Site, replay_site
 from swapshot.records.errors import step_error
 from swapshot.records.files import read_json, replacing
-from swapshot.records.outputs import ReplayRecord, ValidateRecord
-from swapshot.records.specs import CaptureApi, CaptureSpec, Criteria
+from swapshot.records.outputs import CaptureRecord, ReplayRecord, ValidateRecord
+from swapshot.records.specs import CaptureApi, Criteria, ValidateSpec
 from swapshot.renderdoc import container
 from swapshot.renderdoc.examine import Examination, examine
 from swapshot.renderdoc.install import find
-from swapshot.replayers.local import picture_under_capture
 
 if TYPE_CHECKING:
     from swapshot.images.files import Pixels
@@ -43,22 +43,24 @@ class _Remarks(Struct):
         return ValidateRecord(verdict="invalid" if self.faults else "unverified" if self.doubts else "valid", note=note)
 
 
-def validate(spec: CaptureSpec) -> ValidateRecord:
-    replay = read_json(spec.replay_record, ReplayRecord)
-    capture, rdc = replay.capture, Path(spec.rdc)
-    if capture.state in ("unsupported", "off"):
+def validate(spec: ValidateSpec) -> ValidateRecord:
+    made = read_json(spec.capture_record, CaptureRecord)
+    capture, rdc = made.capture, Path(spec.rdc)
+    if capture.state != "captured":
         return ValidateRecord(verdict="unsupported", note=capture.note)
     if problem := alteration(rdc, capture) or container.damage(rdc):
         return ValidateRecord(verdict="invalid", note=f"The capture {rdc} {problem}.")
 
     remarks = _Remarks()
     with tempfile.TemporaryDirectory(prefix="swapshot-") as scratch:
-        site, seen = _examine(spec, replay, Path(scratch))
+        site, seen = _examine(spec, made, Path(scratch))
         frame = seen.replay.frame if seen.replay else capture.frame
         api = seen.api or capture.api
-        _check_request(remarks, spec, replay, frame, api)
+        _check_request(remarks, spec, made, frame, api)
         _check_replay(remarks, site, seen, container.written_by(rdc))
-        thumbnail_ssim, capture_ssim = _check_pictures(remarks, spec, replay, seen) if seen.api else (None, None)
+        thumbnail_ssim, capture_ssim = _check_pictures(remarks, spec, made, seen) if seen.api else (None, None)
+        if spec.replay_record:
+            _check_scored_picture(remarks, spec, made)
         thumbnail = _keep(Path(seen.thumbnail), spec.folder) if seen.thumbnail else ""
 
     record = replace(remarks.record(), frame=frame, api=api, thumbnail=thumbnail, thumbnail_ssim=thumbnail_ssim)
@@ -68,7 +70,7 @@ def validate(spec: CaptureSpec) -> ValidateRecord:
     return replace(record, **counts, messages=seen.replay.messages, capture_ssim=capture_ssim, validated_on=site.name)
 
 
-def _examine(spec: CaptureSpec, replay: ReplayRecord, scratch: Path) -> tuple[Site, Examination]:
+def _examine(spec: ValidateSpec, made: CaptureRecord, scratch: Path) -> tuple[Site, Examination]:
     install = find(spec.backend.renderdoc)
     if not (install.module and install.python):
         return Site(obstacle=install.problem), Examination()
@@ -79,21 +81,21 @@ def _examine(spec: CaptureSpec, replay: ReplayRecord, scratch: Path) -> tuple[Si
         if seen.timed_out:
             # No verdict, or it would stand after the timeout was raised.
             cause = f"RenderDoc timed out after {spec.timeout:g} s on {rdc}."
-            raise step_error(cause, kind="capture-timeout", blame="replayer", remedy="Raise the case's `timeout`.")
+            raise step_error(cause, kind="capture-timeout", blame="replayer", remedy="Raise {}.", column="timeout")
         return seen
 
-    with replay_site(spec.backend, replay, install) as site:
+    with replay_site(spec.backend, made, install) as site:
         seen = examine_at(site)
         if spec.backend.phones and seen.api and not seen.replay:
-            there, seen_there = phone.replay_there(spec.backend.phones, replay, seen, examine_at)
+            there, seen_there = phone.replay_there(spec.backend.phones, made, seen, examine_at)
             if site.obstacle or not there.obstacle:  # otherwise this machine's refusal says more
                 return there, seen_there
     return site, seen
 
 
-def _check_request(remarks: _Remarks, spec: CaptureSpec, replay: ReplayRecord, frame: int | None, api: str) -> None:
-    if frame != replay.capture_frame:
-        remarks.faults.append(f"It is a capture of frame {frame}, but frame {replay.capture_frame} was asked for.")
+def _check_request(remarks: _Remarks, spec: ValidateSpec, made: CaptureRecord, frame: int | None, api: str) -> None:
+    if frame != made.capture_frame:
+        remarks.faults.append(f"It is a capture of frame {frame}, but frame {made.capture_frame} was asked for.")
     if api not in (names := _API_NAMES[spec.backend.capture_api]):
         remarks.faults.append(f"Its API is {api}, but {' or '.join(names)} was asked for.")
 
@@ -120,19 +122,19 @@ def _check_replay(remarks: _Remarks, site: Site, seen: Examination, written_by: 
 
 
 def _check_pictures(
-    remarks: _Remarks, spec: CaptureSpec, replay: ReplayRecord, seen: Examination
+    remarks: _Remarks, spec: ValidateSpec, made: CaptureRecord, seen: Examination
 ) -> tuple[float | None, float | None]:
     """Judge the thumbnail. Returns its SSIM and that of the capture's own replay, which decide nothing."""
     from swapshot.images.files import load_rgb
 
-    if not replay.swap_picture:
-        if replay.unfair_thumbnail:
-            remarks.asides.append(f"Its thumbnail was not checked, because {replay.unfair_thumbnail}.")
+    if not made.swap_picture:
+        if made.unfair_thumbnail:
+            remarks.asides.append(f"Its thumbnail was not checked, because {made.unfair_thumbnail}.")
         else:
             remarks.doubts.append("The replay took no picture at the swap to check the frame by.")
         return None, None
-    picture = load_rgb(_swap_picture(replay), spec.limits.image_pixels)
-    thumbnail_ssim = _check_thumbnail(remarks, replay, seen.thumbnail, picture)
+    picture = load_rgb(Path(made.swap_picture), spec.limits.image_pixels)
+    thumbnail_ssim = _check_thumbnail(remarks, made, seen.thumbnail, picture)
     if not (seen.replay and seen.replay.picture):
         return thumbnail_ssim, None
     replayed = load_rgb(Path(seen.replay.picture), spec.limits.image_pixels)
@@ -140,30 +142,38 @@ def _check_pictures(
     return thumbnail_ssim, _ssim(replayed, picture) if replayed.shape == picture.shape else None
 
 
-def _swap_picture(replay: ReplayRecord) -> Path:
-    """The picture that was drawn in the very run that was captured."""
-    own = picture_under_capture(replay.capture, replay.target.swap_call or 0)
-    return own if own.is_file() else Path(replay.swap_picture)
+def _check_scored_picture(remarks: _Remarks, spec: ValidateSpec, made: CaptureRecord) -> None:
+    """RenderDoc hides the extensions that it does not know, so a fault may be absent from the capture."""
+    from swapshot.images.files import load_rgb
+
+    scored = read_json(spec.replay_record, ReplayRecord)
+    if not (made.actual and scored.actual) or made.actual_sha256 == scored.actual_sha256:
+        return
+    own, plain = (load_rgb(Path(path), spec.limits.image_pixels) for path in (made.actual, scored.actual))
+    if own.shape != plain.shape:
+        remarks.asides.append("Under RenderDoc the picture has another size than the scored one.")
+    elif differing := int((own != plain).any(axis=2).sum()):
+        remarks.asides.append(f"Under RenderDoc, {differing:,} pixels differ from the scored picture.")
 
 
-def _check_thumbnail(remarks: _Remarks, replay: ReplayRecord, thumbnail: str, picture: "Pixels") -> float | None:
+def _check_thumbnail(remarks: _Remarks, made: CaptureRecord, thumbnail: str, picture: "Pixels") -> float | None:
     from swapshot.captures.thumbnail import likeness
 
-    unfair = replay.unfair_thumbnail
+    unfair = made.unfair_thumbnail
     if not thumbnail:
         (remarks.asides if unfair else remarks.doubts).append("It has no thumbnail to check the frame by.")
         return None
     like = likeness(Path(thumbnail), picture)
     if not like or like.wrong_pixels:
         how = f"{like.wrong_pixels:,} pixels differ" if like else "its shape differs"
-        sentence = f"Its thumbnail is not the replay's picture at swap {replay.target.swap} ({how})."
+        sentence = f"Its thumbnail is not the replay's picture at swap {made.target.swap} ({how})."
         if unfair:
             remarks.asides.append(f"{sentence} That is only noted, because {unfair}.")
         else:
             remarks.faults.append(sentence)
-            if replay.target.damage_swaps:
+            if made.target.damage_swaps:
                 remarks.asides.append(DAMAGE_SWAPS_REMEDY)
-            elif replay.target.swap == 0:
+            elif made.target.swap == 0:
                 remarks.asides.append(_FIRST_FRAME_REMEDY)
     return _ssim(like.thumbnail, like.predicted) if like else None
 

@@ -52,7 +52,7 @@ def accept(
             _say(f"Accepted. To undo it: sh {carry_out(plan.corpus, acceptance)}")
             plan = make_plan()
             score_again(plan, acceptance.cells)
-            rows = [verdict.row for verdict in write_summary(plan)]
+            rows = [verdict.row for verdict in write_summary(plan, plan.pairs).verdicts]
             print_summary([row for row in rows if (row.case, row.backend) in acceptance.cells])
     _say_why("Left alone", sorting.left_alone)
     _say_why("Not accepted", sorting.refused)
@@ -60,7 +60,7 @@ def accept(
 
 
 def _say(*lines: str) -> None:
-    from swapshot.report.escapes import printable
+    from swapshot.escapes import printable
 
     for line in lines:
         print(printable(line))

@@ -22,8 +22,8 @@ def add(
     from swapshot.corpus.load import load_corpus
     from swapshot.editing.adding import add_case
     from swapshot.editing.staging import editing
+    from swapshot.escapes import printable
     from swapshot.host.display import display
-    from swapshot.report.escapes import printable
 
     cells = {"name": name, "trace_file": trace_file, "target_call": target_call, "target_swap": target_swap}
     asked = {column: value for column, value in cells.items() if value is not None}

@@ -1,6 +1,5 @@
 """`swapshot capture`. Its flags are those of MobileGL's capture_android_retrace.py."""
 
-import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -69,6 +68,7 @@ def capture(
     """Capture one frame of one trace, validate it, and write a manifest. It needs no workspace."""
     import msgspec
 
+    from swapshot.host.processes import interrupt_on_termination
     from swapshot.run.single.flags import Flags, PhoneFlags
     from swapshot.run.single.steps import capture_once
 
@@ -101,7 +101,7 @@ def capture(
             keep_device_state=keep_device_state,
         ),
     )
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the phone is restored
+    interrupt_on_termination()
     manifest = capture_once(flags)
     _tell(manifest)
     if as_json:
@@ -112,7 +112,7 @@ def capture(
 
 
 def _tell(manifest: "Manifest") -> None:
-    from swapshot.report.escapes import printable
+    from swapshot.escapes import printable
 
     lines = [f"warning: {warning}" for warning in manifest["warnings"]]
     if checked := manifest["validation"]:

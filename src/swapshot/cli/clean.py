@@ -24,7 +24,7 @@ def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only li
     roots = [layout.PAIRS, layout.TRACES] if all(spec.source.sha256 for spec in maps) else [layout.PAIRS]
     kept |= {folder.parent for folder in kept}
     with workspace_lock():
-        caches = [folder for folder in (layout.UNPACKED, Path(".snakemake/log")) if folder.exists()]
+        caches = [folder for folder in (layout.UNPACKED, layout.RUN, Path(".snakemake/log")) if folder.exists()]
         unlisted = [folder for root in roots for folder in _unlisted(root, kept)]
         freed = 0
         for folder in caches + unlisted:

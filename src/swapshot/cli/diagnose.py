@@ -8,7 +8,8 @@ from swapshot.cli.options import Backends, Cases, Tags, selection_of
 from swapshot.cli.run import DryRun, Jobs, Profile, Reference, Repeat, SnakemakeArguments, Verbose, arguments_for
 from swapshot.records.diagnosis import USUAL_REPEATS, Question
 from swapshot.records.errors import UsageError
-from swapshot.run.order import Order, hand_over
+from swapshot.run.launch import run_workflow
+from swapshot.run.options import RunOptions
 
 
 def diagnose(
@@ -30,12 +31,11 @@ def diagnose(
     """Find out why a picture is wrong, and at which call it first goes wrong."""
     if passing and not repeat:
         raise UsageError("--passing compares repeated replays, so it needs a --repeat of 1 or more.")
-    order = Order(
+    options = RunOptions(
         selection=selection_of(cases, backends, tags),
         redo=redo,
-        short_output=not verbose,
         stage="catch-up",
         question=Question(reference=reference, repeat=repeat),
         passing=passing,
     )
-    hand_over(order, [*arguments_for(dry_run, jobs, profile), *snakemake_arguments])
+    raise typer.Exit(run_workflow(options, arguments_for(dry_run, jobs, profile, verbose, snakemake_arguments)))

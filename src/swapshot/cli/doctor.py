@@ -1,17 +1,6 @@
 """`swapshot doctor`."""
 
-from dataclasses import dataclass
-from typing import Literal
-
 import typer
-
-
-@dataclass(frozen=True)
-class Check:
-    level: Literal["ok", "warning", "problem"]  # only a problem stops pictures from being judged
-    subject: str
-    finding: str
-    remedy: str = ""
 
 
 def doctor() -> None:
@@ -19,9 +8,9 @@ def doctor() -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from swapshot.cli.checks import all_checks
-    from swapshot.report.escapes import printable
-    from swapshot.report.terminal import console
+    from swapshot.checks.workspace import all_checks
+    from swapshot.escapes import printable
+    from swapshot.report.console import console
 
     checks = list(all_checks())
     table = Table.grid(padding=(0, 2))

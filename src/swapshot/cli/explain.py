@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from swapshot.records.errors import Kind
+
 if TYPE_CHECKING:
     from swapshot.records.errors import Finding
     from swapshot.traces.index import TraceSummary
@@ -56,7 +58,7 @@ def _read_trace(file: Path, member: str) -> "tuple[dict[str, Any], list[Finding]
         finding = error.failure.finding
         if finding.blame == "trace":  # that is the answer
             return {}, [finding]
-        remedy = "Name the member with --trace-file." if "trace_file" in finding.remedy else finding.remedy
+        remedy = finding.remedy_with({"trace_file": "--trace-file"})
         raise UsageError(f"{error} {remedy}") from None
     except OSError as error:
         raise UsageError(f"{file}: {error.strerror}. Check its permissions and the room in TMPDIR.") from None
@@ -75,10 +77,11 @@ def _read_trace(file: Path, member: str) -> "tuple[dict[str, Any], list[Finding]
 
 def _predictions(summary: "TraceSummary") -> "list[Finding]":
     from swapshot.records.errors import Finding
-    from swapshot.replayers.preflight import preflight
+    from swapshot.replayers.registry import all_replayers
 
-    foreseen = preflight(summary.facts.header, {}).findings if summary.facts.format == "patrace" else ()
-    damage = [problem for problem in summary.problems if problem.kind == "trace-damaged"]
+    suited = (one.TRAITS for one in all_replayers().values() if one.TRAITS.format == summary.facts.format)
+    foreseen = [finding for traits in suited if traits.foresee for finding in traits.foresee(summary.facts)]
+    damage = [problem for problem in summary.problems if problem.kind == Kind.TRACE_DAMAGED]
     problems = {problem.kind: problem for problem in (*damage, *foreseen, *summary.problems)}
     if not summary.swaps and not damage:
         problems["no-frame"] = Finding(
@@ -112,7 +115,7 @@ def _finding_rows(finding: "Finding") -> dict[str, str]:
 
     return {
         "kind": finding.kind,
-        "blame": "" if finding.kind == "healthy" else finding.blame,
+        "blame": "" if finding.kind == Kind.HEALTHY else finding.blame,
         "evidence": finding.evidence,
         "remedy": finding.remedy,
         "module": crash_site(finding),

@@ -22,8 +22,8 @@ def import_(
 ) -> None:
     """Add the cases and backends of MobileGL's trace_cases.json or Mesa's traces.yml."""
     from swapshot.editing.importing import import_cases, read_foreign
+    from swapshot.escapes import printable
     from swapshot.plan.lock import workspace_lock
-    from swapshot.report.escapes import printable
 
     foreign = read_foreign(file, files)
     if not layout.CONFIG.exists():

@@ -12,7 +12,7 @@ from swapshot.records.errors import UsageError
 from swapshot.records.files import replacing
 from swapshot.run.location import WORKFLOW
 
-_SNAKEFILE = """# Lets a bare `snakemake` do the job of `swapshot run` here.
+_SNAKEFILE = """# `swapshot run` and a bare `snakemake` both run this file. Rules of your own go at its end.
 
 from swapshot.run.location import WORKFLOW
 

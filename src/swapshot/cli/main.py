@@ -78,6 +78,6 @@ def main() -> None:
     try:
         program(help_option_names=["-h", "--help"])
     except (UsageError, StepError, OSError) as error:
-        from swapshot.report.terminal import print_mistakes
+        from swapshot.report.console import print_mistakes
 
         sys.exit(print_mistakes(error))

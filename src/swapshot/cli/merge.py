@@ -22,20 +22,19 @@ def merge(
     from swapshot.plan.merging import adopt, builds_at
     from swapshot.plan.plan import make_plan, plan_with
     from swapshot.plan.selection import select
-    from swapshot.report.baseline import read_summary
-    from swapshot.report.csv_files import SUMMARY
     from swapshot.report.summary import summarise
+    from swapshot.verdicts.reading import read_rows
 
     sources = [folder / layout.RESULTS if (folder / layout.RESULTS).is_dir() else folder for folder in folders]
     for source in sources:
         # A run deletes its summary first. What a killed one leaves may be a cache's results for an earlier build.
-        if not (source / SUMMARY.name).is_file():
-            raise UsageError(f"{source}: has no {SUMMARY.name}. Name the results of a run that came to its end.")
-    earlier = read_summary(baseline) if baseline else None
+        if not (source / layout.SUMMARY.name).is_file():
+            raise UsageError(f"{source}: has no {layout.SUMMARY.name}. Name the results of a run that came to its end.")
+    earlier = read_rows(baseline) if baseline else None
     here = make_plan()
     with workspace_lock():
         plan = plan_with(here.corpus, builds_at(sources, here.corpus.settings, here.builds), here.hashes)
         pairs = select(plan, selection_of(cases, backends, tags))
-        taken = sum(adopt(pair, pair.steps, sources) for pair in pairs if pair.steps)
+        taken = sum(adopt(plan, pair, pair.steps, sources) for pair in pairs if pair.steps)
         print(f"Took {taken} pairs from {len(sources)} folders.")
         raise typer.Exit(summarise(plan, pairs, baseline=earlier))

@@ -1,5 +1,6 @@
 """`swapshot run`."""
 
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +9,13 @@ import typer
 from swapshot.cli.options import Backends, Baseline, Cases, Shard, Tags, selection_of
 from swapshot.records.diagnosis import USUAL_REPEATS, Question
 from swapshot.records.errors import UsageError
-from swapshot.run.location import WORKFLOW
-from swapshot.run.order import Order, hand_over
+from swapshot.run.launch import own_or_ours, run_workflow
+from swapshot.run.options import RunOptions
 
-SnakemakeArguments = Annotated[list[str], typer.Argument(metavar="[-- SNAKEMAKE ARGS]", show_default=False)]
+SnakemakeArguments = Annotated[
+    list[str],
+    typer.Argument(metavar="[-- SNAKEMAKE ARGS]", help="Snakemake's options, and further targets.", show_default=False),
+]
 DryRun = Annotated[bool, typer.Option("-n", "--dry-run", help="Only list the steps that would run.")]
 Jobs = Annotated[
     int | None, typer.Option("-j", "--jobs", min=1, metavar="N", help="Steps at once. Default: one a core.")
@@ -45,29 +49,24 @@ def run(
     question = Question(reference=reference, repeat=repeat)
     if question != Question() and not diagnose:
         raise UsageError("--reference and --repeat steer a diagnosis. Add --diagnose.")
-    if snakemake_arguments and not snakemake_arguments[0].startswith("-"):
-        raise UsageError(f"{snakemake_arguments[0]}: `run` takes no target. Select pairs with `--case GLOB`.")
-    order = Order(
+    options = RunOptions(
         selection=selection_of(cases, backends, tags, shard),
         baseline=str(baseline or ""),
+        targets=tuple(takewhile(lambda word: not word.startswith("-"), snakemake_arguments)),
         redo=redo,
-        short_output=not verbose,
         question=question if diagnose else None,
     )
-    hand_over(order, [*arguments_for(dry_run, jobs, profile), *snakemake_arguments])
+    raise typer.Exit(run_workflow(options, arguments_for(dry_run, jobs, profile, verbose, snakemake_arguments)))
 
 
-def arguments_for(dry_run: bool, jobs: int | None, profile: str) -> list[str]:
-    """Our options, as Snakemake's."""
+def arguments_for(dry_run: bool, jobs: int | None, profile: str, verbose: bool, given: list[str]) -> list[str]:
+    """Our options as Snakemake's, and then those that the user gave it."""
     arguments = ["--dry-run"] if dry_run else []
     if profile:
-        arguments += ["--profile", _profile_folder(profile)]
+        folder = own_or_ours(f"profiles/{profile}")
+        arguments.append(f"--profile={folder if Path(folder).is_dir() else profile}")
     if jobs:
-        arguments += ["--jobs" if profile else "--cores", str(jobs)]
-    return arguments
-
-
-def _profile_folder(name: str) -> str:
-    """The workspace's profile of that name, else ours, else whatever Snakemake makes of it."""
-    folders = (root / "profiles" / name for root in (Path(), WORKFLOW))
-    return next((str(folder) for folder in folders if folder.is_dir()), name)
+        arguments.append(f"--{'jobs' if profile else 'cores'}={jobs}")
+    if not verbose:
+        arguments.append("--logger=swapshot")
+    return [*arguments, *given]

@@ -12,10 +12,10 @@ def status(
     from swapshot.plan.lock import run_in_progress
     from swapshot.plan.plan import make_plan
     from swapshot.plan.selection import select
-    from swapshot.report.baseline import read_summary
     from swapshot.report.summary import summarise
+    from swapshot.verdicts.reading import read_rows
 
     selection = selection_of(cases, backends, tags, shard)
-    earlier = read_summary(baseline) if baseline else None
+    earlier = read_rows(baseline) if baseline else None
     plan = make_plan()
     raise typer.Exit(summarise(plan, select(plan, selection), run_in_progress(), earlier))

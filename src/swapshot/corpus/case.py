@@ -6,12 +6,23 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from swapshot.corpus.cells import FilePath, Fraction, Index, Listed, Lowered, Options, Positive, Rectangle, Seconds
+from swapshot.corpus.cells import (
+    FilePath,
+    Fraction,
+    Hyphenated,
+    Index,
+    Listed,
+    Lowered,
+    Options,
+    Positive,
+    Rectangle,
+    Seconds,
+)
 from swapshot.corpus.mistakes import Model
 from swapshot.records import layout
 from swapshot.records.specs import Criteria, Metric
 
-CaptureMode = Literal["auto", "always", "never"]
+CaptureMode = Literal["auto", "always", "on-failure", "never"]
 Expectation = Literal["pass", "fail", "skip"]
 
 
@@ -57,7 +68,7 @@ class CaseDefaults(Model):
     """The part that is judged, as `WxH+X+Y` from the top left."""
     ignore: Annotated[tuple[Rectangle, ...], Listed] = ()
     """Regions that are not judged, in uncropped coordinates."""
-    capture: Annotated[CaptureMode | None, Lowered] = None
+    capture: Annotated[CaptureMode | None, Hyphenated] = None
     """Overrides the backend's `capture`."""
     expect: Annotated[Expectation, Lowered] = "pass"
     """`fail` marks a picture that is known to be wrong, and still runs it; `skip` does not run it."""

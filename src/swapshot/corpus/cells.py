@@ -81,6 +81,7 @@ def _pattern(text: str) -> str:
 
 
 Lowered = BeforeValidator(lambda value: key_of(value) if isinstance(value, str) else value)
+Hyphenated = BeforeValidator(lambda value: key_of(value).replace("_", "-") if isinstance(value, str) else value)
 Listed = BeforeValidator(_items)
 
 Integer = Annotated[int, BeforeValidator(_whole_number)]

@@ -3,21 +3,27 @@
 import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+import yaml
 from pydantic import ValidationError
 
 from swapshot.corpus.case import COLUMNS, Case, CaseDefaults
 from swapshot.corpus.cells import key_of
 from swapshot.corpus.mistakes import sentences, unknown
 from swapshot.corpus.pairing import Entry, Listing, pair_up
-from swapshot.corpus.settings import MOBILEGL_MODES, Settings
+from swapshot.corpus.settings import Settings
 from swapshot.corpus.table import Table, TableRow, read_table
 from swapshot.corpus.yaml_file import YamlFile
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
+from swapshot.replayers.registry import all_replayers, replayer_named, runs_on_phones
+
+_KEYS = Settings.model_fields.keys() - {"custom"}  # a near miss is refused like any mistyped key
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,15 @@ def load_corpus(overrides: Mapping[str, Any] | None = None) -> Corpus:
     if mistakes:
         raise UsageError(*mistakes)
     return Corpus(settings, table, entries)
+
+
+def overrides_in(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Our keys in Snakemake's `config`, unless they came from config.yaml itself. The others are for a user's rules."""
+    ours = {key: value for key, value in config.items() if get_close_matches(key_of(str(key)), _KEYS, cutoff=0.85)}
+    with suppress(OSError, ValueError, AttributeError, yaml.YAMLError):  # reading it in earnest tells what is wrong
+        in_file = yaml.safe_load(layout.CONFIG.read_bytes()) if ours else {}
+        return {key: value for key, value in ours.items() if value != in_file.get(key)}
+    return ours
 
 
 def _read_settings(overrides: Mapping[str, Any], mistakes: list[str]) -> Settings:
@@ -90,10 +105,12 @@ def _contradictions(settings: Settings) -> Iterator[tuple[tuple[str, ...], str]]
     for name, backend in settings.backends.items():
         if "|" in name or not name.strip():
             yield ("backends", name), "a backend needs a name, and one without `|`."
-        if backend.replayer == "mobilegl" and (backend.mode or name) not in MOBILEGL_MODES:
-            yield ("backends", name, "mode"), unknown("MobileGL backend", backend.mode or name, MOBILEGL_MODES)
-        if backend.replayer == "apitrace" and backend.devices is not None:
-            yield ("backends", name, "devices"), "apitrace does not run on phones: use `replayer: mobilegl`."
+        replayer = replayer_named(backend.replayer)
+        if (modes := replayer.TRAITS.modes) and (backend.mode or name) not in modes:
+            yield ("backends", name, "mode"), unknown(f"{replayer.TRAITS.title} backend", backend.mode or name, modes)
+        if backend.devices is not None and not runs_on_phones(replayer):
+            apps = " or ".join(f"`replayer: {app}`" for app, one in all_replayers().items() if runs_on_phones(one))
+            yield ("backends", name, "devices"), f"{backend.replayer} does not run on phones: use {apps}."
 
 
 def _read_rows(table: Table, defaults: CaseDefaults, mistakes: list[str]) -> list[Listing]:

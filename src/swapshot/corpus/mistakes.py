@@ -50,7 +50,9 @@ def sentences(error: ValidationError, model: type[BaseModel]) -> list[tuple[tupl
 def _sentence(detail: ErrorDetails, model: type[BaseModel]) -> str:
     kind, context = detail["type"], detail.get("ctx", {})
     if kind == "extra_forbidden":
-        return unknown("key", str(detail["loc"][-1]), _keys_at(model, detail["loc"][:-1]))
+        keys = _keys_at(model, detail["loc"][:-1])
+        place = " A key of your own goes under `custom`." if "custom" in keys else ""
+        return unknown("key", str(detail["loc"][-1]), keys) + place
     if kind == "literal_error":
         return unknown("value", str(detail["input"]), context["expected"].split("'")[1::2])
     if kind == "value_error":

@@ -65,7 +65,7 @@ def _entry(listing: Listing, backend: str, replayer_name: str, mistakes: list[st
     if case.expect == "skip":
         return Entry(listing, backend, case.reason or "The table says skip.")
     trace_format = format_of(Path(case.trace), case.trace_file)
-    if trace_format and trace_format != replayer.FORMAT:
+    if trace_format and trace_format != replayer.TRAITS.format:
         reason = f"{backend} cannot replay traces of {trace_format}: its replayer is {replayer_name}."
         if listing.names_backends:
             mistakes.append(f"{listing.place}: backends: {reason} Take it off this row.")

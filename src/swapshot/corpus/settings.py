@@ -1,16 +1,20 @@
 """The keys of config/config.yaml."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
 from swapshot.corpus.case import CaptureMode, CaseDefaults
-from swapshot.corpus.cells import FilePath, Index, Integer, Listed, Lowered, Pattern, Positive
+from swapshot.corpus.cells import FilePath, Hyphenated, Index, Integer, Listed, Lowered, Pattern, Positive
 from swapshot.corpus.mistakes import Model
 from swapshot.corpus.phone_settings import PhoneSettings
 from swapshot.records.specs import CaptureApi, Limits
+from swapshot.replayers.registry import REPLAYERS
 
-MOBILEGL_MODES = ("DirectGLES", "DirectVulkan")
+if TYPE_CHECKING:
+    ReplayerName = str
+else:
+    ReplayerName = Literal[REPLAYERS]
 
 
 class RenderDocKeys(Model):
@@ -44,7 +48,7 @@ class LimitKeys(Model):
 class BackendSettings(PhoneSettings):
     """A replayer, and the driver or phones under it."""
 
-    replayer: Annotated[Literal["apitrace", "paretrace", "mobilegl"], Lowered] = "apitrace"
+    replayer: Annotated[ReplayerName, Lowered] = REPLAYERS[0]
     """What replays the traces."""
     program: str = ""
     """The replayer's executable, if not the usual one on `PATH`."""
@@ -58,8 +62,8 @@ class BackendSettings(PhoneSettings):
     """A regular expression, matched from the start. Any other renderer is an error."""
     watch: Annotated[tuple[FilePath, ...], Listed] = ()
     """Files, folders or globs, such as a driver build, whose content decides whether replays are current."""
-    capture: Annotated[CaptureMode, Lowered] = "auto"
-    """`auto` captures where that is possible; with `always`, no valid capture is an error."""
+    capture: Annotated[CaptureMode, Hyphenated] = "auto"
+    """`auto` captures where it can, `on-failure` only a wrong picture. With `always`, no valid capture is an error."""
     capture_api: Annotated[CaptureApi | None, Lowered] = None
     """What RenderDoc captures. Without it, `vulkan` for Zink and DirectVulkan, else `gl`."""
     frame_offset: Integer | None = None
@@ -87,3 +91,5 @@ class Settings(Model):
     """Where RenderDoc is, if not in a usual place."""
     limits: LimitKeys = Field(default_factory=LimitKeys)
     """Input past these is refused."""
+    custom: dict[str, Any] = {}
+    """Keys of your own, which your own rules read from `config["custom"]`."""

@@ -44,7 +44,7 @@ class Framebuffer:
 
 
 @dataclass
-class Context:
+class BoundContext:
     window: str = "the window"
     draw: str = "0"
     read: str = "0"
@@ -68,11 +68,11 @@ def arguments_of(call: Call) -> dict[str, str]:
 
 class Bindings:
     def __init__(self) -> None:
-        self._by_handle: dict[str, Context] = defaultdict(Context)
-        self._by_thread: dict[int, Context] = defaultdict(Context)
+        self._by_handle: dict[str, BoundContext] = defaultdict(BoundContext)
+        self._by_thread: dict[int, BoundContext] = defaultdict(BoundContext)
         self._windows: dict[str, str] = {}
 
-    def of(self, call: Call) -> Context:
+    def of(self, call: Call) -> BoundContext:
         return self._by_thread[call.thread]
 
     def follow(self, call: Call) -> None:
@@ -99,7 +99,7 @@ def _items(array: str) -> list[str]:
     return array.strip("{}").split(", ")
 
 
-def _follow_textures(context: Context, name: str, given: dict[str, str]) -> None:
+def _follow_textures(context: BoundContext, name: str, given: dict[str, str]) -> None:
     if name == "glActiveTexture":
         context.unit = given.get("texture", "").removeprefix("GL_TEXTURE")
     elif name == "glBindTextures":
@@ -110,7 +110,7 @@ def _follow_textures(context: Context, name: str, given: dict[str, str]) -> None
         context.textures[unit, given.get("target", "GL_TEXTURE_2D")] = f"texture {given.get('texture')}"
 
 
-def _follow_framebuffers(context: Context, name: str, given: dict[str, str]) -> None:
+def _follow_framebuffers(context: BoundContext, name: str, given: dict[str, str]) -> None:
     target = given.get("target", "")
     if name == "glBindFramebuffer":
         context.draw = context.draw if "READ" in target else given.get("framebuffer", "0")

@@ -12,7 +12,7 @@ from swapshot.diagnosis.neighbours import off_by_one
 from swapshot.diagnosis.noise import beyond_noise
 from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.subject import Subject
-from swapshot.diagnosis.transforms import transformed
+from swapshot.diagnosis.transforms import is_blank, transformed
 from swapshot.host.display import display
 from swapshot.images.files import Pixels
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
@@ -22,7 +22,6 @@ from swapshot.records.outputs import ScoreRecord
 
 
 def diagnose(spec: DiagnosisSpec) -> DiagnosisRecord:
-    _forget_earlier_results(spec)
     scratch = spec.folder / "probes"
     try:
         with display():
@@ -80,10 +79,11 @@ def _with_reference(subject: Subject, reference: Side, path: Path) -> DiagnosisR
     else:
         opinion = f"{name} draws the same picture as this backend, so suspect the golden or the target."
 
-    simple = off_by_one(subject, path) or transformed(subject)
+    neighbour = off_by_one(subject, path)
+    simple = neighbour or transformed(subject)
     comparable = picture.shape == subject.actual.shape
     # That a picture is blank is plain to see, and does not tell where it was lost.
-    if differs and comparable and (not simple or simple.text.startswith("blank")):
+    if differs and comparable and not neighbour and (not simple or is_blank(subject)):
         found = diverges(subject, reference, path)
         return _noting(replace(found, text=f"{simple.text} It {found.text}") if simple else found, "Reference", opinion)
     if simple:
@@ -124,12 +124,3 @@ def _command(spec: DiagnosisSpec) -> str:
     argv += ["--repeat", str(spec.question.repeat)]
     is_wrong = read_json(spec.score.record, ScoreRecord).image == "mismatch"
     return shlex.join(argv if is_wrong else [*argv, "--passing"])
-
-
-def _forget_earlier_results(spec: DiagnosisSpec) -> None:
-    own = Path(spec.record).stem
-    for path in spec.folder.iterdir():
-        if path.is_dir():
-            shutil.rmtree(path)
-        elif not path.name.startswith(f"{own}."):
-            path.unlink()

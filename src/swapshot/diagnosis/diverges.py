@@ -110,7 +110,9 @@ def _commands(subject: Subject, probes: Probes, trail: Trail) -> tuple[str, ...]
     writes = [write for write in (trail.last_good, trail.first_bad) if write]
     shots = [subject.target if write.call == subject.target.call else Shot(write.shot) for write in writes]
     lines = [
-        side.command_line(shots if side.replayer.MANY_SHOTS else shots[-1:], subject.spec.folder / "again" / role)
+        side.command_line(
+            shots if side.replayer.TRAITS.many_shots else shots[-1:], subject.spec.folder / "again" / role
+        )
         for role, side in zip(_ROLES, probes.sides, strict=True)
     ]
     return tuple(filter(None, lines))

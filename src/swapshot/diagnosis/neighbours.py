@@ -48,7 +48,7 @@ def _neighbours(subject: Subject) -> list[Shot]:
 
 def _pictures(subject: Subject, shots: list[Shot]) -> dict[Shot, Path]:
     side = subject.own
-    if len(shots) > 1 and side.replayer.MANY_SHOTS:
+    if len(shots) > 1 and side.replayer.TRAITS.many_shots:
         with suppress(StepError):  # past the target, the trace is not known to replay
             taken = side.pictures(shots)
             return {shot: taken[shot.call] for shot in shots if shot.call in taken}

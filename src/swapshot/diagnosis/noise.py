@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from skimage.filters import rank
+from skimage.measure import block_reduce
 
 from swapshot.images.files import Pixels
 from swapshot.records.specs import Criteria, Region
@@ -28,11 +30,9 @@ def beyond_noise(first: Pixels, second: Pixels, criteria: Criteria | None = None
     if criteria:
         differing &= judged(first, criteria)
     if differing.any():
-        differing &= _neighbours(differing) >= min(_CLUSTER, differing.size)
-    height, width = differing.shape
-    padded = np.pad(differing, ((0, -height % _CELL), (0, -width % _CELL)))
-    rows = np.asarray(padded.reshape(-1, _CELL, padded.shape[1]).any(axis=1))
-    return np.asarray(rows.reshape(len(rows), -1, _CELL).any(axis=2))
+        neighbours = rank.sum(differing.view(np.uint8), np.ones((_WINDOW, _WINDOW), bool))
+        differing &= neighbours >= min(_CLUSTER, differing.size)
+    return np.asarray(block_reduce(differing, _CELL, np.any))
 
 
 def everywhere() -> Mask:
@@ -68,11 +68,3 @@ def judged(picture: Pixels, criteria: Criteria) -> NDArray[np.bool_]:
     for region in criteria.ignore:
         kept[region.y : region.y + region.height, region.x : region.x + region.width] = False
     return kept
-
-
-def _neighbours(differing: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    """How many pixels differ in the window around each."""
-    height, width = differing.shape
-    padded = np.pad(differing, _WINDOW // 2).astype(np.uint8)
-    columns = sum(padded[step : step + height] for step in range(_WINDOW))
-    return np.asarray(sum(np.asarray(columns)[:, step : step + width] for step in range(_WINDOW)))

@@ -29,7 +29,7 @@ class Probes:
         self._snapshots = {(subject.own, target): Path(subject.replay.actual), (reference, target): reference_picture}
         self.rounds = self.count = 0
         self.at_once = 1
-        if all(side.replayer.MANY_SHOTS for side in self.sides):
+        if all(side.replayer.TRAITS.many_shots for side in self.sides):
             self.at_once = max(2, min(_MOST_SHOTS, _ROUND_BYTES // (2 * subject.actual.nbytes)))
         self.disturbed = False  # the fault went away when many snapshots were taken
 

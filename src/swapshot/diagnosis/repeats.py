@@ -1,62 +1,49 @@
-"""The `repeat` step: replay a pair again just as its run did, capture included."""
+"""The `repeat` step: take a pair through its replay and its capture again."""
 
-import shutil
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from swapshot.captures.pull import pull
-from swapshot.captures.validate import validate
 from swapshot.diagnosis.side import is_circumstance
 from swapshot.records import layout
 from swapshot.records.diagnosis import RepeatRecord, RepeatSpec, Repetition
 from swapshot.records.errors import StepError
-from swapshot.records.files import read_json, read_json_if_whole, write_json
-from swapshot.records.outputs import ReplayRecord, ValidateRecord
-from swapshot.records.specs import CaptureSpec
-from swapshot.replayers.replay import replay
+from swapshot.records.files import read_json
+from swapshot.records.outputs import CaptureRecord, PairRecords, ReplayRecord, ValidateRecord
+from swapshot.records.specs import Capturing
+from swapshot.records.step import read_record
+from swapshot.steps.chain import moved, run_steps
 
 
 def repeat(spec: RepeatSpec) -> RepeatRecord:
-    for folder in spec.folder.glob("*/"):
-        shutil.rmtree(folder)
-    first = read_json(spec.replay.record, ReplayRecord)
-    capture = spec.validate if first.capture.state == "captured" else None
-    checked = read_json_if_whole(capture.record, ValidateRecord) if capture else None
-    again = [_once(spec, capture, spec.folder / str(number)) for number in range(1, spec.times + 1)]
+    capturing = spec.capturing
+    made = capturing and read_record(capturing.capture, CaptureRecord)
+    if not made or made.capture.state != "captured":
+        capturing = None
+    checked = read_record(capturing.validate_capture, ValidateRecord) if capturing else None
+    again = [_once(spec, capturing, spec.folder / str(number)) for number in range(1, spec.times + 1)]
     failures = [repetition.failure for repetition in again if repetition.failure]
     if failures and len(failures) == len(again):  # broken since the run, rather than now and then
         raise StepError(failures[0])
-    return RepeatRecord(repetitions=(Repetition(picture=first.actual, capture=checked), *again))
+    first = Repetition(picture=read_json(spec.replay.record, ReplayRecord).actual, capture=checked)
+    return RepeatRecord(repetitions=(first, *again))
 
 
-def _once(spec: RepeatSpec, capture: CaptureSpec | None, folder: Path) -> Repetition:
-    folder.mkdir()
-    record = folder / "replay.json"
+def _once(spec: RepeatSpec, capturing: Capturing | None, folder: Path) -> Repetition:
+    found = PairRecords()
     try:
-        replayed = replay(replace(spec.replay, record=str(record), capture=bool(capture)))
+        run_steps(found, moved(spec.replay, folder))
+        if capturing:
+            capture, pull, validate = capturing
+            run_steps(found, *(moved(step, folder) for step in (replace(capture, score_record=""), pull, validate)))
     except StepError as error:
-        if is_circumstance(error):
+        if is_circumstance(error) or found.pull_capture:
             raise
-        return Repetition(failure=error.failure)
-    write_json(record, replayed)
-    if not capture:
-        return Repetition(picture=replayed.actual)
-    moved = replace(
-        capture, record=str(folder / "capture.json"), replay_record=str(record), rdc=str(folder / layout.RDC)
-    )
-    return Repetition(picture=replayed.actual, capture=_examined(moved))
-
-
-def _examined(spec: CaptureSpec) -> ValidateRecord:
-    """Only its counts and its thumbnail are kept: a capture can take gigabytes."""
-    try:
-        pull(spec)
-        return validate(spec)
-    except StepError as error:
-        if error.failure.finding.kind != "capture-missing":
-            raise
-        return ValidateRecord(verdict="invalid", note=error.failure.cause)
-    finally:
-        Path(spec.rdc).unlink(missing_ok=True)
-        layout.manifest_of(Path(spec.rdc)).unlink(missing_ok=True)
+        if not found.replay:
+            return Repetition(failure=error.failure)
+        found.validate_capture = ValidateRecord(verdict="invalid", note=error.failure.cause)
+    finally:  # only its counts and its thumbnail are kept: a capture can take gigabytes
+        (folder / layout.RDC).unlink(missing_ok=True)
+        layout.manifest_of(folder / layout.RDC).unlink(missing_ok=True)
+    assert found.replay
+    return Repetition(picture=found.replay.actual, capture=found.validate_capture)

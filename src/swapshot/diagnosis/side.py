@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from swapshot.records.errors import StepError
+from swapshot.replayers.policy import run
 from swapshot.replayers.protocol import Request, Shot
 from swapshot.replayers.registry import replayer_named
-from swapshot.replayers.replay import run
 
 _DISPLAY_IF_NONE = '$([ "$DISPLAY" ] || echo xvfb-run -a)'
 
@@ -32,9 +32,9 @@ class Side:
         """One replay, whose last shot must give a picture. Others may give none."""
         self.replays += 1
         in_order = tuple(sorted(set(shots), key=lambda shot: shot.call))
-        outcome = run(replace(self.request, shots=in_order, folder=self.request.folder / str(self.replays)))
-        self.builds |= outcome.builds
-        return outcome.output.pictures
+        attempt = run(replace(self.request, shots=in_order, folder=self.request.folder / str(self.replays)))
+        self.builds |= attempt.builds
+        return attempt.output.pictures
 
     def picture_if_any(self, shot: Shot) -> Path | None:
         """One replay, up to a call at which there may be nothing to read."""

@@ -8,12 +8,12 @@ from PIL import Image
 
 from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.timeline import Timeline, read_timeline
-from swapshot.images.area import SIZE_MISMATCH, judged_area
+from swapshot.images.area import judged_area
 from swapshot.images.compare import compare, deciding_score
 from swapshot.images.files import Pixels, checksum, load_rgb, save_png
 from swapshot.images.heatmap import heatmap
 from swapshot.records.diagnosis import DiagnosisSpec, Exhibit, Reference
-from swapshot.records.errors import StepError
+from swapshot.records.errors import Kind, StepError
 from swapshot.records.files import read_json, write_text
 from swapshot.records.outputs import ReplayRecord
 from swapshot.records.specs import Criteria
@@ -23,7 +23,7 @@ from swapshot.traces.unpack import unpacked
 _LOG = "replays.log"
 
 
-class Likeness(NamedTuple):
+class GoldenMatch(NamedTuple):
     """Of a picture to the case's best golden. Greater is better."""
 
     matches: bool
@@ -77,21 +77,21 @@ class Subject:
     def load(self, path: Path | str) -> Pixels:
         return load_rgb(Path(path), self.spec.limits.image_pixels)
 
-    def likeness(self, path: Path | str) -> Likeness:
+    def likeness(self, path: Path | str) -> GoldenMatch:
         """Judge a picture as the pair's own was judged."""
         picture, wanted = self.load(path), self.spec.score.checksum.lower()
-        best = max((self._likeness(picture, golden) for golden in self.goldens), default=Likeness(True, 0))
+        best = max((self._likeness(picture, golden) for golden in self.goldens), default=GoldenMatch(True, 0))
         right_checksum = not wanted or checksum(Path(path), self.spec.limits.image_pixels) == wanted
-        return Likeness(best.matches and right_checksum, best.score)
+        return GoldenMatch(best.matches and right_checksum, best.score)
 
-    def _likeness(self, picture: Pixels, golden: Pixels) -> Likeness:
+    def _likeness(self, picture: Pixels, golden: Pixels) -> GoldenMatch:
         try:
             found = compare(picture, golden, self.criteria)
         except StepError as error:
-            if error.failure.finding.kind not in (SIZE_MISMATCH, "crop-out-of-bounds"):
+            if error.failure.finding.kind not in (Kind.SIZE_MISMATCH, Kind.CROP_OUT_OF_BOUNDS):
                 raise
-            return Likeness(False, 0)
-        return Likeness(found.matches, deciding_score(found.ssim, found.ssim_global, self.criteria)[1])
+            return GoldenMatch(False, 0)
+        return GoldenMatch(found.matches, deciding_score(found.ssim, found.ssim_global, self.criteria)[1])
 
     def exhibit(self, title: str, name: str, picture: Pixels) -> Exhibit:
         """Keep a picture in the diagnosis's folder."""

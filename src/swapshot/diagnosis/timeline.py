@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from swapshot.diagnosis.bindings import Bindings, Context, Image, arguments_of
+from swapshot.diagnosis.bindings import Bindings, BoundContext, Image, arguments_of
 from swapshot.traces.apitrace import SWAPS
 from swapshot.traces.index import reader_of
 from swapshot.traces.reader import Call
@@ -105,15 +105,15 @@ class _Builder:
         elif call.text and _COPY(name):
             self._add_copy(call, self._bindings.of(call))
 
-    def _show_unseen(self, binding: Call, context: Context) -> None:
+    def _show_unseen(self, binding: Call, context: BoundContext) -> None:
         if not self._is_misread(context) and (write := self._unseen.pop(context.framebuffer(context.draw).shown, None)):
             write.shot, write.visible = binding.number, True
 
-    def _is_misread(self, context: Context) -> bool:
+    def _is_misread(self, context: BoundContext) -> bool:
         """In GLES, apitrace's snapshot shows the framebuffer that is bound for reading."""
         return self._is_gles and context.draw != context.read
 
-    def _add_to_framebuffer(self, call: Call, context: Context, is_target: bool) -> None:
+    def _add_to_framebuffer(self, call: Call, context: BoundContext, is_target: bool) -> None:
         given = arguments_of(call) if _BLIT(call.name) else {}
         framebuffer = context.framebuffer(given.get("drawFramebuffer", context.draw))
         surface, written = framebuffer.shown, framebuffer.written
@@ -137,7 +137,7 @@ class _Builder:
         self._latest_on[surface] = write
         self._record(write, written)
 
-    def _add_copy(self, call: Call, context: Context) -> None:
+    def _add_copy(self, call: Call, context: BoundContext) -> None:
         given = arguments_of(call)
         if "srcName" in given:
             source, owner = _copied_object(given, "src"), _copied_object(given, "dst")

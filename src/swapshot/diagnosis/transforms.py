@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from skimage.registration import phase_cross_correlation
 
 from swapshot.diagnosis.noise import FAINT, beyond_noise, judged
 from swapshot.diagnosis.subject import Subject
@@ -36,16 +37,17 @@ def transformed(subject: Subject) -> DiagnosisRecord | None:
     return None
 
 
+def is_blank(subject: Subject) -> bool:
+    """Whether that is what `transformed` finds."""
+    shared = (_shared_part(subject.actual, golden, subject.criteria) for golden in subject.goldens)
+    return any(_blank(*parts) for parts in shared if parts)
+
+
 def explain(actual: Pixels, golden: Pixels, criteria: Criteria) -> str:
     """The diagnosis, or nothing if no transform explains the whole difference."""
-    if actual.shape != golden.shape:  # only a crop lets them be compared, and it lies in what they share
-        height, width = np.minimum(actual.shape, golden.shape)[:2]
-        if not (criteria.crop and criteria.crop.width and criteria.crop.height):
-            return ""
-        actual, golden = actual[:height, :width], golden[:height, :width]
-    kept = judged(actual, criteria)
-    if not kept.any():
+    if not (parts := _shared_part(actual, golden, criteria)):
         return ""
+    actual, golden, kept = parts
     if text := _blank(actual, golden, kept):
         return text
     allowed = _ERROR_LEFT * _error(actual, golden, kept)
@@ -54,6 +56,17 @@ def explain(actual: Pixels, golden: Pixels, criteria: Criteria) -> str:
         if best and _error(best.actual, best.golden, kept) < allowed and _is_explained(best, criteria):
             return best.text
     return ""
+
+
+def _shared_part(actual: Pixels, golden: Pixels, criteria: Criteria) -> tuple[Pixels, Pixels, Kept] | None:
+    """Both pictures at one size, and the pixels that are judged. None if there are none."""
+    if actual.shape != golden.shape:  # only a crop lets them be compared, and it lies in what they share
+        height, width = np.minimum(actual.shape, golden.shape)[:2]
+        if not (criteria.crop and criteria.crop.width and criteria.crop.height):
+            return None
+        actual, golden = actual[:height, :width], golden[:height, :width]
+    kept = judged(actual, criteria)
+    return (actual, golden, kept) if kept.any() else None
 
 
 def _is_explained(guess: Guess, criteria: Criteria) -> bool:
@@ -92,21 +105,19 @@ def _shifts(actual: Pixels, golden: Pixels, kept: Kept) -> Iterator[Guess]:
     """By phase correlation. What moved in from outside cannot be judged, and is taken as right."""
     height, width = kept.shape
     greys = [picture.mean(axis=2, dtype=np.float32) for picture in (actual, golden)]
-    spectra = [np.fft.rfft2((grey - grey[kept].mean()) * kept) for grey in greys]
-    cross = spectra[0] * spectra[1].conj()
-    peaks = np.fft.irfft2(cross / np.maximum(np.abs(cross), 1e-6), kept.shape)
-    for peak in np.argsort(peaks, axis=None)[-4:]:
-        row, column = divmod(int(peak), width)
-        down, right = row - height * (row > height // 2), column - width * (column > width // 2)
-        if (down or right) and abs(down) <= height // 4 and abs(right) <= width // 4:
-            shared = np.s_[max(down, 0) : height + min(down, 0), max(right, 0) : width + min(right, 0)]
-            moved = actual.copy()
-            moved[shared] = np.roll(golden, (down, right), axis=(0, 1))[shared]
-            # Unless it also helps where the two overlap, a shift merely hides a fault at the edge.
-            if _error(actual, moved, kept) < _ERROR_LEFT * _error(actual[shared], golden[shared], kept[shared]):
-                steps = [(right, "right", "left"), (down, "down", "up")]
-                way = " and ".join(f"{abs(by)} px {ahead if by > 0 else back}" for by, ahead, back in steps if by)
-                yield Guess(f"shifted: the picture is the golden moved {way}.", actual, moved)
+    if not all(np.ptp(grey[kept]) for grey in greys):
+        return
+    levelled = ((grey - grey[kept].mean()) * kept for grey in greys)
+    down, right = map(int, phase_cross_correlation(*levelled)[0])
+    if (down or right) and abs(down) <= height // 4 and abs(right) <= width // 4:
+        shared = np.s_[max(down, 0) : height + min(down, 0), max(right, 0) : width + min(right, 0)]
+        moved = actual.copy()
+        moved[shared] = np.roll(golden, (down, right), axis=(0, 1))[shared]
+        # Unless it also helps where the two overlap, a shift merely hides a fault at the edge.
+        if _error(actual, moved, kept) < _ERROR_LEFT * _error(actual[shared], golden[shared], kept[shared]):
+            steps = [(right, "right", "left"), (down, "down", "up")]
+            way = " and ".join(f"{abs(by)} px {ahead if by > 0 else back}" for by, ahead, back in steps if by)
+            yield Guess(f"shifted: the picture is the golden moved {way}.", actual, moved)
 
 
 def _curves(actual: Pixels, golden: Pixels, kept: Kept) -> Iterator[Guess]:

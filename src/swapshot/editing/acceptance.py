@@ -15,7 +15,7 @@ from swapshot.records.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Change:
+class GoldenChange:
     """One picture, and the backends of a case that will be judged by it."""
 
     source: Candidate
@@ -30,7 +30,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Acceptance:
-    changes: list[Change]
+    changes: list[GoldenChange]
     edit: TableEdit
     cells: dict[PairKey, dict[str, str]]  # that change, for every pair of `changes`
     own_rows: list[PairKey]  # the pairs that leave a row which they shared
@@ -100,10 +100,10 @@ class _GoldenFiles:
         for golden in corpus.settings.defaults.golden:
             self._users[Path(golden).resolve()].add(("", ""))  # every row that is still to come
 
-    def change(self, source: Candidate, entries: list[Entry], alternate: bool) -> Change:
+    def change(self, source: Candidate, entries: list[Entry], alternate: bool) -> GoldenChange:
         case, keys = source.entry.case, set(map(pair_key, entries))
         if case.checksum and not case.golden:
-            return Change(source, entries, None, ())
+            return GoldenChange(source, entries, None, ())
         kept = case.golden if alternate else ()
         for golden in set(case.golden) - set(kept):
             self._users[Path(golden).resolve()] -= keys
@@ -114,10 +114,10 @@ class _GoldenFiles:
                 stem += f".{file_name(source.entry.backend)}"
             path = free_path(path.parent if case.golden else GOLDENS, stem, ".png", self._users)
         self._users[path.resolve()] |= keys
-        return Change(source, entries, path, (*kept, str(path)))
+        return GoldenChange(source, entries, path, (*kept, str(path)))
 
 
-def _cells(corpus: Corpus, change: Change, entry: Entry, accepted: bool) -> dict[str, str]:
+def _cells(corpus: Corpus, change: GoldenChange, entry: Entry, accepted: bool) -> dict[str, str]:
     cells = {}
     if change.goldens != entry.case.golden:
         cells["golden"] = "|".join(change.goldens)

@@ -8,15 +8,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from swapshot.corpus.load import Corpus
-from swapshot.editing.acceptance import Acceptance, Change
+from swapshot.editing.acceptance import Acceptance, GoldenChange
 from swapshot.editing.naming import REPLACED, free_path
 from swapshot.editing.staging import PairKey, pair_key, staged_table
-from swapshot.images.score import score
 from swapshot.plan.current import read_current
 from swapshot.plan.plan import Plan
 from swapshot.records.errors import StepError
 from swapshot.records.files import replacing, write_text
-from swapshot.records.step import run_step
+from swapshot.records.outputs import PairRecords
+from swapshot.steps.chain import run_steps
 
 
 def describe(acceptance: Acceptance) -> Iterator[str]:
@@ -51,7 +51,7 @@ def carry_out(corpus: Corpus, acceptance: Acceptance) -> Path:
         return _keep(table, replaced, added=[change.golden for change in adding if change.golden])
 
 
-def _stage_goldens(staged: contextlib.ExitStack, changes: list[Change]) -> None:
+def _stage_goldens(staged: contextlib.ExitStack, changes: list[GoldenChange]) -> None:
     for change in changes:
         if change.golden:
             shutil.copyfile(change.source.replay.actual, staged.enter_context(replacing(change.golden)))
@@ -78,4 +78,4 @@ def score_again(plan: Plan, keys: Collection[PairKey]) -> None:
     for pair in plan.pairs:
         if pair.steps and (pair.case, pair.backend) in keys and read_current(plan, pair, pair.steps).replay:
             with contextlib.suppress(StepError):  # the summary tells it
-                run_step(pair.steps.score, score)
+                run_steps(PairRecords(), pair.steps.score)

@@ -14,31 +14,27 @@ from pydantic import ValidationError
 from swapshot.corpus.case import Case
 from swapshot.corpus.load import Corpus
 from swapshot.corpus.mistakes import sentences, unknown
-from swapshot.corpus.pairing import Entry, Listing
 from swapshot.corpus.settings import Settings
-from swapshot.corpus.table import TableRow
 from swapshot.editing.naming import GOLDENS, TRACES, free_path, from_workspace
 from swapshot.editing.staging import staged_table
 from swapshot.editing.table_edit import Cells, TableEdit
 from swapshot.plan import pools
 from swapshot.plan.backends import resolve_backends
 from swapshot.plan.hashes import FileHashes
-from swapshot.plan.pairs import file_name, plan_pair
+from swapshot.plan.pairs import file_name, plan_steps, plan_trace
 from swapshot.records import layout
 from swapshot.records.errors import StepError, UsageError
 from swapshot.records.files import replacing
-from swapshot.records.outputs import ReplayRecord
+from swapshot.records.outputs import PairRecords, ReplayRecord
 from swapshot.records.specs import Limits
-from swapshot.records.step import run_step
 from swapshot.replayers.registry import replayer_named
-from swapshot.replayers.replay import replay
+from swapshot.steps.chain import run_steps
 from swapshot.traces.formats import format_of
 from swapshot.traces.kinds import COMPRESSIONS, kind_of_file
-from swapshot.traces.mapping import map_swap
 
 _SCRATCH = layout.STATE / "add"
 _SUFFIXES = re.compile(r"(\.(trace|pat|tar|tgz|zip|gz|bz2|xz|zst|br))*$", re.IGNORECASE)
-_CELL = re.compile(r"the case's `(trace_file|target_call|target_swap)`")  # in a remedy: here they are options
+_FLAGS = {"trace_file": "--trace-file", "target_call": "--target-call", "target_swap": "--target-swap"}
 
 
 def add_case(corpus: Corpus, trace: Path, asked: Cells, backend: str) -> list[str]:
@@ -95,7 +91,7 @@ def _golden_backend(settings: Settings, case: Case, asked: str) -> str:
     if name not in settings.backends:
         raise UsageError(f"--backend: {unknown('backend', name, settings.backends)}")
     trace_format = format_of(Path(case.trace), case.trace_file)
-    if trace_format and trace_format != replayer_named(settings.backends[name].replayer).FORMAT:
+    if trace_format and trace_format != replayer_named(settings.backends[name].replayer).TRAITS.format:
         raise UsageError(f"{name} cannot replay {case.trace}, a trace of {trace_format}. Give a --backend that can.")
     return name
 
@@ -108,21 +104,18 @@ def _replay_once(settings: Settings, case: Case, backend: str) -> ReplayRecord:
         raise UsageError(*build.absent)
     if build.backend.phones:
         pools.restore(build.backend.phones)
-    entry = Entry(Listing(case, TableRow(0, 0, []), "", names_backends=False), backend, skipped="")
-    steps = plan_pair(entry, build, "never", Limits(**settings.limits.model_dump()), hashes).steps
-    assert steps
+    trace = plan_trace(case, Limits(**settings.limits.model_dump()), hashes, _SCRATCH)
+    steps, found = plan_steps(case, trace, build, "never", hashes, _SCRATCH / "replay"), PairRecords()
     shutil.rmtree(_SCRATCH, ignore_errors=True)
-    mapping = replace(steps.map_swap, record=str(_SCRATCH / "map_swap.json"))
-    replaying = replace(steps.replay, record=str(_SCRATCH / "replay/replay.json"), map_record=mapping.record)
     try:
-        run_step(mapping, map_swap)
-        return run_step(replaying, replay)
+        run_steps(found, *trace, steps.replay)
     except StepError as error:
-        log = replaying.folder / layout.REPLAY_LOG
-        outcome = f"Nothing was added; see {log}." if log.exists() else "Nothing was added."
-        remedy = _CELL.sub(lambda cell: f"--{cell[1].replace('_', '-')}", error.failure.finding.remedy)
-        finding = replace(error.failure.finding, remedy=remedy)
+        log, finding = steps.replay.log, error.failure.finding
+        outcome = f"Nothing was added; see {log}." if Path(log).exists() else "Nothing was added."
+        finding = replace(finding, remedy=finding.remedy_with(_FLAGS))
         raise StepError(replace(error.failure, cause=f"{error.failure.cause} {outcome}", finding=finding)) from error
+    assert found.replay
+    return found.replay
 
 
 def _named_files(corpus: Corpus) -> set[Path]:

@@ -8,13 +8,13 @@ from swapshot.corpus.pairing import Entry
 from swapshot.editing.staging import PairKey, pair_key
 from swapshot.plan.plan import Plan
 from swapshot.plan.selection import select
-from swapshot.records.errors import UsageError
+from swapshot.records.errors import Kind, UsageError
 from swapshot.records.outputs import ReplayRecord, ScoreRecord
 from swapshot.records.selection import Selection
-from swapshot.report.row import Row
-from swapshot.report.verdict import judge
+from swapshot.verdicts.judging import judge
+from swapshot.verdicts.row import Row
 
-_UNUSABLE_GOLDEN = ("image-missing", "image-unreadable", "size-mismatch")
+_UNUSABLE_GOLDEN = (Kind.IMAGE_MISSING, Kind.IMAGE_UNREADABLE, Kind.SIZE_MISMATCH)
 
 
 @dataclass(frozen=True)

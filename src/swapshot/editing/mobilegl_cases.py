@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from swapshot.corpus.settings import MOBILEGL_MODES
 from swapshot.editing.foreign import Foreign, ForeignCase
 from swapshot.editing.table_edit import Cells
 from swapshot.editing.wording import some
 from swapshot.records.errors import UsageError
 from swapshot.records.specs import Region
+from swapshot.replayers.mobilegl.adapter import TRAITS
 
 _Text = Annotated[str, Meta(min_length=1)]
 _FileName = Annotated[str, Meta(pattern=r"^[^|]+$")]
@@ -38,7 +38,7 @@ class _Override(Struct, forbid_unknown_fields=True):
     ssim_threshold: float | None = None
 
 
-class _Case(Struct, kw_only=True):
+class _ManifestCase(Struct, kw_only=True):
     name: _Text
     trace_archive: _Text
     golden: _FileName
@@ -64,7 +64,7 @@ class _Case(Struct, kw_only=True):
 
     @property
     def backends(self) -> tuple[str, ...]:
-        return self.ci_backends or MOBILEGL_MODES
+        return self.ci_backends or tuple(TRAITS.modes)
 
 
 def read_mobilegl(path: Path, data: Any, folder: Path | None) -> Foreign:
@@ -74,7 +74,7 @@ def read_mobilegl(path: Path, data: Any, folder: Path | None) -> Foreign:
         raise UsageError(f"{path}: {error}. Mend that key.") from error
     foreign = Foreign(
         folder=folder or path.parent / "fixtures",
-        backends={mode: {"replayer": "mobilegl", "devices": "any"} for mode in MOBILEGL_MODES},
+        backends={mode: {"replayer": "mobilegl", "devices": "any"} for mode in TRAITS.modes},
         backend_advice="They use any attached phone. Set `apk` to have the build under test installed.",
         source="MobileGL keeps them in Git LFS: git lfs pull",
     )
@@ -99,13 +99,13 @@ def _without_nulls(mapping: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in mapping.items() if value is not None}
 
 
-def _cases(path: Path, manifest: _Manifest) -> list[_Case]:
-    cases: dict[str, _Case] = {}
+def _cases(path: Path, manifest: _Manifest) -> list[_ManifestCase]:
+    cases: dict[str, _ManifestCase] = {}
     mistakes = []
     for number, keys in enumerate(manifest.cases, 1):
         place = f"{path}: case {number} ({keys.get('name', 'no name')})"
         try:
-            case = msgspec.convert(_without_nulls(manifest.defaults | keys), _Case, strict=False)
+            case = msgspec.convert(_without_nulls(manifest.defaults | keys), _ManifestCase, strict=False)
         except msgspec.ValidationError as error:
             mistakes.append(f"{place}: {error}. Mend that key, here or in `defaults`.")
             continue
@@ -121,7 +121,7 @@ def _cases(path: Path, manifest: _Manifest) -> list[_Case]:
     return list(cases.values())
 
 
-def _cells(case: _Case, backend: Any, folder: Path, smoke: bool) -> Cells:
+def _cells(case: _ManifestCase, backend: Any, folder: Path, smoke: bool) -> Cells:
     override = case.backend_overrides.get(backend, _Override())
     pictures = override if override.golden else case  # an overriding golden also discards the shared alternate
     crop = Region(max(case.crop_width, 0), max(case.crop_height, 0), case.crop_x, case.crop_y)
@@ -157,6 +157,6 @@ def _unknown_keys(data: dict[str, Any], manifest: _Manifest) -> Iterator[str]:
             places[key].append("the top level")
     for place, keys in [("defaults", manifest.defaults), *((str(case.get("name")), case) for case in manifest.cases)]:
         for key in keys:
-            if key not in _Case.__struct_fields__:
+            if key not in _ManifestCase.__struct_fields__:
                 places[key].append(place)
     return (f"the unknown key {key!r}, in {some(names)}" for key, names in places.items())

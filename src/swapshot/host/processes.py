@@ -5,6 +5,7 @@ import ctypes
 import os
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -37,6 +38,62 @@ def wait(process: "subprocess.Popen[bytes]", timeout: float) -> int | None:
     while process.poll() is None and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
     return process.returncode
+
+
+def supervise(argv: Sequence[str], env: Mapping[str, str]) -> tuple[int, bool]:
+    """Run a program to its end, and pass our signals on. Gives its exit code, and whether it was interrupted."""
+    interrupted = False
+
+    def send(number: int) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, number)
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        send(signal.SIGKILL if interrupted else signal.SIGINT)
+        interrupted = True
+
+    def pause(*_: object) -> None:
+        send(signal.SIGSTOP)
+        os.kill(os.getpid(), signal.SIGSTOP)
+        send(signal.SIGCONT)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # if we ignored it, so would the child
+    with child(argv, env) as process:
+        handlers = {signal.SIGINT: interrupt, signal.SIGTERM: interrupt, signal.SIGTSTP: pause}
+        before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+        exit_code = process.wait()
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    return exit_code, interrupted
+
+
+def interrupt_on_termination() -> None:
+    """Have SIGTERM raise KeyboardInterrupt, so that replayers are ended and phones restored."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+def end_with_parent(pid: int) -> None:
+    """Terminate this process once that one is no longer its parent, as after kill -9, which cannot be passed on."""
+
+    def watch() -> None:
+        while os.getppid() == pid:
+            time.sleep(0.2)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def fatal_signal(exit_code: int) -> str:
+    """The signal that ended a process, if one did. A wrapping shell reports its child's as 128 plus the number."""
+    number = -exit_code if exit_code < 0 else exit_code - 128
+    if 0 < number < signal.SIGRTMIN - 2:
+        return signal.Signals(number).name
+    return f"signal {number}" if exit_code < 0 else ""
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0))
 
 
 def _end_tree(process: "subprocess.Popen[bytes]", stop: int) -> None:

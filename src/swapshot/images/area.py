@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 from PIL import Image, ImageChops
 
-from swapshot.records.errors import step_error
+from swapshot.records.errors import Kind, step_error
 from swapshot.records.specs import Criteria, Region
 
 WINDOW = 7  # the side of SSIM's window
 REACH = WINDOW // 2
-SIZE_MISMATCH = "size-mismatch"
 
 
 class Area(NamedTuple):
@@ -52,13 +51,13 @@ def _crop_region(actual: Image.Image, golden: Image.Image, crop: Region | None) 
     if not _fits(region, actual):
         cause = f"The crop {region} does not fit the {actual.width}x{actual.height} picture."
         remedy = "Correct `crop`. A width or height of 0 is the picture's whole width or height, not the remainder."
-        raise step_error(cause, kind="crop-out-of-bounds", blame="config", remedy=remedy)
+        raise step_error(cause, kind=Kind.CROP_OUT_OF_BOUNDS, blame="config", remedy=remedy)
     if not (crop.width or crop.height) and actual.size != golden.size:
         remedy = "Use a golden of the picture's size, or set a `crop` that fits both."
-        raise step_error(f"{sizes}.", kind=SIZE_MISMATCH, blame="config", remedy=remedy)
+        raise step_error(f"{sizes}.", kind=Kind.SIZE_MISMATCH, blame="config", remedy=remedy)
     if not _fits(region, golden):
         cause = f"{sizes}, too small for the crop {region}."
-        raise step_error(cause, kind=SIZE_MISMATCH, blame="config", remedy="Set a `crop` that fits both.")
+        raise step_error(cause, kind=Kind.SIZE_MISMATCH, blame="config", remedy="Set a `crop` that fits both.")
     return region
 
 

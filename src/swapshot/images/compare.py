@@ -19,7 +19,7 @@ def compare_area(area: Area, criteria: Criteria) -> Comparison:
     differing = area.region.width * area.region.height - area.distance.histogram()[0]
     ssim, whole, worst_tile, worst_region = (1.0 if has_ssim else None), 1.0, 1.0, None
     if differing:
-        from swapshot.images.ssim_map import SsimMap  # numpy takes longer to start than equal pictures take to judge
+        from swapshot.images.ssim_map import SsimMap  # equal pictures do not wait for scikit-image to load
 
         ssim_map = SsimMap(area)
         ssim = ssim_map.mean() if has_ssim else None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from PIL import Image, UnidentifiedImageError
 
-from swapshot.records.errors import StepError, step_error
+from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.files import replacing
 from swapshot.records.specs import Limits
 
@@ -61,9 +61,9 @@ def _decode(path: Path, max_pixels: int) -> Image.Image:
             picture = Image.open(stream, formats=_FORMATS)
             picture.load()
         except UnidentifiedImageError as error:
-            raise _unusable(path, "is not a PNG image", "image-unreadable", "Replace it with a PNG file.") from error
+            raise _unusable(path, "is not a PNG image", Kind.IMAGE_UNREADABLE, "Replace it with a PNG file.") from error
         except (OSError, SyntaxError, ValueError, IndexError) as error:  # Pillow has no one error for bad data
-            raise _unusable(path, f"is cut or damaged ({error})", "image-unreadable", "Copy it again.") from error
+            raise _unusable(path, f"is cut or damaged ({error})", Kind.IMAGE_UNREADABLE, "Copy it again.") from error
     return picture
 
 
@@ -71,10 +71,10 @@ def _open(path: Path) -> io.BufferedReader:
     try:
         return path.open("rb")
     except FileNotFoundError as error:
-        raise _unusable(path, "does not exist", "image-missing", "Correct the path, or restore the file.") from error
+        raise _unusable(path, "does not exist", Kind.IMAGE_MISSING, "Correct the path, or restore the file.") from error
     except OSError as error:
         remedy = "Check its path and permissions."
-        raise _unusable(path, f"cannot be read ({error.strerror})", "image-unreadable", remedy) from error
+        raise _unusable(path, f"cannot be read ({error.strerror})", Kind.IMAGE_UNREADABLE, remedy) from error
 
 
 def _unusable(path: Path, problem: str, kind: str, remedy: str) -> StepError:

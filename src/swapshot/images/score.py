@@ -6,26 +6,23 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from PIL import Image
 
-from swapshot.images.area import SIZE_MISMATCH, Area, judged_area
+from swapshot.images.area import Area, judged_area
 from swapshot.images.compare import compare_area, deciding_score, passes_tile_gate
 from swapshot.images.files import checksum, open_rgb, save_png
 from swapshot.images.heatmap import heatmap
-from swapshot.records import layout
-from swapshot.records.errors import StepError, step_error
+from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.files import read_json
 from swapshot.records.outputs import Comparison, ReplayRecord, ScoreRecord
 from swapshot.records.specs import Criteria, ScoreSpec
 
 
-class _Candidate(NamedTuple):
+class _ScoredGolden(NamedTuple):
     golden: str
     area: Area
     comparison: Comparison
 
 
 def score(spec: ScoreSpec) -> ScoreRecord:
-    diff = spec.folder / layout.DIFF
-    diff.unlink(missing_ok=True)  # it shows an earlier comparison
     if not spec.goldens and not spec.checksum:
         return ScoreRecord(image="")
     path = _picture_of(spec)
@@ -33,8 +30,8 @@ def score(spec: ScoreSpec) -> ScoreRecord:
     if spec.goldens:
         actual = open_rgb(path, spec.limits.image_pixels)
         best = _best_golden(actual, spec)
-        save_png(diff, heatmap(actual, best.area))
-        record = replace(record, golden=best.golden, comparison=best.comparison, diff=str(diff))
+        save_png(Path(spec.diff), heatmap(actual, best.area))
+        record = replace(record, golden=best.golden, comparison=best.comparison, diff=spec.diff)
         if not best.comparison.matches:
             faults.append(_describe_mismatch(best, spec.criteria))
     if spec.checksum:
@@ -57,10 +54,10 @@ def _picture_of(spec: ScoreSpec) -> Path:
     )
 
 
-def _best_golden(actual: Image.Image, spec: ScoreSpec) -> _Candidate:
+def _best_golden(actual: Image.Image, spec: ScoreSpec) -> _ScoredGolden:
     """Every golden is read, so that a broken one is found before the day when it is needed."""
 
-    def rank(candidate: _Candidate) -> tuple[bool, float]:
+    def rank(candidate: _ScoredGolden) -> tuple[bool, float]:
         found = candidate.comparison
         return found.matches, deciding_score(found.ssim, found.ssim_global, spec.criteria)[1]
 
@@ -69,11 +66,11 @@ def _best_golden(actual: Image.Image, spec: ScoreSpec) -> _Candidate:
         try:
             area = judged_area(actual, open_rgb(Path(golden), spec.limits.image_pixels), spec.criteria)
         except StepError as error:
-            if error.failure.finding.kind != SIZE_MISMATCH:
+            if error.failure.finding.kind != Kind.SIZE_MISMATCH:
                 raise
             misfits.append(replace(error.failure, cause=f"{error.failure.cause.removesuffix('.')} ({golden})."))
             continue
-        candidate = _Candidate(golden, area, compare_area(area, spec.criteria))
+        candidate = _ScoredGolden(golden, area, compare_area(area, spec.criteria))
         best = max(best or candidate, candidate, key=rank)
     # A golden of another size may be meant for another phone, which excuses it only if one of the rest matches.
     if best is None or (misfits and not best.comparison.matches):
@@ -81,7 +78,7 @@ def _best_golden(actual: Image.Image, spec: ScoreSpec) -> _Candidate:
     return best
 
 
-def _describe_mismatch(candidate: _Candidate, criteria: Criteria) -> str:
+def _describe_mismatch(candidate: _ScoredGolden, criteria: Criteria) -> str:
     found = candidate.comparison
     metric, value = deciding_score(found.ssim, found.ssim_global, criteria)
     overall = f"{value:.5f}" if value >= criteria.threshold else _below(value, criteria.threshold)

@@ -1,7 +1,7 @@
 """scikit-image's default SSIM map, with its mean and its worst tile.
 
-It is computed here because scikit-image cannot leave pixels out of a window, and filters a whole picture although
-the map is exactly 1 wherever a window holds no difference. The tests hold the two equal.
+scikit-image computes it block by block, and only where the pictures differ: elsewhere the map is exactly 1. It cannot
+leave pixels out of a window, so the windows that touch an ignored region are computed here.
 """
 
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from skimage.metrics import structural_similarity
 
 from swapshot.images.area import REACH, WINDOW, Area
 from swapshot.images.ssim_global import C1, C2
@@ -55,7 +56,6 @@ class SsimMap:
 
 
 def _block_loss(area: Area, top: int, bottom: int, left: int, right: int) -> Array:
-    """Each window's statistics are those of its kept pixels. They are exact integer sums up to the last step."""
     height, width = area.region.height, area.region.width
     box = (max(left - REACH, 0), max(top - REACH, 0), min(right + REACH, width), min(bottom + REACH, height))
     overhang = (
@@ -63,10 +63,23 @@ def _block_loss(area: Area, top: int, bottom: int, left: int, right: int) -> Arr
         (max(REACH - top, 0), max(bottom + REACH - height, 0)),
         (max(REACH - left, 0), max(right + REACH - width, 0)),
     )
-    a, g, kept = (
+    a, g, kept, distance = (
         np.pad(np.stack([np.asarray(band) for band in picture.crop(box).split()]), overhang, "symmetric")
-        for picture in (area.actual, area.golden, area.kept)
+        for picture in (area.actual, area.golden, area.kept, area.distance)
     )
+    inner = np.s_[..., REACH:-REACH, REACH:-REACH]
+    _, ssim = structural_similarity(a, g, win_size=WINDOW, data_range=255, channel_axis=0, full=True)
+    ssim = ssim[inner]
+    if not kept.all():
+        ssim = np.where(_slide(np.minimum, kept, WINDOW, WINDOW), ssim, _ssim_of_kept(a, g, kept))
+    # Its running sums leave rounding errors in windows with no difference, which would decide between equal tiles.
+    counts = (_slide(np.maximum, distance, WINDOW, WINDOW) > 0) & (kept[inner] > 0)
+    loss: Array = (1 - ssim.mean(axis=0)) * counts[0]
+    return loss
+
+
+def _ssim_of_kept(a: Array, g: Array, kept: Array) -> Array:
+    """Each window's statistics are those of its kept pixels. They are exact integer sums up to the last step."""
     kept = (kept > 0).astype(np.int32)
     a, g = a * kept, g * kept
     n, sum_a, sum_g, sum_squares, sum_products = (
@@ -77,8 +90,7 @@ def _block_loss(area: Area, top: int, bottom: int, left: int, right: int) -> Arr
     product, squares = sum_a * sum_g, sum_a * sum_a + sum_g * sum_g
     luminance = (2 * product + c1) / (squares + c1)
     structure = (2 * (n * sum_products - product) + c2) / (n * sum_squares - squares + c2)
-    loss: Array = (1 - (luminance * structure).mean(axis=0)) * kept[0, REACH:-REACH, REACH:-REACH]
-    return loss
+    return np.asarray(luminance * structure)
 
 
 def _tile_counts(kept: Array, height: int, width: int) -> Array:

@@ -19,6 +19,7 @@ from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.records.specs import Backend, RenderDocSettings
 from swapshot.renderdoc import install
+from swapshot.replayers.protocol import Mode
 from swapshot.replayers.registry import replayer_named
 
 # Inherited variables that steer a driver or a layer.
@@ -99,10 +100,11 @@ def _absent(backend: Backend, seen: Probe, watched: dict[str, list[Path]]) -> It
 
 def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Backend:
     own = settings.backends[name]
-    mode = (own.mode or name) if own.replayer == "mobilegl" else ""
-    direct_vulkan = mode == "DirectVulkan"
+    modes = replayer_named(own.replayer).TRAITS.modes
+    mode = (own.mode or name) if modes else ""
+    usual = modes.get(mode, Mode())
     zink = any(renderer.startswith("zink") for renderer in seen.renderers.values())
-    capture_api = own.capture_api or ("vulkan" if direct_vulkan or zink else "gl")
+    capture_api = own.capture_api or ("vulkan" if zink else usual.capture_api)
     phones = own.phones(hashes.of(own.apk))
     usual_memory_limit = 256 if phones and capture_api == "vulkan" else 0
     return Backend(
@@ -114,7 +116,7 @@ def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> 
         args=own.args,
         renderer=own.renderer,
         capture_api=capture_api,
-        frame_offset=(-1 if direct_vulkan else 0) if own.frame_offset is None else own.frame_offset,
+        frame_offset=usual.frame_offset if own.frame_offset is None else own.frame_offset,
         soft_memory_limit=usual_memory_limit if own.soft_memory_limit is None else own.soft_memory_limit,
         renderdoc=renderdoc_settings(settings, own),
         phones=phones,
@@ -125,7 +127,7 @@ def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> 
 
 def programs_of(backend: Backend) -> dict[str, str | None]:
     """Where each program that a local backend may start is."""
-    names = [backend.program] if backend.program else replayer_named(backend.replayer).PROGRAMS
+    names = [backend.program] if backend.program else replayer_named(backend.replayer).TRAITS.programs
     return {name: shutil.which(name, path=backend.env.get("PATH")) for name in names}
 
 
@@ -134,7 +136,7 @@ def _local_identity(backend: Backend, seen: Probe, hashes: FileHashes) -> object
     programs = [path for path in programs_of(backend).values() if path]
     # The probe cannot see a library that is preloaded, or that the replayer itself opens.
     named = _LIBRARY_NAME.findall(" ".join([os.environ.get("LD_PRELOAD", ""), *backend.env.values(), *backend.args]))
-    named += replayer_named(backend.replayer).LIBRARIES
+    named += replayer_named(backend.replayer).TRAITS.libraries
     search_path = (os.environ | backend.env).get("LD_LIBRARY_PATH", "").split(":")
     folders = [*search_path, *(str(Path(path).resolve().parent) for path in programs), "/usr/local/lib", "/usr/lib", ""]
     opened = [str(Path(folder, library)) for library in named for folder in folders]

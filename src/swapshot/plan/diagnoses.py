@@ -1,10 +1,11 @@
 """The specs that diagnose one pair."""
 
 from swapshot.plan.backends import Build, resolve_backends
-from swapshot.plan.pairs import Pair, Steps
+from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
 from swapshot.records.diagnosis import DiagnosisSpec, Question, Reference, RepeatSpec
 from swapshot.records.files import digest_of
+from swapshot.records.specs import Steps
 from swapshot.replayers.registry import replayer_named
 
 # Raise a step's number when a change to its code can change a result that it has already written.
@@ -17,13 +18,14 @@ def record_of(pair: Pair) -> str:
 
 def plan_diagnosis(plan: Plan, pair: Pair, steps: Steps, question: Question) -> DiagnosisSpec:
     """Repeats depend on neither goldens nor the reference, so they outlast a change of those."""
-    validate, limits = steps.validate_capture, steps.replay.limits
+    last, limits = steps.capturing.validate_capture if steps.capturing else steps.replay, steps.replay.limits
     repeat = RepeatSpec(
-        digest=digest_of("repeat", _REVISIONS["repeat"], (validate or steps.replay).digest, question.repeat),
+        digest=digest_of("repeat", _REVISIONS["repeat"], last.digest, question.repeat),
         record=f"{pair.folder}/repeats/repeat.json",
         limits=limits,
+        supersedes=("*",),
         replay=steps.replay,
-        validate=validate,
+        capturing=steps.capturing,
         times=question.repeat,
     )
     name = question.reference or plan.corpus.settings.reference
@@ -34,6 +36,7 @@ def plan_diagnosis(plan: Plan, pair: Pair, steps: Steps, question: Question) -> 
         digest=digest_of("diagnose", _REVISIONS["diagnose"], repeat.digest, steps.score.digest, identity),
         record=record_of(pair),
         limits=limits,
+        supersedes=("*",),
         question=question,
         repeat=repeat,
         score=steps.score,
@@ -55,7 +58,7 @@ def _obstacle(plan: Plan, steps: Steps, name: str) -> str:
         return "none is named. Give --reference, or set `reference` in config.yaml."
     if name == own.name:
         return f"{name} is the reference itself. Give --reference another backend."
-    if replayer_named(backends[name].replayer).FORMAT != replayer_named(own.replayer).FORMAT:
+    if replayer_named(backends[name].replayer).TRAITS.format != replayer_named(own.replayer).TRAITS.format:
         return f"{name} replays another trace format. Give --reference another backend."
     return " ".join(build_of(plan, name).absent)  # without its build, it would replay on some other driver
 

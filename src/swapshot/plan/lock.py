@@ -1,34 +1,29 @@
 """One run at a time in a workspace. The kernel frees the lock, however the run ends."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from swapshot.host.locks import locked
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 
 _LOCK = layout.STATE / "lock"
+_HOLDER = layout.STATE / "lock-holder"
 
 
 @contextmanager
 def workspace_lock() -> Iterator[None]:
-    _LOCK.parent.mkdir(exist_ok=True)
-    with _LOCK.open("a+b", buffering=0) as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            holder = f"process {_LOCK.read_text() or 'unknown'}"
-            raise UsageError(f"Another run is at work in this workspace ({holder}). Wait for it, or stop it.") from None
-        file.truncate(0)
-        file.write(str(os.getpid()).encode())
+    with locked(_LOCK, patience=0.2) as ours:  # `run_in_progress` takes it for a moment
+        if not ours:
+            holder = f"process {_HOLDER.read_text() if _HOLDER.exists() else 'unknown'}"
+            raise UsageError(f"Another run is at work in this workspace ({holder}). Wait for it, or stop it.")
+        _HOLDER.write_text(str(os.getpid()))
         yield
 
 
 def run_in_progress() -> bool:
-    try:
-        with _LOCK.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
+    if not _LOCK.exists():
+        return False
+    with locked(_LOCK, patience=0) as free:
+        return not free

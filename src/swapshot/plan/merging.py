@@ -8,12 +8,15 @@ from msgspec import Struct
 
 from swapshot.corpus.settings import Settings
 from swapshot.plan.backends import Build
-from swapshot.plan.pairs import Pair, Steps
+from swapshot.plan.pairs import Pair
+from swapshot.plan.plan import Plan
 from swapshot.plan.pools import Pool
+from swapshot.plan.upgrade import former_steps
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.files import digest_of, read_json_if_whole, write_json
 from swapshot.records.outputs import Record, Status
+from swapshot.records.specs import Steps
 
 _BUILDS = "builds.json"
 
@@ -86,9 +89,10 @@ def _agreed(build: Build, noted: list[tuple[Path, _BuildNote]]) -> Build:
     )
 
 
-def adopt(pair: Pair, steps: Steps, sources: list[Path]) -> bool:
+def adopt(plan: Plan, pair: Pair, steps: Steps, sources: list[Path]) -> bool:
     """Copy a pair's folders from the results folder that replayed it last, unless that is our own."""
-    source = max([layout.RESULTS, *sources], key=lambda results: _progress(steps, results))
+    versions = steps, former_steps(plan, pair, steps)
+    source = max([layout.RESULTS, *sources], key=lambda results: max(_progress(one, results) for one in versions))
     if source == layout.RESULTS:
         return False
     shutil.rmtree(pair.folder, ignore_errors=True)
@@ -102,7 +106,7 @@ def _progress(steps: Steps, results: Path) -> tuple[float, int, float]:
     """For the present settings: when it was replayed there, how many steps were tried, and when the last one was."""
     times = {}
     for spec in steps.all():
-        path = results / layout.status_of(Path(spec.record)).relative_to(layout.RESULTS)
+        path = results / Path(layout.status_of(spec.record)).relative_to(layout.RESULTS)
         if (status := read_json_if_whole(path, Status)) and status.digest == spec.digest:
             times[spec.record] = status.time
     return times.get(steps.replay.record, 0), len(times), max(times.values(), default=0)

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from swapshot.corpus.case import CaptureMode, Expectation
+from swapshot.corpus.case import CaptureMode, Case, Expectation
 from swapshot.corpus.pairing import Entry
 from swapshot.plan.backends import Build
 from swapshot.plan.hashes import FileHashes
@@ -13,30 +14,34 @@ from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.records.specs import (
     CaptureSpec,
+    Capturing,
     Criteria,
     Limits,
     MapSpec,
+    PullSpec,
     ReplaySpec,
     ScoreSpec,
-    Spec,
+    Steps,
     TraceSource,
     UnpackSpec,
+    ValidateSpec,
 )
 
 # Raise a step's number when a change to its code can change a result that it has already written.
-_REVISIONS = {"unpack": 1, "map_swap": 1, "replay": 1, "pull_capture": 1, "validate_capture": 1, "score": 1}
+_REVISIONS = {
+    "unpack": 1,
+    "map_swap": 1,
+    "replay": 1,
+    "score": 1,
+    "capture": 1,
+    "pull_capture": 1,
+    "validate_capture": 1,
+}
 
-
-class Steps(Struct, frozen=True):
-    unpack: UnpackSpec
-    map_swap: MapSpec
-    replay: ReplaySpec
-    score: ScoreSpec
-    pull_capture: CaptureSpec | None  # these two are absent under `capture: never`
-    validate_capture: CaptureSpec | None
-
-    def all(self) -> list[Spec]:
-        return [spec for name in self.__struct_fields__ if (spec := getattr(self, name))]
+_VALIDATION = ("validate_capture.*", "thumbnail.*")
+_AFTER_BOTH = (*_VALIDATION, "repeats", "diagnosis")
+_OF_REPLAY = ("replay", layout.ACTUAL, "score.*", layout.DIFF, *_AFTER_BOTH)
+_OF_CAPTURE = ("capture", "capture.*", "swap.png", "pull_capture.*", *_AFTER_BOTH)
 
 
 class Pair(Struct, frozen=True, kw_only=True):
@@ -64,7 +69,10 @@ def file_name(name: str) -> str:
 
 
 def plan_pair(entry: Entry, build: Build | None, capture: CaptureMode, limits: Limits, hashes: FileHashes) -> Pair:
-    case = entry.case
+    case, steps = entry.case, None
+    if build and not entry.skipped:
+        trace = plan_trace(case, limits, hashes, layout.TRACES)
+        steps = plan_steps(case, trace, build, capture, hashes, folder_of(case.name, entry.backend))
     return Pair(
         case=case.name,
         backend=entry.backend,
@@ -72,7 +80,7 @@ def plan_pair(entry: Entry, build: Build | None, capture: CaptureMode, limits: L
         reason=entry.skipped or case.reason,
         tags=case.tags,
         capture=capture,
-        steps=_steps(entry, build, capture != "never", limits, hashes) if build and not entry.skipped else None,
+        steps=steps,
     )
 
 
@@ -80,41 +88,47 @@ def _digest(step: str, *values: object) -> str:
     return digest_of(step, _REVISIONS[step], *values)
 
 
-def _steps(entry: Entry, build: Build, capture: bool, limits: Limits, hashes: FileHashes) -> Steps:
-    case, folder = entry.case, folder_of(entry.case.name, entry.backend)
+def plan_trace(case: Case, limits: Limits, hashes: FileHashes, root: Path) -> tuple[UnpackSpec, MapSpec]:
     source = TraceSource(path=case.trace, sha256=hashes.of(case.trace), member=case.trace_file)
 
     # Records of a trace are named after their digest, so all rows with the same content and target share them.
     digest = _digest("unpack", source.sha256 or source.path)
     unpack = UnpackSpec(
         digest=digest,
-        record=f"{layout.TRACES}/{digest}/unpack.json",
+        record=f"{root}/{digest}/unpack.json",
         limits=limits,
         source=TraceSource(path=source.path, sha256=source.sha256),
     )
     digest = _digest("map_swap", unpack.digest, source.member, case.target_call, case.target_swap)
     map_swap = MapSpec(
         digest=digest,
-        record=f"{unpack.folder}/{digest}/map_swap.json",
+        record=f"{root}/{unpack.digest}/{digest}/map_swap.json",
         limits=limits,
         source=source,
         target_call=case.target_call,
         target_swap=case.target_swap,
         timeout=case.timeout,
     )
-    capturing = capture and [build.capture_digest, case.capture_frame]
+    return unpack, map_swap
+
+
+def plan_steps(
+    case: Case, trace: tuple[UnpackSpec, MapSpec], build: Build, capture: CaptureMode, hashes: FileHashes, folder: Path
+) -> Steps:
+    unpack, map_swap = trace
     replay = ReplaySpec(
-        digest=_digest(
-            "replay", map_swap.digest, build.replay_digest, case.width, case.height, case.options, capturing
-        ),
+        # The last value is where release 0.1 had its capture settings, so its plain replays have this very digest.
+        digest=_digest("replay", map_swap.digest, build.replay_digest, case.width, case.height, case.options, False),
         record=f"{folder}/replay.json",
-        limits=limits,
+        limits=map_swap.limits,
+        # With no capture to come, one of an earlier build would stay beside the new picture.
+        supersedes=_OF_REPLAY + _OF_CAPTURE if capture == "never" else _OF_REPLAY,
         case=case.name,
-        source=source,
+        source=map_swap.source,
         map_record=map_swap.record,
+        picture=f"{folder}/{layout.ACTUAL}",
+        log=f"{folder}/{layout.REPLAY_LOG}",
         backend=build.backend,
-        capture=capture,
-        capture_frame=case.capture_frame,
         width=case.width,
         height=case.height,
         options=case.options,
@@ -131,27 +145,47 @@ def _steps(entry: Entry, build: Build, capture: bool, limits: Limits, hashes: Fi
     score = ScoreSpec(
         digest=_digest("score", replay.digest, goldens, case.checksum, criteria),
         record=f"{folder}/score.json",
-        limits=limits,
+        limits=replay.limits,
+        supersedes=(layout.DIFF,),
         replay_record=replay.record,
+        diff=f"{folder}/{layout.DIFF}",
         goldens=case.golden,
         checksum=case.checksum,
         criteria=criteria,
     )
-    if not capture:
-        return Steps(unpack, map_swap, replay, score, None, None)
-    pull = _capture_spec(replay, "pull_capture", replay.digest)
-    validate = _capture_spec(replay, "validate_capture", pull.digest, build.validation_digest)
-    return Steps(unpack, map_swap, replay, score, pull, validate)
+    capturing = None if capture == "never" else _capturing(case, build, capture, replay, folder)
+    return Steps(unpack, map_swap, replay, score, capturing)
 
 
-def _capture_spec(replay: ReplaySpec, step: str, *values: object) -> CaptureSpec:
-    return CaptureSpec(
-        digest=_digest(step, *values),
-        record=f"{replay.folder}/{step}.json",
+def _capturing(case: Case, build: Build, mode: CaptureMode, replay: ReplaySpec, folder: Path) -> Capturing:
+    capture = replace(
+        CaptureSpec(**asdict(replay)),
+        digest=_digest("capture", replay.digest, build.capture_digest, case.capture_frame),
+        record=f"{folder}/capture.json",
+        supersedes=_OF_CAPTURE,
+        picture=f"{folder}/capture/target.png",
+        log=f"{folder}/{layout.CAPTURE_LOG}",
+        capture_frame=case.capture_frame,
+        score_record=f"{folder}/score.json" if mode == "on-failure" else "",
+    )
+    pull = PullSpec(
+        digest=_digest("pull_capture", capture.digest),
+        record=f"{folder}/pull_capture.json",
         limits=replay.limits,
-        case=replay.case,
+        capture_record=capture.record,
+        rdc=f"{folder}/{layout.RDC}",
+        backend=replay.backend,
+        required=mode == "always",
+    )
+    validate = ValidateSpec(
+        digest=_digest("validate_capture", pull.digest, build.validation_digest),
+        record=f"{folder}/validate_capture.json",
+        limits=replay.limits,
+        supersedes=_VALIDATION,
+        capture_record=capture.record,
         replay_record=replay.record,
-        rdc=f"{replay.folder}/{layout.RDC}",
+        rdc=pull.rdc,
         backend=replay.backend,
         timeout=replay.timeout,
     )
+    return Capturing(capture, pull, validate)

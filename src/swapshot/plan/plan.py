@@ -53,10 +53,10 @@ def discard_disturbed(plan: Plan) -> list[str]:
         builds = resolve_backends(plan.corpus.settings, set(plan.builds), plan.hashes)
         now = plan_with(plan.corpus, builds, plan.hashes)
         for record, _ in _records(plan) - _records(now):
-            record.unlink(missing_ok=True)
-            layout.status_of(record).unlink(missing_ok=True)
+            for path in (record, layout.status_of(record)):
+                Path(path).unlink(missing_ok=True)
     return changed
 
 
-def _records(plan: Plan) -> set[tuple[Path, str]]:
-    return {(Path(spec.record), spec.digest) for pair in plan.pairs if pair.steps for spec in pair.steps.all()}
+def _records(plan: Plan) -> set[tuple[str, str]]:
+    return {(spec.record, spec.digest) for pair in plan.pairs if pair.steps for spec in pair.steps.all()}

@@ -11,7 +11,7 @@ from swapshot.android.errors import NoPhoneError, PhoneError
 from swapshot.android.lease import identity, reachable
 from swapshot.android.recovery import recover
 from swapshot.records.errors import StepError, UsageError
-from swapshot.records.outputs import ReplayRecord
+from swapshot.records.outputs import CaptureRecord
 from swapshot.records.phones import Phones
 from swapshot.replayers.app import as_app
 from swapshot.replayers.protocol import Replayer
@@ -24,7 +24,7 @@ class Pool:
     unknown_build: str = ""  # why the build under test cannot be known
     captures: dict[str, list[str]] = field(default_factory=dict)  # that wait on each phone that answered
 
-    def lost(self, record: ReplayRecord) -> bool:
+    def lost(self, record: CaptureRecord) -> bool:
         """Whether a capture that was not yet pulled is known to be gone from its phone."""
         return record.device in self.captures and record.capture.path not in self.captures[record.device]
 

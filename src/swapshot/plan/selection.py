@@ -11,13 +11,13 @@ from swapshot.records.selection import Selection
 
 def _holds(selection: Selection, pair: Pair) -> bool:
     return (
-        (not selection.cases or any(_fits(pair.case, pattern) for pattern in selection.cases))
+        (not selection.cases or any(case_fits(pair.case, pattern) for pattern in selection.cases))
         and (not selection.backends or pair.backend in selection.backends)
         and (not selection.tags or not set(selection.tags).isdisjoint(pair.tags))
     )
 
 
-def _fits(case: str, pattern: str) -> bool:
+def case_fits(case: str, pattern: str) -> bool:
     return case == pattern or fnmatchcase(case, pattern)
 
 
@@ -32,7 +32,7 @@ def select(plan: Plan, selection: Selection) -> list[Pair]:
         *(
             f"--case: {unknown('case', pattern, cases)}"
             for pattern in selection.cases
-            if not any(_fits(case, pattern) for case in cases)
+            if not any(case_fits(case, pattern) for case in cases)
         ),
         *(f"--backend: {unknown('backend', name, backends)}" for name in selection.backends if name not in backends),
         *(f"--tag: {unknown('tag', tag, tags)}" for tag in selection.tags if tag not in tags),

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from swapshot.records.errors import Failure
 from swapshot.records.outputs import Record, ValidateRecord
-from swapshot.records.specs import Backend, CaptureSpec, ReplaySpec, ScoreSpec, Spec
+from swapshot.records.specs import Backend, Capturing, ReplaySpec, ScoreSpec, Spec
 
 USUAL_REPEATS = 3
 
@@ -18,7 +18,7 @@ class Question(Struct, frozen=True, kw_only=True):
 
 class RepeatSpec(Spec, frozen=True, kw_only=True):
     replay: ReplaySpec
-    validate: CaptureSpec | None
+    capturing: Capturing | None
     times: int
 
 

@@ -1,10 +1,27 @@
 """The two errors that reach a user as a message, never as a traceback."""
 
+from collections.abc import Mapping
+from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
 
 Blame = Literal["trace", "replayer", "layer", "driver", "device", "config", "unknown"]
+
+
+class Kind(StrEnum):
+    """The kinds of finding that code acts on. Triage rules, the user's among them, name many more."""
+
+    CAPTURE_MISSING = "capture-missing"
+    CRASH_IN_UNKNOWN_MODULE = "crash-in-unknown-module"
+    CROP_OUT_OF_BOUNDS = "crop-out-of-bounds"
+    HEALTHY = "healthy"
+    IMAGE_MISSING = "image-missing"
+    IMAGE_UNREADABLE = "image-unreadable"
+    INTERRUPTED = "interrupted"
+    SIZE_MISMATCH = "size-mismatch"
+    TRACE_DAMAGED = "trace-damaged"
+    UNKNOWN = "unknown"
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -14,6 +31,9 @@ class Finding(Struct, frozen=True, kw_only=True):
     blame: Blame
     evidence: str = ""
     remedy: str = ""
+    # If the remedy is to change a column of the case: that column, and the remedy with {} in its place.
+    column: str = ""
+    remedy_form: str = ""
     # For a crash with a stack: who owns it, the API call through which it was entered, and who made that call.
     module: str = ""
     offset: str = ""
@@ -21,6 +41,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     caller: str = ""
     stack: tuple[str, ...] = ()
     facts: dict[str, str] = {}  # GPU, driver and OS, as far as the report tells them
+
+    def remedy_with(self, flags: Mapping[str, str]) -> str:
+        """The remedy for a command that has these flags in place of columns."""
+        return self.remedy_form.format(flags[self.column]) if self.column in flags else self.remedy
 
 
 class Failure(Struct, frozen=True, kw_only=True):
@@ -48,7 +72,13 @@ class StepError(Exception):
         self.failure = failure
 
 
-def step_error(cause: str, *, kind: str, blame: Blame, remedy: str, evidence: str = "") -> StepError:
+def finding_of(evidence: str, *, kind: str, blame: Blame, remedy: str, column: str = "") -> Finding:
+    """With a `column`, the remedy has {} where it is to be named."""
+    form, remedy = (remedy, remedy.format(f"the case's `{column}`")) if column else ("", remedy)
+    return Finding(kind=str(kind), blame=blame, evidence=evidence, remedy=remedy, column=column, remedy_form=form)
+
+
+def step_error(cause: str, *, kind: str, blame: Blame, remedy: str, evidence: str = "", column: str = "") -> StepError:
     """An error whose reason the step knows without reading a log."""
-    finding = Finding(kind=kind, blame=blame, remedy=remedy, evidence=evidence or cause)
+    finding = finding_of(evidence or cause, kind=kind, blame=blame, remedy=remedy, column=column)
     return StepError(Failure(cause=cause, finding=finding))

@@ -35,7 +35,8 @@ def write_json(path: Path, value: object) -> None:
 
 
 def read_json(path: Path | str, shape: type[T]) -> T:
-    return msgspec.json.decode(Path(path).read_bytes(), type=shape)
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (twice as fast, and a run reads every record)
+        return msgspec.json.decode(file.read(), type=shape)
 
 
 def read_json_if_whole(path: Path | str, shape: type[T]) -> T | None:

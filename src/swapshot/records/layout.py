@@ -9,20 +9,33 @@ RESULTS = Path("results")
 PAIRS = RESULTS / "pairs"  # <case>/<backend>/
 TRACES = RESULTS / "traces"  # <archive hash>/ and, below it, one folder per target
 
+SUMMARY = RESULTS / "summary.csv"
+BACKENDS = RESULTS / "backends.csv"
+MATRIX = RESULTS / "matrix.csv"
+FAILURES = RESULTS / "failures.csv"
+JUNIT = RESULTS / "junit.xml"
+MARKDOWN = RESULTS / "summary.md"
+REPORT = RESULTS / "report/index.html"
+VERDICTS = (SUMMARY, BACKENDS, MATRIX, FAILURES, JUNIT, MARKDOWN, REPORT)
+
 # Whatever is in here can be deleted between runs without losing a result.
 STATE = Path(".swapshot")
 UNPACKED = STATE / "unpacked"
+LOCKS = STATE / "locks"
+RUN = STATE / "run"  # what the latest run told its jobs
+GATE = RUN / "gate.json"
 
 # In a pair's folder.
 ACTUAL = "actual.png"
 DIFF = "diff.png"
 RDC = "capture.rdc"
 REPLAY_LOG = "replay.log"
+CAPTURE_LOG = "capture.log"
 
 
 def manifest_of(rdc: Path) -> Path:
     return rdc.with_name(rdc.name + ".json")
 
 
-def status_of(record: Path) -> Path:
-    return record.with_suffix(".status.json")
+def status_of(record: str) -> str:
+    return record.removesuffix(".json") + ".status.json"

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct, field
 
 from swapshot.records.errors import Failure
-from swapshot.records.specs import Region
+from swapshot.records.specs import Region, Spec
 
 FORMAT_VERSION = 1
 
@@ -16,6 +16,9 @@ TraceFormat = Literal["apitrace", "patrace"]
 class Record(Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     digest: str = ""  # the spec's; `run_step` fills it in
+
+    def is_for(self, spec: Spec) -> bool:
+        return self.digest == spec.digest and self.format_version == FORMAT_VERSION
 
 
 class Status(Record, frozen=True, kw_only=True):
@@ -74,11 +77,6 @@ class ReplayRecord(Record, frozen=True, kw_only=True):
     target: Target
     actual: str = ""  # empty if there is no picture to take
     actual_sha256: str = ""
-    swap_picture: str = ""  # the picture at the swap, to check the capture by
-    unfair_thumbnail: str = ""  # why that check may only be noted
-    capture_frame: int | None = None  # as asked
-    capture: Capture = Capture(state="off")
-    crash_under_capture: Failure | None = None  # the picture then comes from a replay without RenderDoc
     device: str = ""  # a serial; empty for this machine
     renderer: str = ""
     seconds: float = 0
@@ -90,8 +88,17 @@ class ReplayRecord(Record, frozen=True, kw_only=True):
     builds: dict[str, str] = {}
 
 
+class CaptureRecord(ReplayRecord, frozen=True, kw_only=True):
+    """A replay under RenderDoc. Its pictures serve to check the capture, and are never scored."""
+
+    capture: Capture
+    capture_frame: int | None = None  # as asked
+    swap_picture: str = ""
+    unfair_thumbnail: str = ""  # why a thumbnail that is not that picture may only be noted
+
+
 class PullRecord(Record, frozen=True, kw_only=True):
-    rdc: str = ""  # empty if the replay could not capture
+    rdc: str = ""  # empty if nothing was captured
     byte_size: int = 0
     sha256: str = ""
 
@@ -127,3 +134,15 @@ class ScoreRecord(Record, frozen=True, kw_only=True):
     comparison: Comparison | None = None
     checksum: str = ""  # the picture's own, if one was asked for
     diff: str = ""
+
+
+class PairRecords(Struct):
+    """The record of each step of a pair, as far as there is one."""
+
+    unpack: UnpackRecord | None = None
+    map_swap: MapRecord | None = None
+    replay: ReplayRecord | None = None
+    score: ScoreRecord | None = None
+    capture: CaptureRecord | None = None
+    pull_capture: PullRecord | None = None
+    validate_capture: ValidateRecord | None = None

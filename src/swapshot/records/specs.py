@@ -1,7 +1,7 @@
 """All that a step is told. It never sees the configuration."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -78,10 +78,15 @@ class Spec(Struct, frozen=True, kw_only=True):
     digest: str  # of what decides the result, and of the step before
     record: str  # where the result goes
     limits: Limits = Limits()
+    supersedes: tuple[str, ...] = ()  # globs in `folder`: what rests on the step's earlier result, and goes with it
 
     @property
     def folder(self) -> Path:
         return Path(self.record).parent
+
+    @property
+    def step(self) -> str:
+        return self.record.rpartition("/")[2].removesuffix(".json")
 
 
 class UnpackSpec(Spec, frozen=True, kw_only=True):
@@ -99,27 +104,59 @@ class ReplaySpec(Spec, frozen=True, kw_only=True):
     case: str
     source: TraceSource
     map_record: str
+    picture: str  # where the picture at the target goes
+    log: str
     backend: Backend
-    capture: bool = False
-    capture_frame: int | None = None
     width: int | None = None
     height: int | None = None
     options: dict[str, str] = {}
     timeout: float = 900
 
 
-class CaptureSpec(Spec, frozen=True, kw_only=True):
-    """For both pull_capture and validate_capture."""
+class CaptureSpec(ReplaySpec, frozen=True, kw_only=True):
+    """The same replay, under RenderDoc."""
 
-    case: str
-    replay_record: str
+    capture_frame: int | None = None  # None: by the backend's rule
+    score_record: str = ""  # if given, only a wrong picture is captured
+
+
+class PullSpec(Spec, frozen=True, kw_only=True):
+    capture_record: str
     rdc: str
     backend: Backend
+    required: bool = False  # it fails if nothing was captured
+
+
+class ValidateSpec(Spec, frozen=True, kw_only=True):
+    capture_record: str
+    rdc: str
+    backend: Backend
+    replay_record: str = ""  # of the scored picture, if there is one
     timeout: float = 900
 
 
 class ScoreSpec(Spec, frozen=True, kw_only=True):
     replay_record: str
+    diff: str
     goldens: tuple[str, ...] = ()
     checksum: str = ""  # MD5 of the pixels, as Mesa's traces.yml has it
     criteria: Criteria = Criteria()
+
+
+class Capturing(NamedTuple):
+    capture: CaptureSpec
+    pull_capture: PullSpec
+    validate_capture: ValidateSpec
+
+
+class Steps(Struct, frozen=True):
+    """The chain of one pair."""
+
+    unpack: UnpackSpec
+    map_swap: MapSpec
+    replay: ReplaySpec
+    score: ScoreSpec
+    capturing: Capturing | None  # None under `capture: never`
+
+    def all(self) -> list[Spec]:
+        return [self.unpack, self.map_swap, self.replay, self.score, *(self.capturing or ())]

@@ -1,22 +1,18 @@
-"""The frame around every step: read the spec, keep the status file true, write the record."""
+"""The frame around every step: clear what it supersedes, keep the status file true, write the record."""
 
 import contextlib
 import errno
-import fcntl
-import os
-import signal
-import sys
-import threading
-import time
+import shutil
 import traceback
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from swapshot.records.errors import Failure, StepError, step_error
-from swapshot.records.files import write_json
+from swapshot.records.files import read_json_if_whole, write_json
 from swapshot.records.layout import status_of
 from swapshot.records.outputs import Record, Status
 from swapshot.records.specs import Spec
@@ -24,42 +20,41 @@ from swapshot.records.specs import Spec
 S = TypeVar("S", bound=Spec)
 R = TypeVar("R", bound=Record)
 
-SCHEDULER_PID = "SWAPSHOT_SCHEDULER_PID"  # set only where steps run on the scheduler's own machine
-
-
-def main(shape: type[S], work: Callable[[S], Record]) -> None:
-    """Be the program of a rule, whose only argument is its spec."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if SCHEDULER_PID in os.environ:
-        threading.Thread(target=_end_with, args=[int(os.environ[SCHEDULER_PID])], daemon=True).start()
-    try:
-        run_step(msgspec.json.decode(sys.argv[1], type=shape), work)
-    except StepError:
-        sys.exit(1)  # the status file says why
-    except KeyboardInterrupt:
-        sys.exit(130)
-    sys.stdout.flush()
-    os._exit(0)  # all is written, and Python's own clean-up is a tenth of a small step
-
 
 def run_step(spec: S, work: Callable[[S], R]) -> R:
     """Do a step. An interrupted one leaves its status at `running`; any other failure raises StepError."""
-    status = status_of(Path(spec.record))
+    status = Path(status_of(spec.record))
     try:
-        spec.folder.mkdir(parents=True, exist_ok=True)
-        with Path(spec.record).with_suffix(".lock").open("w") as lock:
-            # The same step of a killed run may still be cleaning up.
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            write_json(status, Status(digest=spec.digest, state="running"))
-            record = msgspec.structs.replace(work(spec), digest=spec.digest)
-            write_json(status, Status(digest=spec.digest, state="ok"))
-            write_json(Path(spec.record), record)
-            return record
+        write_json(status, Status(digest=spec.digest, state="running"))
+        _clear_superseded(spec)
+        record = msgspec.structs.replace(work(spec), digest=spec.digest)
+        write_json(status, Status(digest=spec.digest, state="ok"))
+        write_json(Path(spec.record), record)
+        return record
     except Exception as error:
         failure = _failure_from(error)
         with contextlib.suppress(OSError):  # a full disk
             write_json(status, Status(digest=spec.digest, state="failed", failure=failure))
         raise StepError(failure) from error
+
+
+def read_record(spec: Spec, shape: type[R]) -> R | None:
+    """The record of a step, if it was written for this very spec."""
+    record = read_json_if_whole(spec.record, shape)
+    return record if record and record.is_for(spec) else None
+
+
+def _clear_superseded(spec: Spec) -> None:
+    """A new result may have the digest of the one that it replaces, so nothing made from the old one may remain."""
+    patterns = (f"{spec.step}.*", *spec.supersedes)
+    for path in list(spec.folder.iterdir()):
+        name = path.name.partition(".partial.")[2] or path.name  # a killed step leaves its scratch files
+        if name == f"{spec.step}.status.json" or not any(fnmatchcase(name, pattern) for pattern in patterns):
+            continue
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)  # the replay and the capture may both be at it
+        else:
+            path.unlink(missing_ok=True)
 
 
 def _failure_from(error: Exception) -> Failure:
@@ -75,10 +70,3 @@ def _failure_from(error: Exception) -> Failure:
         remedy="Run again. If it recurs, report it to swapshot with the evidence.",
         evidence="".join(traceback.format_exception(error)),
     ).failure
-
-
-def _end_with(pid: int) -> None:
-    """Stop this step when the scheduler dies, as after kill -9, which Snakemake cannot pass on."""
-    while os.getppid() == pid:  # a rule's shell has become this process
-        time.sleep(0.2)
-    os.kill(os.getpid(), signal.SIGTERM)

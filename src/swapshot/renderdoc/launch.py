@@ -3,7 +3,6 @@
 import json
 import os
 import select
-import signal
 import subprocess
 import tempfile
 import time
@@ -12,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from swapshot.host.processes import child, wait
+from swapshot.host.processes import child, fatal_signal, wait
 
 _BOOTSTRAP = Path(__file__).with_name("programs") / "bootstrap.py"
 _TAIL_BYTES = 4096
@@ -48,7 +47,7 @@ class Program:
         if exit_code is None:
             return "timed out"
         if exit_code < 0:
-            return f"was killed by {signal.Signals(-exit_code).name}"
+            return f"was killed by {fatal_signal(exit_code)}"
         size = os.fstat(self._printed.fileno()).st_size
         tail = os.pread(self._printed.fileno(), _TAIL_BYTES, max(size - _TAIL_BYTES, 0)).decode(errors="replace")
         last_line = tail.strip().rpartition("\n")[2]

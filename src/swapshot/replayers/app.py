@@ -24,7 +24,7 @@ class Launch(Struct, frozen=True, kw_only=True):
 
 
 class App(Replayer, Protocol):
-    """A replayer's module with these names too runs on phones. The app must be debuggable."""
+    """An adapter with these names too runs on phones. The app must be debuggable."""
 
     PACKAGE: str
     ACTIVITY: str

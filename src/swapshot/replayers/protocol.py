@@ -1,13 +1,14 @@
-"""What a replayer must say about itself. Starting it is the job of `local` or `device`."""
+"""What a replayer's adapter must say about itself. Starting it is the job of `local` or `device`."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 from msgspec import Struct
 
-from swapshot.records.errors import Failure
+from swapshot.records.errors import Finding
 from swapshot.records.outputs import Capture, TraceFacts, TraceFormat
-from swapshot.records.specs import Backend, Limits
+from swapshot.records.specs import Backend, CaptureApi, Limits
 
 
 class Shot(Struct, frozen=True):
@@ -38,6 +39,7 @@ class Request(Struct, frozen=True, kw_only=True):
 class Command(Struct, frozen=True):
     argv: tuple[str, ...]
     env: dict[str, str] = {}  # on top of the backend's
+    context: str = ""  # the probe's name for the kind of context that it makes, unless that is through EGL
 
 
 class Output(Struct, frozen=True, kw_only=True):
@@ -50,32 +52,47 @@ class Output(Struct, frozen=True, kw_only=True):
     chosen_options: dict[str, str] = {}
     warnings: tuple[str, ...] = ()
 
-    @property
-    def cause(self) -> str:
-        """Of a failed replay, which leaves no record to hold its warnings."""
-        return " ".join((self.problem, *self.warnings))
 
+class Attempt(Struct, frozen=True, kw_only=True):
+    """One start of a replayer, here or on a phone."""
 
-class Outcome(Struct, frozen=True, kw_only=True):
-    """A complete replay. An incomplete one raises StepError."""
-
-    output: Output
-    renderer: str
-    seconds: float
-    commands: tuple[tuple[str, ...], ...]
+    output: Output = Output()
+    finding: Finding | None = None  # the reason for the output's problem, if no log need be read for it
+    renderer: str = ""
+    seconds: float = 0
+    commands: tuple[tuple[str, ...], ...] = ()  # none if it was not started, as nothing could be captured
     capture: Capture = Capture(state="off")
-    crash_under_capture: Failure | None = None
+    under_renderdoc: bool = False
     device: str = ""
     builds: dict[str, str] = {}
 
 
-class Replayer(Protocol):
-    """A module with these names is a replayer."""
+class Mode(Struct, frozen=True):
+    """The defaults of a backend that is in one of its replayer's modes."""
 
-    FORMAT: TraceFormat
-    PROGRAMS: tuple[str, ...]  # what it may start on this machine
-    LIBRARIES: tuple[str, ...]  # what those open besides GL and EGL, and whose content decides the picture
-    MANY_SHOTS: bool  # whether one replay can take several pictures
+    capture_api: CaptureApi = "gl"
+    frame_offset: int = 0
+
+
+class Traits(Struct, frozen=True, kw_only=True):
+    title: str  # for messages
+    format: TraceFormat
+    programs: tuple[str, ...]  # what it may start on this machine
+    libraries: tuple[str, ...] = ()  # what those open besides GL and EGL, and whose content decides the picture
+    modes: dict[str, Mode] = {}  # if it has any, a backend must be in one
+    many_shots: bool = True  # one replay can take several pictures
+    sets_size: bool = True  # of the surface
+    tells_renderer: bool = True  # if not, the probe has the last word
+    has_layer: bool = False  # the driver gets a translation layer's calls, not the trace's
+    frame_doubt: str = ""  # why a captured frame may not be the one of that number
+    foresee: Callable[[TraceFacts], Sequence[Finding]] | None = None  # what a replay with no options risks
+    single_capture: dict[str, Any] = {}  # the cells that `swapshot capture` gives its case
+
+
+class Replayer(Protocol):
+    """A module with these names is an adapter."""
+
+    TRAITS: Traits
 
     def check_options(self, options: dict[str, str]) -> list[str]:
         """The mistakes in a case's `options`."""

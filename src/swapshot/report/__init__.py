@@ -1,1 +1,1 @@
-"""The verdict on each pair, and the files and tables that show it."""
+"""The files and terminal output that show the verdicts."""

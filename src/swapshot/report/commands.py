@@ -4,8 +4,8 @@ import glob
 import shlex
 from collections.abc import Iterable
 
-from swapshot.report.escapes import shell_word
-from swapshot.report.row import Row, Verdict
+from swapshot.escapes import shell_word
+from swapshot.verdicts.row import Row, Verdict
 
 
 def rerun_command(row: Row) -> str:

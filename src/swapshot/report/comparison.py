@@ -1,24 +1,32 @@
 """Judge one summary file by another."""
 
-from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
+from swapshot.plan.selection import case_fits
 from swapshot.records.errors import UsageError
 from swapshot.records.selection import Selection
-from swapshot.report.baseline import read_summary
-from swapshot.report.changes import STOPS_COMPARE, STOPS_STRICT, changes_between, is_judged
-from swapshot.report.row import Row
 from swapshot.report.terminal import print_changes
+from swapshot.verdicts.changes import STOPS_COMPARE, STOPS_STRICT, changes_between, is_judged
+from swapshot.verdicts.reading import COMPARED, read_summary_table
+from swapshot.verdicts.table import PAIR, rows_of
 
 
 def compare_summaries(old_path: Path, new_path: Path, selection: Selection, strict: bool) -> int:
     """Print the changes, and give the exit code."""
-    old, new = read_summary(old_path), read_summary(new_path)
-    _refuse_idle_filters(new_path, new, selection)
-    rows = [row for row in new if _holds(selection, row)]
+    old, new = (read_summary_table(path, COMPARED) for path in (old_path, new_path))
+    if idle := [option for masks in _filters(new, selection) for option, mask in masks.items() if not mask.any()]:
+        # A mistyped filter must not let the gate pass.
+        raise UsageError(*(f"{option}: fits no row of {new_path}. Check its spelling." for option in idle))
+    rows = rows_of(new[_selected(new, selection)])
     if all(row.status == "skipped" for row in rows):
         raise UsageError(f"{new_path}: nothing is selected that is not skipped, so there is nothing to judge.")
-    changes = [change for change in changes_between(old, new) if _holds(selection, change.row)]
+    # A pair is selected by its new row, whose tags may have changed, or by its old one if it was removed.
+    removed = ~old.set_index(PAIR).index.isin(new.set_index(PAIR).index)
+    kept = old.set_index(PAIR).index.isin([(row.case, row.backend) for row in rows])
+    changes = changes_between(rows_of(old[(_selected(old, selection) & removed) | kept]), rows)
     stoppers = sum(change.kind in (STOPS_STRICT if strict else STOPS_COMPARE) for change in changes)
     pairs = f"{len(rows):,} pair{'' if len(rows) == 1 else 's'}"
     if stoppers:
@@ -31,20 +39,18 @@ def compare_summaries(old_path: Path, new_path: Path, selection: Selection, stri
     return 0
 
 
-def _holds(selection: Selection, row: Row) -> bool:
-    return (
-        (not selection.cases or any(row.case == glob or fnmatchcase(row.case, glob) for glob in selection.cases))
-        and (not selection.backends or row.backend in selection.backends)
-        and (not selection.tags or not set(selection.tags).isdisjoint(row.tags.split("|")))
-    )
+def _filters(table: pd.DataFrame, selection: Selection) -> "list[dict[str, pd.Series[bool]]]":
+    """For each kind of filter, the rows that each of its options fits."""
+    tags = table["tags"].str.split("|")
+    return [
+        {f"--case {glob}": table["case"].map(partial(case_fits, pattern=glob)) for glob in selection.cases},
+        {f"--backend {name}": table["backend"] == name for name in selection.backends},
+        {f"--tag {tag}": tags.explode().eq(tag).groupby(level=0).any() for tag in selection.tags},
+    ]
 
 
-def _refuse_idle_filters(path: Path, rows: list[Row], selection: Selection) -> None:
-    """A mistyped filter must not let the gate pass."""
-    filters = {
-        **{f"--case {glob}": Selection(cases=(glob,)) for glob in selection.cases},
-        **{f"--backend {name}": Selection(backends=(name,)) for name in selection.backends},
-        **{f"--tag {tag}": Selection(tags=(tag,)) for tag in selection.tags},
-    }
-    if idle := [option for option, alone in filters.items() if not any(_holds(alone, row) for row in rows)]:
-        raise UsageError(*(f"{option}: fits no row of {path}. Check its spelling." for option in idle))
+def _selected(table: pd.DataFrame, selection: Selection) -> "pd.Series[bool]":
+    selected = pd.Series(True, table.index)
+    for masks in filter(None, _filters(table, selection)):
+        selected &= pd.DataFrame(masks).any(axis=1)
+    return selected

@@ -5,18 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
+from swapshot.escapes import markdown_code, markdown_sentence, markdown_table, markdown_text, printable
 from swapshot.plan.pairs import file_name
 from swapshot.records import layout
 from swapshot.records.errors import Failure
 from swapshot.records.files import digest_of
 from swapshot.report.commands import replay_commands, rerun_command
 from swapshot.report.csv_files import write_csv
-from swapshot.report.escapes import markdown_code, markdown_sentence, markdown_table, markdown_text
 from swapshot.report.folder import Folder
-from swapshot.report.row import Verdict
 from swapshot.triage.signature import signature
+from swapshot.verdicts.row import Verdict
 
-FAILURES = layout.RESULTS / "failures.csv"
 BUGS = layout.RESULTS / "bugs"
 
 _MOST_PAIRS = 50  # in a bug report; failures.csv names them all
@@ -62,7 +63,10 @@ def group_failures(verdicts: Iterable[Verdict]) -> list[Group]:
 
 
 def write_failures(groups: Sequence[Group]) -> None:
-    write_csv(FAILURES, _COLUMNS, map(_csv_row, groups))
+    write_csv(
+        layout.FAILURES,
+        pd.DataFrame(map(_csv_row, groups), columns=_COLUMNS, dtype=object).map(lambda cell: printable(str(cell))),
+    )
     folder = Folder(BUGS)
     for group in groups:
         folder.write(group.report.name, bug_report(group).encode())
@@ -138,7 +142,7 @@ def _attachments(verdict: Verdict) -> list[str]:
     """The log, and the replayer's parameters and result: paretrace's command line says nothing without them."""
     if not verdict.row.log:
         return []
-    return [verdict.row.log, *map(str, sorted(verdict.pair.folder.glob("replay/*.json")))]
+    return [verdict.row.log, *map(str, sorted(Path(verdict.row.log).with_suffix("").glob("*.json")))]
 
 
 def _trace_hash(verdict: Verdict) -> str:

@@ -3,14 +3,12 @@
 from collections import Counter, defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from swapshot.escapes import printable, printable_lines
 from swapshot.records import layout
 from swapshot.records.files import write_text
 from swapshot.report.commands import accept_command, rerun_command
-from swapshot.report.escapes import printable, printable_lines
-from swapshot.report.outcome import Outcome
-from swapshot.report.row import PairStatus, Row, Verdict
-
-JUNIT = layout.RESULTS / "junit.xml"
+from swapshot.verdicts.gate import Gate
+from swapshot.verdicts.row import PairStatus, Row, Verdict
 
 _TAGS: dict[PairStatus, str] = {
     "error": "error",
@@ -23,12 +21,12 @@ _TAGS: dict[PairStatus, str] = {
 }
 
 
-def write_junit(outcome: Outcome) -> None:
-    selected = {id(verdict) for verdict in outcome.selected}
+def write_junit(gate: Gate) -> None:
+    selected = {id(verdict) for verdict in gate.selected}
     suites: dict[str, list[Element]] = defaultdict(list)
-    for verdict in outcome.verdicts:
+    for verdict in gate.verdicts:
         suites[printable(verdict.row.backend)].append(_test(verdict, id(verdict) in selected))
-    for doubt in map(printable, outcome.doubts):
+    for doubt in map(printable, gate.doubts):
         test = Element("testcase", classname="swapshot", name=doubt, time="0")
         SubElement(test, "error", type="unknown-build", message=doubt).text = doubt
         suites["swapshot"].append(test)
@@ -37,7 +35,7 @@ def write_junit(outcome: Outcome) -> None:
     for name, tests in sorted(suites.items()):
         SubElement(root, "testsuite", _totals(tests), name=name).extend(tests)
     indent(root)
-    write_text(JUNIT, f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n')
+    write_text(layout.JUNIT, f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n')
 
 
 def _totals(tests: list[Element]) -> dict[str, str]:

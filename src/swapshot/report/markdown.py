@@ -4,37 +4,35 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from swapshot.escapes import markdown_code, markdown_sentence, markdown_table
 from swapshot.records import layout
 from swapshot.records.files import write_text
-from swapshot.report.changes import Change
 from swapshot.report.commands import accept_command
-from swapshot.report.escapes import markdown_code, markdown_sentence, markdown_table
 from swapshot.report.failures import Group, group_failures
-from swapshot.report.outcome import Outcome
-from swapshot.report.row import STATUSES, Row
-
-MARKDOWN = layout.RESULTS / "summary.md"
+from swapshot.verdicts.changes import Change
+from swapshot.verdicts.gate import Gate
+from swapshot.verdicts.row import STATUSES, Row
 
 _MOST_ROWS = 20
 _LONGEST_CELL = 240
 _SENTENCES = ("Why", "Change", "Remedy")
 
 
-def write_markdown(outcome: Outcome) -> None:
-    write_text(MARKDOWN, "\n\n".join(_paragraphs(outcome)) + "\n")
+def write_markdown(gate: Gate) -> None:
+    write_text(layout.MARKDOWN, "\n\n".join(_paragraphs(gate)) + "\n")
 
 
-def _paragraphs(outcome: Outcome) -> Iterator[str]:
-    yield f"## swapshot {'✅' if outcome.passed else '❌'} {outcome.headline}"
-    yield from (f"**Unknown build:** {markdown_sentence(doubt)}" for doubt in outcome.doubts)
-    yield _counts([verdict.row for verdict in outcome.selected])
-    stoppers = sorted(outcome.stoppers, key=lambda row: STATUSES.index(row.status))
-    if outcome.changes is not None:
-        yield from _changes(outcome.changes)
+def _paragraphs(gate: Gate) -> Iterator[str]:
+    yield f"## swapshot {'✅' if gate.passed else '❌'} {gate.headline}"
+    yield from (f"**Unknown build:** {markdown_sentence(doubt)}" for doubt in gate.doubts)
+    yield _counts([verdict.row for verdict in gate.selected])
+    stoppers = sorted(gate.stoppers, key=lambda row: STATUSES.index(row.status))
+    if gate.changes is not None:
+        yield from _changes(gate.changes)
     elif stoppers:
         rows = [(row.case, row.backend, row.status, row.diagnosis or row.cause) for row in stoppers]
         yield from _section("Needs attention", ["Case", "Backend", "Status", "Why"], rows)
-    if groups := group_failures(outcome.selected):
+    if groups := group_failures(gate.selected):
         yield from _groups(groups)
     if command := accept_command([row for row in stoppers if row.status != "error"][:_MOST_ROWS]):
         yield from ("If these pictures are right, make them the goldens:", markdown_code([command]))

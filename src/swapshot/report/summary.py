@@ -1,61 +1,41 @@
 """Write the summary of all pairs, and judge the selected ones."""
 
-import fcntl
 from collections.abc import Sequence
 
+from swapshot.host.locks import locked
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
 from swapshot.records import layout
-from swapshot.report.csv_files import SUMMARY, write_csv_files
-from swapshot.report.failures import FAILURES, group_failures, write_failures
-from swapshot.report.html.index import INDEX, write_html
-from swapshot.report.junit import JUNIT, write_junit
-from swapshot.report.markdown import MARKDOWN, write_markdown
-from swapshot.report.outcome import Outcome, judge_all
-from swapshot.report.row import Row, Verdict
-from swapshot.report.terminal import console, print_changes, print_summary
-
-_LOCK = layout.STATE / "summary.lock"
-
-
-def write_summary(plan: Plan, run_in_progress: bool = False) -> list[Verdict]:
-    return _judge_and_write(plan, plan.pairs, run_in_progress, None).verdicts
+from swapshot.report.csv_files import write_csv_files
+from swapshot.report.failures import group_failures, write_failures
+from swapshot.report.html.index import write_html
+from swapshot.report.junit import write_junit
+from swapshot.report.markdown import write_markdown
+from swapshot.report.terminal import print_gate
+from swapshot.verdicts.gate import Gate, judge_all
+from swapshot.verdicts.row import Row
 
 
 def summarise(
     plan: Plan, selected: list[Pair], run_in_progress: bool = False, baseline: Sequence[Row] | None = None
 ) -> int:
-    """Write and print the summary, and give the exit code. `baseline` comes from `baseline.read_summary`."""
-    outcome = _judge_and_write(plan, selected, run_in_progress, baseline)
-    print_summary([verdict.row for verdict in outcome.selected])
-    console().print(f"Report: {INDEX}")
-    for doubt in outcome.doubts:
-        console().print(doubt, style="bold red")
-    if outcome.changes is not None:
-        console().print()
-        print_changes(outcome.changes, outcome.headline)
-    return 0 if outcome.passed else 1
+    """Write and print the summary, and give the exit code."""
+    gate = write_summary(plan, selected, run_in_progress, baseline)
+    print_gate(gate)
+    return 0 if gate.passed else 1
 
 
-def discard_summary() -> None:
-    """A run that is killed must not leave the verdicts of the one before for a gate to read."""
-    for path in (SUMMARY, JUNIT, MARKDOWN, FAILURES, INDEX):
-        path.unlink(missing_ok=True)
-
-
-def _judge_and_write(
-    plan: Plan, selected: list[Pair], run_in_progress: bool, baseline: Sequence[Row] | None
-) -> Outcome:
-    _LOCK.parent.mkdir(exist_ok=True)
-    with _LOCK.open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # `status` may run beside a run, and each would sweep the other's files
-        outcome = judge_all(plan, selected, run_in_progress, baseline)
+def write_summary(
+    plan: Plan, selected: list[Pair], run_in_progress: bool = False, baseline: Sequence[Row] | None = None
+) -> Gate:
+    with locked(layout.LOCKS / "summary"):  # `status` may run beside a run, and each would sweep the other's files
+        gate = judge_all(plan, selected, run_in_progress, baseline)
         # The small files that gates read come first, in case the disk fills up.
-        write_csv_files([verdict.row for verdict in outcome.verdicts])
-        write_junit(outcome)
-        write_markdown(outcome)
-        groups = group_failures(outcome.verdicts)
+        write_csv_files([verdict.row for verdict in gate.verdicts])
+        write_junit(gate)
+        write_markdown(gate)
+        groups = group_failures(gate.verdicts)
         write_failures(groups)
-        write_html(plan, outcome, groups)
+        write_html(plan, gate, groups)
         plan.hashes.save()
-    return outcome
+    return gate

@@ -1,10 +1,8 @@
 """The summary on a terminal."""
 
-import errno
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
-from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -12,23 +10,26 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from swapshot.records.errors import StepError, UsageError
-from swapshot.report.changes import STOPS_COMPARE, Change, score_of
-from swapshot.report.csv_files import SUMMARY
-from swapshot.report.escapes import printable
-from swapshot.report.row import GOOD, STATUSES, Row
+from swapshot.escapes import printable
+from swapshot.records import layout
+from swapshot.report.console import console
+from swapshot.verdicts.changes import STOPS_COMPARE, Change, score_of
+from swapshot.verdicts.gate import Gate
+from swapshot.verdicts.row import GOOD, STATUSES, Row
 
 _MOST_ROWS = 40
 _MOST_REMARKS = 12
 _STYLES = {"pass": "green", "xfail": "cyan", "skipped": "dim", "fail": "bold red", "error": "bold magenta"}
 
 
-def console(*, stderr: bool = False) -> Console:
-    """A console on which text is never markup. A log file gets long lines."""
-    screen = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-    if not screen.is_terminal:
-        screen.width = 200
-    return screen
+def print_gate(gate: Gate) -> None:
+    print_summary([verdict.row for verdict in gate.selected])
+    console().print(f"Report: {layout.REPORT}")
+    for doubt in gate.doubts:
+        console().print(doubt, style="bold red")
+    if gate.changes is not None:
+        console().print()
+        print_changes(gate.changes, gate.headline)
 
 
 def print_summary(rows: Sequence[Row]) -> None:
@@ -42,7 +43,7 @@ def print_summary(rows: Sequence[Row]) -> None:
     _print_remarks(screen, rows)
     counts = Counter(row.status for row in rows)
     total = Text(", ").join(Text(f"{counts[status]} {status}", _style(status)) for status in STATUSES if counts[status])
-    screen.print(Text.assemble(total or "No pair is in this shard", f". All rows: {SUMMARY}"))
+    screen.print(Text.assemble(total or "No pair is in this shard", f". All rows: {layout.SUMMARY}"))
 
 
 def _style(status: str) -> str:
@@ -103,18 +104,3 @@ def print_changes(changes: Sequence[Change], headline: str) -> None:
         lines = [printable(f"  {row.case} on {row.backend}: {detail}") for _, row, detail in group]
         screen.print("\n".join(lines), end="\n\n", soft_wrap=True)
     screen.print(f"{headline}.", style="bold")
-
-
-def print_mistakes(error: UsageError | StepError | OSError) -> int:
-    """Tell the user what stopped a command, and give its exit code."""
-    if isinstance(error, UsageError):
-        lines = list(dict.fromkeys(error.args))
-    elif isinstance(error, StepError):
-        lines = [f"{error.failure.cause} {error.failure.finding.remedy}"]
-    else:
-        remedy = "Free some space and run again." if error.errno == errno.ENOSPC else "Check that path and its rights."
-        lines = [f"{error.filename or Path.cwd()}: {error.strerror or error}. {remedy}"]
-    screen = console(stderr=True)
-    for line in lines:
-        screen.print(Text.assemble(("error: ", "bold red"), printable(line)), soft_wrap=True)
-    return 2 if isinstance(error, UsageError) else 1

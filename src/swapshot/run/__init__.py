@@ -1,1 +1,1 @@
-"""What the Snakefile does around its rules: plan, lock, discard, show progress, summarise."""
+"""The workflow's two sides: what the rules ask of the corpus, and the command that runs Snakemake."""

@@ -84,7 +84,7 @@ class ApitraceReader:
         """The framebuffer may since have been deleted, or belong to another context."""
         if not swap.may_show_fbo:
             return False
-        state = _State()
+        state = _ContextTracker()
         with closing(self._dump.calls(_CONTEXT_CALLS)) as calls:
             for call in calls:
                 if call.number == swap.number:
@@ -100,8 +100,8 @@ class ApitraceReader:
             raise self._not_opengl()
         self.api, self.window_system = state.api or state.default_api(), state.window_system
 
-    def _state_at_first_swap(self, *options: str) -> "_State":
-        state = _State()
+    def _state_at_first_swap(self, *options: str) -> "_ContextTracker":
+        state = _ContextTracker()
         with closing(self._dump.calls(_CONTEXT_CALLS, *options)) as calls:
             for call in calls:
                 state.follow(call)
@@ -118,7 +118,7 @@ class ApitraceReader:
         return unsupported(self._dump.name, how, "Record an OpenGL or OpenGL ES program from its start.")
 
 
-class _State:
+class _ContextTracker:
     """Contexts, and the framebuffers bound in them."""
 
     def __init__(self) -> None:

@@ -27,7 +27,7 @@ _ZIP_ENCRYPTED = 1
 _ZIP_END_BYTES = 2**16 + 100  # the end records and the longest comment
 
 
-class Entry(NamedTuple):
+class ArchiveEntry(NamedTuple):
     name: str
     size: int = 0
     content: IO[bytes] | None = None  # a file's, readable until the next entry
@@ -73,7 +73,7 @@ def inner_kind(path: Path) -> Kind:
     return kind_of(head)
 
 
-def entries(path: Path) -> Generator[Entry, None, None]:
+def entries(path: Path) -> Generator[ArchiveEntry, None, None]:
     return _zip_entries(path) if kind_of_file(path) == "zip" else _tar_entries(path)
 
 
@@ -118,7 +118,7 @@ class _CheckedHeader(tarfile.TarInfo):
         return header
 
 
-def _tar_entries(path: Path) -> Generator[Entry, None, None]:
+def _tar_entries(path: Path) -> Generator[ArchiveEntry, None, None]:
     with (
         decompressed(path) as stream,
         tarfile.open(fileobj=stream, mode="r|", bufsize=2**16, tarinfo=_CheckedHeader, errors="replace") as archive,
@@ -128,14 +128,14 @@ def _tar_entries(path: Path) -> Generator[Entry, None, None]:
             if member.issym():
                 yield _symlink(name, member.linkname)
             elif member.islnk():
-                yield Entry(name, link=tidy_name(member.linkname))
+                yield ArchiveEntry(name, link=tidy_name(member.linkname))
             else:
-                yield Entry(name, member.size, archive.extractfile(member) if member.isfile() else None)
+                yield ArchiveEntry(name, member.size, archive.extractfile(member) if member.isfile() else None)
         # Only padding is left, and behind it the checksum of the compression.
         stream.read(16 * BLOCK_BYTES)
 
 
-def _zip_entries(path: Path) -> Generator[Entry, None, None]:
+def _zip_entries(path: Path) -> Generator[ArchiveEntry, None, None]:
     with zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
             name = tidy_name(member.filename)
@@ -147,8 +147,8 @@ def _zip_entries(path: Path) -> Generator[Entry, None, None]:
                 if stat.S_ISLNK(member.external_attr >> 16):
                     yield _symlink(name, content.read(4096).decode(errors="replace"))
                 else:
-                    yield Entry(name, member.file_size, None if member.filename.endswith("/") else content)
+                    yield ArchiveEntry(name, member.file_size, None if member.filename.endswith("/") else content)
 
 
-def _symlink(name: str, target: str) -> Entry:
-    return Entry(name, link=tidy_name(posixpath.join(posixpath.dirname(name), target)))
+def _symlink(name: str, target: str) -> ArchiveEntry:
+    return ArchiveEntry(name, link=tidy_name(posixpath.join(posixpath.dirname(name), target)))

@@ -1,7 +1,5 @@
 """The cache of unpacked traces, which any step refills if it has been cleared."""
 
-import contextlib
-import fcntl
 import shutil
 from pathlib import Path
 
@@ -23,10 +21,14 @@ def contents_of(source: TraceSource, limits: Limits, cache: Path) -> Contents | 
     with reporting_damage(path):
         if not is_archive(path) and not is_wrapped(path):
             return None
+    from swapshot.host.locks import locked  # slow to import, and most steps find the cache filled
+
     cache.mkdir(parents=True, exist_ok=True)
-    _sweep(cache)
-    with folder.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    for scratch in cache.glob("*.partial"):  # what killed steps left half unpacked; a live one holds its lock
+        with locked(scratch.with_suffix(".lock"), patience=0) as abandoned:
+            if abandoned:
+                shutil.rmtree(scratch, ignore_errors=True)
+    with locked(folder.with_suffix(".lock")):
         return _cached(folder) or _fill(folder, source, limits)
 
 
@@ -54,18 +56,10 @@ def _fill(folder: Path, source: TraceSource, limits: Limits) -> Contents:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _sweep(cache: Path) -> None:
-    """Remove what killed steps left half unpacked. A live step holds its lock."""
-    for scratch in cache.glob("*.partial"):
-        with scratch.with_suffix(".lock").open("w") as lock, contextlib.suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            shutil.rmtree(scratch, ignore_errors=True)
-
-
 def chosen_member(source: TraceSource, members: dict[str, Member]) -> str:
     traces = [name for name, member in members.items() if member.is_trace]
     listing = ", ".join(traces[:_NAMES_SHOWN]) + (", ..." if len(traces) > _NAMES_SHOWN else "")
-    remedy = "Set the case's `trace_file` to the member that it should replay."
+    remedy = "Set {} to the member that it should replay."
     if source.member:
         wanted = tidy_name(source.member)
         if wanted in members:
@@ -73,11 +67,13 @@ def chosen_member(source: TraceSource, members: dict[str, Member]) -> str:
         hint = (
             f"did you mean {near}?" if (near := _nearest(wanted, traces)) else f"its traces are: {listing or 'none'}."
         )
-        raise unreadable(f"{source.path} has no member {source.member}; {hint}", remedy)
+        raise unreadable(f"{source.path} has no member {source.member}; {hint}", remedy, "trace_file")
     if not traces:
-        raise unreadable(f"{source.path} holds no .trace or .pat file.", remedy)
+        raise unreadable(f"{source.path} holds no .trace or .pat file.", remedy, "trace_file")
     if len({members[name].file for name in traces}) > 1:  # a link is no second trace
-        raise unreadable(f"{source.path} holds several traces ({listing}), and the case names none.", remedy)
+        raise unreadable(
+            f"{source.path} holds several traces ({listing}), and the case names none.", remedy, "trace_file"
+        )
     return traces[0]
 
 

@@ -58,7 +58,7 @@ class Dump:
 
     def _timed_out(self) -> StepError:
         cause = f"apitrace took more than {self.timeout:g} s to read {self.name}."
-        return step_error(cause, kind="timeout", blame="config", remedy="Raise the case's `timeout`.")
+        return step_error(cause, kind="timeout", blame="config", remedy="Raise {}.", column="timeout")
 
     def _refused(self, complaint: str) -> StepError:
         version = re.search(r"unsupported trace format version (\d+)", complaint)

@@ -10,10 +10,10 @@ from typing import IO
 
 from msgspec import Struct, structs
 
-from swapshot.records.errors import Failure, StepError
+from swapshot.records.errors import Failure, Kind, StepError
 from swapshot.records.specs import Limits
 from swapshot.traces import archives
-from swapshot.traces.archives import BLOCK_BYTES, Entry
+from swapshot.traces.archives import BLOCK_BYTES, ArchiveEntry
 from swapshot.traces.faults import past_limit, unsupported
 from swapshot.traces.kinds import COMPRESSIONS, format_by_kind, format_by_name, kind_of, kind_of_file
 
@@ -76,7 +76,7 @@ class Extraction:
         if count > self._limits.archive_members:
             raise past_limit(self._source, "archive_members", self._limits.archive_members)
 
-    def _check_stays_inside(self, entry: Entry) -> None:
+    def _check_stays_inside(self, entry: ArchiveEntry) -> None:
         if any(re.match(r"/|\.\.(/|$)|[A-Za-z]:/", name) for name in (entry.name, entry.link)):
             remedy = "Pack it again with relative names, and with files in place of links."
             raise unsupported(self._source, f"has a member that escapes its folder: {entry.name!r}", remedy)
@@ -94,7 +94,7 @@ class Extraction:
                     member = structs.replace(self._unwrap(file, name), is_trace=True)
                     file.unlink()
         except StepError as error:
-            if error.failure.finding.kind != "trace-damaged":
+            if error.failure.finding.kind != Kind.TRACE_DAMAGED:
                 raise
             return structs.replace(member, failure=error.failure)
         return member

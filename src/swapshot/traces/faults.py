@@ -1,15 +1,15 @@
 """What can be wrong with a trace file, as errors that name the remedy."""
 
-from swapshot.records.errors import StepError, step_error
+from swapshot.records.errors import Kind, StepError, step_error
 
 
 def damaged(name: object, how: str, evidence: str = "") -> StepError:
     remedy = "Compare its checksum with the original's, then copy or record it again."
-    return step_error(f"{name} {how}.", kind="trace-damaged", blame="trace", remedy=remedy, evidence=evidence)
+    return step_error(f"{name} {how}.", kind=Kind.TRACE_DAMAGED, blame="trace", remedy=remedy, evidence=evidence)
 
 
-def unreadable(cause: str, remedy: str) -> StepError:
-    return step_error(cause, kind="trace-unreadable", blame="config", remedy=remedy)
+def unreadable(cause: str, remedy: str, column: str = "") -> StepError:
+    return step_error(cause, kind="trace-unreadable", blame="config", remedy=remedy, column=column)
 
 
 def unsupported(name: object, how: str, remedy: str) -> StepError:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from swapshot.records.errors import Finding, StepError
+from swapshot.records.errors import Finding, Kind, StepError
 from swapshot.records.files import sha256_of
 from swapshot.records.outputs import TraceFacts
 from swapshot.traces.apitrace import ApitraceReader
@@ -97,6 +97,6 @@ def _collecting_damage(errors: list[StepError]) -> Iterator[None]:
     try:
         yield
     except StepError as error:
-        if error.failure.finding.kind != "trace-damaged":
+        if error.failure.finding.kind != Kind.TRACE_DAMAGED:
             raise
         errors.append(error)

@@ -116,5 +116,6 @@ def _past_the_end(column: str, value: int, name: str, ending: str) -> StepError:
         f"{column} {value} is past the end of {name}: {ending}.",
         kind="target-past-end",
         blame="config",
-        remedy=f"Correct the case's `{column}`, or leave it empty for the last swap.",
+        remedy="Correct {}, or leave it out for the last swap.",
+        column=column,
     )

@@ -38,7 +38,7 @@ _SETS_STATE = re.compile(
 ).fullmatch
 
 
-class _Record(NamedTuple):
+class _CallRecord(NamedTuple):
     number: int
     thread: int
     name: str
@@ -80,7 +80,7 @@ class PatraceReader:
 
     def landmarks(self, draws: bool = True) -> Generator[Landmark, None, None]:
         """As paretrace counts them: not swaps of pbuffers, and nothing of threads that it does not replay."""
-        state = _State()
+        state = _SurfaceTracker()
         only_thread = None if self.header.get("multiThread") else self.header.get("defaultTid", 0)
         with closing(self._records(lambda name: name in SWAPS or _IS_DRAW(name) or _SETS_STATE(name))) as records:
             for record in records:
@@ -121,7 +121,7 @@ class PatraceReader:
                     raise cramjam.DecompressionError("a chunk claims more than it can hold")
                 yield memoryview(cramjam.snappy.decompress_raw(packed))
 
-    def _records(self, is_wanted: Callable[[str], object], first: int = 0) -> Generator[_Record, None, None]:
+    def _records(self, is_wanted: Callable[[str], object], first: int = 0) -> Generator[_CallRecord, None, None]:
         number = 0
         names: dict[int, str] = {}
         try:
@@ -142,7 +142,7 @@ class PatraceReader:
                     if not body <= start <= end:
                         raise struct.error("a record does not fit its chunk")
                     if function in wanted and number >= first:
-                        yield _Record(number, thread, names[function], chunk[body:start])
+                        yield _CallRecord(number, thread, names[function], chunk[body:start])
                     number += 1
         except (struct.error, cramjam.DecompressionError) as error:
             raise damaged(self._name, f"is damaged at call {number}", evidence=str(error)) from error
@@ -174,14 +174,14 @@ def _read_book(chunk: memoryview) -> tuple[dict[int, str], int]:
     return names, end
 
 
-class _State:
+class _SurfaceTracker:
     """What decides whether a swap counts, and what it shows."""
 
     def __init__(self) -> None:
         self._pbuffers: set[int] = set()
         self._contexts = Contexts()
 
-    def follow(self, record: _Record) -> Landmark | None:
+    def follow(self, record: _CallRecord) -> Landmark | None:
         if record.name in SWAPS:
             if record.word(1) in self._pbuffers:
                 return None

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from swapshot.records.errors import StepError, step_error
+from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.layout import UNPACKED
 from swapshot.records.outputs import UnpackRecord
 from swapshot.records.specs import Limits, TraceSource, UnpackSpec
@@ -63,13 +63,13 @@ def _contents(source: TraceSource, limits: Limits, cache: Path) -> "Contents | N
 
 def _refuse_unreadable(source: TraceSource) -> None:
     path = Path(source.path)
-    remedy = "Correct the case's `trace`, which is relative to the workspace, or the file's permissions."
+    remedy = "Correct {}, which is relative to the workspace, or the file's permissions."
     try:
         if not path.is_file():
-            raise unreadable(f"{path} {'is not a file' if path.exists() else 'does not exist'}.", remedy)
+            raise unreadable(f"{path} {'is not a file' if path.exists() else 'does not exist'}.", remedy, "trace")
         path.open("rb").close()
     except OSError as error:
-        raise unreadable(f"{path} cannot be read: {error.strerror}.", remedy) from error
+        raise unreadable(f"{path} cannot be read: {error.strerror}.", remedy, "trace") from error
     if not source.sha256:
         raise changed(source.path)
 
@@ -80,4 +80,4 @@ def _refuse_placeholder(path: Path, name: str) -> None:
         raise damaged(name, "is empty")
     if kind == "lfs":
         cause = f"{name} is a Git LFS pointer, not the file itself."
-        raise step_error(cause, kind="trace-damaged", blame="trace", remedy="Fetch it with `git lfs pull`.")
+        raise step_error(cause, kind=Kind.TRACE_DAMAGED, blame="trace", remedy="Fetch it with `git lfs pull`.")

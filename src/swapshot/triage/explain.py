@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from swapshot.records.errors import Finding, UsageError
+from swapshot.records.errors import Finding, Kind, UsageError
 from swapshot.triage.clues import gather
 from swapshot.triage.results import healthy, read_result
 from swapshot.triage.rules import Rules, load_rules
@@ -52,7 +52,7 @@ def _explain_log(stream: BinaryIO, rules: Rules, package: str, layer: bool) -> F
 
 
 def _explain_result(result: Finding, rules: Rules, layer: bool) -> Finding:
-    if result.kind != "unknown":
+    if result.kind != Kind.UNKNOWN:
         return result
     return judge(gather(_stream_of(result.evidence), rules, ""), rules, layer=layer) or result
 
@@ -62,7 +62,7 @@ def _stream_of(text: str) -> BinaryIO:
 
 
 def _unknown(evidence: str) -> Finding:
-    return Finding(kind="unknown", blame="unknown", evidence=evidence, remedy=_UNKNOWN_REMEDY)
+    return Finding(kind=Kind.UNKNOWN, blame="unknown", evidence=evidence, remedy=_UNKNOWN_REMEDY)
 
 
 def _with_facts(finding: Finding, facts: dict[str, str]) -> Finding:

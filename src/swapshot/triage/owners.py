@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from itertools import takewhile
 
-from swapshot.records.errors import Blame, Finding
+from swapshot.records.errors import Blame, Finding, Kind
 from swapshot.triage.frames import Frame
 from swapshot.triage.rules import Owner
 
@@ -20,7 +20,7 @@ _VERDICTS: dict[str, tuple[str, Blame, str]] = {
         "Upgrade the replayer and try `capture: never`. If the trace was trimmed or edited, try the original.",
     ),
     "unknown": (
-        "crash-in-unknown-module",
+        Kind.CRASH_IN_UNKNOWN_MODULE,
         "unknown",
         "Report the stack to the makers of that code, and say whose it is under `owners` in config/triage.yaml.",
     ),

@@ -3,9 +3,13 @@
 import msgspec
 from msgspec import Struct
 
-from swapshot.records.errors import Blame, Finding
+from swapshot.records.errors import Blame, Finding, Kind
 
-_UNKNOWN: tuple[str, Blame, str] = ("unknown", "unknown", "Explain the replay's log, which says more than this file.")
+_UNKNOWN: tuple[str, Blame, str] = (
+    Kind.UNKNOWN,
+    "unknown",
+    "Explain the replay's log, which says more than this file.",
+)
 _MOBILEGL_CODES: dict[int, tuple[str, Blame, str]] = {
     1: ("bad-argument", "config", "Correct the backend's `mode`, the trace's path or the target call."),
     2: ("output-unwritable", "config", "Make sure that the output folder can be written and has room."),
@@ -46,7 +50,7 @@ def read_result(content: bytes) -> Finding | None:
 
 
 def healthy(evidence: str) -> Finding:
-    return Finding(kind="healthy", blame="unknown", evidence=evidence)
+    return Finding(kind=Kind.HEALTHY, blame="unknown", evidence=evidence)
 
 
 def _mobilegl(result: _Result, status: int) -> Finding:

@@ -84,7 +84,7 @@ def _shipped() -> RuleFile:
     return _read(_SHIPPED)
 
 
-class _Loader(yaml.CSafeLoader):
+class _RulesLoader(yaml.CSafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         """Refuse a repeated key, which would silently drop rules, and let one text stand for a list of one."""
         seen = set()
@@ -102,7 +102,7 @@ class _Loader(yaml.CSafeLoader):
 def _read(path: Path) -> RuleFile:
     try:
         with path.open("rb") as stream:
-            content = yaml.load(stream, _Loader)
+            content = yaml.load(stream, _RulesLoader)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}. Make it a readable file or remove it.") from None
     except (yaml.YAMLError, ValueError) as error:

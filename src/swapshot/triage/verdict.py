@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from swapshot.records.errors import Finding
+from swapshot.records.errors import Finding, Kind, finding_of
 from swapshot.triage.clues import Clues, Sighting
 from swapshot.triage.crashes import Crash
 from swapshot.triage.owners import blame_stack
@@ -15,7 +15,7 @@ from swapshot.triage.rules import Rule, Rules
 
 _NO_STACK_REMEDY = (
     "Get a stack: on Android from `adb logcat -b crash -d` or /data/tombstones, elsewhere by replaying under gdb. "
-    "If the replay was only slow, raise the case's `timeout`."
+    "If the replay was only slow, raise {}."
 )
 _STALLED = re.compile(r"(?i:timed out|timeout\b)|ANR in")
 _ENDED_FROM_OUTSIDE = re.compile(rf"SIGKILL|SIGTERM|signal (?:9|15)\b|Killed|has died|{_STALLED.pattern}")
@@ -53,7 +53,7 @@ def judge(clues: Clues, rules: Rules, *, layer: bool, on_host: bool = False, fai
     if on_host and sighting.process[0] is None:
         blame = rule.blame_on_host or blame
     symptom = death.finding if death else Finding(kind=rule.kind, blame=blame)
-    return replace(symptom, kind=rule.kind, blame=blame, evidence=sighting.text, remedy=rule.remedy)
+    return replace(symptom, kind=rule.kind, blame=blame, evidence=sighting.text, remedy=rule.remedy, column="")
 
 
 def facts_of(clues: Clues, rules: Rules) -> dict[str, str]:
@@ -82,7 +82,7 @@ def _may_explain(cause: _Cause, death: _Death) -> bool:
         return True
     if death.pid and cause.sighting.process[0] not in (None, death.pid) and not cause.rule.any_process:
         # The two are unrelated. A stack with no graphics code on top is the likelier bystander.
-        return death.finding.kind == "crash-in-unknown-module" and cause.rule.blame != "device"
+        return death.finding.kind == Kind.CRASH_IN_UNKNOWN_MODULE and cause.rule.blame != "device"
     # What follows a crash, a lost connection above all, is its effect.
     in_report = cause.sighting.text.startswith("Abort message")
     return cause.position <= death.position or (cause.rule.blame != "device" and (in_report or not death.finding.stack))
@@ -111,4 +111,4 @@ def _crash_finding(crash: Crash, rules: Rules, layer: bool) -> Finding:
 
 
 def _without_stack(evidence: str) -> Finding:
-    return Finding(kind="crash-without-stack", blame="unknown", evidence=evidence, remedy=_NO_STACK_REMEDY)
+    return finding_of(evidence, kind="crash-without-stack", blame="unknown", remedy=_NO_STACK_REMEDY, column="timeout")

@@ -1,11 +1,11 @@
 """All that the page shows about one pair. page/pair.js reads it."""
 
+from swapshot.escapes import shell_word
 from swapshot.records.diagnosis import DiagnosisRecord
 from swapshot.report.commands import replay_commands, rerun_command, selector
-from swapshot.report.escapes import shell_word
 from swapshot.report.failures import Group
 from swapshot.report.html.store import Store
-from swapshot.report.row import Verdict
+from swapshot.verdicts.row import Verdict
 
 
 def details_of(verdict: Verdict, group: Group | None, store: Store) -> dict[str, object]:

@@ -10,40 +10,38 @@ import msgspec
 from swapshot.plan.plan import Plan
 from swapshot.records import layout
 from swapshot.records.files import write_text
-from swapshot.report.changes import KINDS, STOPS_RUN, score_of
 from swapshot.report.commands import accept_option
 from swapshot.report.failures import Group
 from swapshot.report.html.details import details_of
 from swapshot.report.html.store import Store
-from swapshot.report.outcome import Outcome
-from swapshot.report.row import STATUSES
-
-INDEX = layout.RESULTS / "report/index.html"
+from swapshot.verdicts.changes import KINDS, STOPS_RUN, score_of
+from swapshot.verdicts.gate import Gate
+from swapshot.verdicts.row import STATUSES
 
 _PAGE = Path(__file__).with_name("page")
 _INCLUDE = re.compile(r"/\* include (\S+) \*/")
 _PAIRS_PER_FILE = 50  # of details
 
 
-def write_html(plan: Plan, outcome: Outcome, groups: Sequence[Group]) -> None:
-    store = Store(INDEX.with_name("files"), plan.hashes, plan.corpus.settings.limits.image_pixels)
+def write_html(plan: Plan, gate: Gate, groups: Sequence[Group]) -> None:
+    store = Store(layout.REPORT.with_name("files"), plan.hashes, plan.corpus.settings.limits.image_pixels)
     report = {
-        "passed": outcome.passed,
-        "headline": outcome.headline,
-        "doubts": outcome.doubts,
+        "passed": gate.passed,
+        "headline": gate.headline,
+        "doubts": gate.doubts,
         "statuses": STATUSES,
         "changeKinds": KINDS,
         "stoppingKinds": STOPS_RUN,
-        "removed": [(row.case, row.backend) for kind, row, _ in outcome.changes or () if kind == "removed"],
+        "removed": [(row.case, row.backend) for kind, row, _ in gate.changes or () if kind == "removed"],
         "groups": [_group(group, store) for group in groups],
-        "pairs": _entries(outcome, groups, store),
+        "pairs": _entries(gate, groups, store),
     }
     data = msgspec.json.encode(report).decode().replace("<", r"\u003c")  # no text can end the script element
 
     def included(match: re.Match[str]) -> str:
         return data if match[1] == "data" else (_PAGE / match[1]).read_text("utf-8")
 
-    write_text(INDEX, _INCLUDE.sub(included, (_PAGE / "index.html").read_text("utf-8")))
+    write_text(layout.REPORT, _INCLUDE.sub(included, (_PAGE / "index.html").read_text("utf-8")))
     store.sweep()
 
 
@@ -57,11 +55,11 @@ def _group(group: Group, store: Store) -> dict[str, object]:
     }
 
 
-def _entries(outcome: Outcome, groups: Sequence[Group], store: Store) -> list[dict[str, object]]:
-    verdicts = outcome.verdicts
+def _entries(gate: Gate, groups: Sequence[Group], store: Store) -> list[dict[str, object]]:
+    verdicts = gate.verdicts
     group_of = {id(verdict): group for group in groups for verdict in group.verdicts}
     changes: dict[int, dict[str, str]] = defaultdict(dict)
-    for kind, row, detail in outcome.changes or ():
+    for kind, row, detail in gate.changes or ():
         changes[id(row)][kind] = detail
     replays = [replay for verdict in verdicts if (replay := verdict.current.replay) and replay.actual]
     thumbnails = store.thumbnails({replay.actual_sha256: replay.actual for replay in replays})

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import msgspec
 
+from swapshot.host.processes import usable_cores
 from swapshot.plan.hashes import FileHashes
 from swapshot.records.errors import StepError
 from swapshot.records.files import digest_of
@@ -69,7 +70,7 @@ class Store:
             names[sha256] = sha256[:_KEY_LENGTH] + suffix
             self._folder.write(names[sha256], content)
 
-        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as threads:
+        with ThreadPoolExecutor(usable_cores()) as threads:
             list(threads.map(make, pictures.keys() - names.keys()))
         return names
 

@@ -1,18 +1,20 @@
 """The backend that `--backend` names, as the other flags change it."""
 
+import dataclasses
+
 from msgspec.structs import replace
 from pydantic import ValidationError
 
 from swapshot.android.lease import reachable
 from swapshot.corpus.load import load_settings
 from swapshot.corpus.mistakes import sentences, unknown
-from swapshot.corpus.settings import MOBILEGL_MODES, BackendSettings, Settings
-from swapshot.plan.backends import resolve_backends
+from swapshot.corpus.settings import BackendSettings, Settings
+from swapshot.plan.backends import Build, resolve_backends
 from swapshot.plan.hashes import FileHashes
 from swapshot.records import layout
 from swapshot.records.errors import UsageError, step_error
 from swapshot.records.phones import Phones
-from swapshot.records.specs import Backend
+from swapshot.replayers.registry import replayers_by_mode
 from swapshot.run.single.flags import Flags, flag_of, mistakes_in
 
 _CONNECT_SECONDS = 20
@@ -22,8 +24,8 @@ _CAPTURE_SECONDS = 90
 def settings_for(flags: Flags) -> Settings:
     """The workspace's settings, if there is one, with this backend alone. Raises UsageError."""
     settings = load_settings() if layout.CONFIG.exists() else Settings()
-    on_any_phone = BackendSettings.model_validate({"replayer": "mobilegl", "devices": "any"})
-    known = dict.fromkeys(MOBILEGL_MODES, on_any_phone) | settings.backends
+    modes = replayers_by_mode().items()
+    known = {mode: BackendSettings(replayer=replayer, devices=("any",)) for mode, replayer in modes} | settings.backends
     if flags.backend not in known:
         hint = "" if settings.backends else " Other backends come from a workspace: pass `-C DIR`."
         raise UsageError(f"--backend: {unknown('backend', flags.backend, known)}{hint}")
@@ -32,7 +34,7 @@ def settings_for(flags: Flags) -> Settings:
     return settings.model_copy(update={"backends": {flags.backend: _overridden(known[flags.backend], flags)}})
 
 
-def resolve(flags: Flags, settings: Settings) -> Backend:
+def resolve(flags: Flags, settings: Settings) -> Build:
     """Look at this machine, or at the phone. Raises StepError."""
     own, asked = settings.backends[flags.backend], flags.phone
     if phones := own.phones():
@@ -42,7 +44,7 @@ def resolve(flags: Flags, settings: Settings) -> Backend:
     if build.absent:
         raise step_error(" ".join(build.absent), kind="tool-missing", blame="config", remedy="")
     if not build.backend.phones:
-        return build.backend
+        return build
     phones = replace(
         build.backend.phones,
         local_port=asked.local_port or 0,
@@ -53,7 +55,7 @@ def resolve(flags: Flags, settings: Settings) -> Backend:
         keep_files=asked.keep_device_files,
         keep_state=asked.keep_device_state,
     )
-    return replace(build.backend, phones=phones)
+    return dataclasses.replace(build, backend=replace(build.backend, phones=phones))
 
 
 def _overridden(own: BackendSettings, flags: Flags) -> BackendSettings:

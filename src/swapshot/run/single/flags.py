@@ -9,6 +9,8 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from swapshot.corpus.settings import BackendSettings
+from swapshot.records.errors import Finding
+from swapshot.replayers.registry import replayer_named
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -53,10 +55,11 @@ def mistakes_in(flags: Flags, own: BackendSettings) -> Iterator[str]:
     idle: dict[str, str] = {}
     if own.devices is None:
         idle |= dict.fromkeys(PhoneFlags.__struct_fields__, "runs on this machine, not on a phone")
-    if own.replayer == "apitrace":
+    traits = replayer_named(own.replayer).TRAITS
+    if not traits.sets_size:
         idle |= dict.fromkeys(("width", "height"), "takes the surface's size from the trace")
-    if own.replayer == "paretrace":
-        idle["apitrace"] = "replays patrace files"
+    if traits.format != "apitrace":
+        idle["apitrace"] = f"replays {traits.format} files"
     for key in idle:
         if given[key]:
             yield f"{flag_of(key)} does not apply, because {flags.backend} {idle[key]}: leave it out."
@@ -69,10 +72,10 @@ def mistakes_in(flags: Flags, own: BackendSettings) -> Iterator[str]:
         yield f"--apitrace: {flags.apitrace} was not found, or is not executable."
 
 
-def in_flags(remedy: str) -> str:
+def remedy_in_flags(finding: Finding) -> str:
     """The steps speak of a case's columns, which are flags here."""
-    remedy = remedy.replace("the case's `timeout`", "--capture-timeout")
-    return re.sub(r"the case's `(trace|trace_file|target_call|target_swap)`", lambda found: flag_of(found[1]), remedy)
+    columns = ("trace", "trace_file", "target_call", "target_swap", "capture_frame")
+    return finding.remedy_with({column: flag_of(column) for column in columns} | {"timeout": "--capture-timeout"})
 
 
 def flag_of(key: str) -> str:

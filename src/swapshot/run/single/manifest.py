@@ -2,44 +2,37 @@
 
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from swapshot.captures.manifest import describe_capture, describe_failure
 from swapshot.records.errors import Failure
-from swapshot.records.outputs import ReplayRecord, ScoreRecord, Target, ValidateRecord
+from swapshot.records.outputs import PairRecords, ScoreRecord, ValidateRecord
 from swapshot.records.specs import Criteria
-from swapshot.run.single.flags import Flags, in_flags
+from swapshot.run.single.flags import Flags, remedy_in_flags
 from swapshot.run.single.outputs import Outputs
 
 Manifest = dict[str, Any]
 
 
-@dataclass
-class Progress:
+class Progress(PairRecords):
     """What the steps have found so far."""
 
-    criteria: Criteria
-    target: Target | None = None
+    criteria: Criteria = Criteria()
     frame: int | None = None
-    replay: ReplayRecord | None = None
-    score: ScoreRecord | None = None
-    pulled: bool = False
-    validation: ValidateRecord | None = None
     failure: Failure | None = None
 
 
 def describe(flags: Flags, outputs: Outputs, progress: Progress) -> Manifest:
     """Call it once the files are delivered."""
     manifest = _pipeline_keys(flags, outputs, progress)
-    replay, failure = progress.replay, progress.failure
+    replay, failure = progress.capture or progress.replay, progress.failure
     if folders := _folders_written_by(manifest["commands"], outputs.work):
         commands = [("mkdir", "-p", *folders), *manifest["commands"]]
         manifest |= {"commands": commands, "commandLines": [shlex.join(command) for command in commands]}
     if failure:
         finding = failure.finding
-        manifest |= {"success": False, "error": failure.cause, "remedy": in_flags(finding.remedy)}
+        manifest |= {"success": False, "error": failure.cause, "remedy": remedy_in_flags(finding)}
         manifest |= {"kind": finding.kind, "blame": finding.blame, "evidence": finding.evidence}
     files = {"log": outputs.log, "actual": outputs.actual, "diff": outputs.diff}
     return manifest | {
@@ -47,23 +40,23 @@ def describe(flags: Flags, outputs: Outputs, progress: Progress) -> Manifest:
         **{key: str(path) if path.exists() else None for key, path in files.items()},
         "retraceResult": replay and replay.result,
         "warnings": replay.warnings if replay else (),
-        "validation": progress.validation and _validation(progress.validation),
+        "validation": progress.validate_capture and _validation(progress.validate_capture),
         "score": progress.score and _score(progress.score, flags, progress.criteria),
     }
 
 
 def _pipeline_keys(flags: Flags, outputs: Outputs, progress: Progress) -> Manifest:
-    if progress.replay and progress.pulled:
-        manifest = describe_capture(outputs.rdc, flags.backend, progress.replay)
-        if not progress.replay.device:  # RenderDoc wrote it into the work folder
+    made, target = progress.capture, progress.map_swap.target if progress.map_swap else None
+    if made and progress.pull_capture:
+        manifest = describe_capture(outputs.rdc, flags.backend, made)
+        if not made.device:  # RenderDoc wrote it into the work folder
             manifest["capture"]["path"] = str(outputs.rdc)
         return manifest
     assert progress.failure
-    manifest = describe_failure(outputs.rdc, flags.backend, progress.failure, progress.target, progress.frame)
-    if not progress.target:
+    manifest = describe_failure(outputs.rdc, flags.backend, progress.failure, target, progress.frame)
+    if not target:
         manifest |= {"targetCall": flags.target_call, "targetSwap": flags.target_swap}
-    serial = progress.replay.device if progress.replay else progress.failure.device
-    return manifest | {"deviceSerial": serial or flags.phone.serial or None}
+    return manifest | {"deviceSerial": (made or progress.failure).device or flags.phone.serial or None}
 
 
 def _folders_written_by(commands: Iterable[Iterable[str]], work: Path) -> list[str]:

@@ -1,15 +1,17 @@
 """The files that a single capture leaves, and the folder in which it works."""
 
-import fcntl
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from swapshot.host.locks import locked
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
+from swapshot.records.outputs import PairRecords
 from swapshot.run.single.flags import Flags
+
+_LOCK = "lock"
 
 
 class Outputs:
@@ -19,18 +21,26 @@ class Outputs:
         self.log, self.actual, self.diff, self.work = (
             rdc.with_name(f"{rdc.name}.{ending}") for ending in ("log", layout.ACTUAL, layout.DIFF, "swapshot-work")
         )
-        self.pair = self.work / "pair"  # as a pair's folder in a workspace; the replay step empties it
-        # By their names in that folder.
-        self.companions = {layout.REPLAY_LOG: self.log, layout.ACTUAL: self.actual, layout.DIFF: self.diff}
+        self.pair = self.work / "pair"  # as a pair's folder in a workspace
 
     def remove_companions(self) -> None:
-        for path in self.companions.values():
+        for path in (self.log, self.actual, self.diff):
             path.unlink(missing_ok=True)
 
-    def deliver_companions(self) -> None:
-        for name, path in self.companions.items():
-            if (self.pair / name).exists():
-                (self.pair / name).replace(path)
+    def deliver(self, found: PairRecords) -> None:
+        """Without a plain replay, the picture is the one that was drawn under RenderDoc."""
+        drawn = found.replay or found.capture
+        made = {
+            self.rdc: found.pull_capture and found.pull_capture.rdc,
+            self.actual: drawn and drawn.actual,
+            self.diff: found.score and found.score.diff,
+        }
+        for path, source in made.items():
+            if source:
+                Path(source).replace(path)
+        for part in filter(Path.exists, (self.pair / layout.REPLAY_LOG, self.pair / layout.CAPTURE_LOG)):
+            with part.open("rb") as source_log, self.log.open("ab") as log:
+                shutil.copyfileobj(source_log, log)
 
 
 @contextmanager
@@ -39,7 +49,7 @@ def claimed(flags: Flags) -> Iterator[Outputs]:
     if flags.output.is_dir():
         raise UsageError(f"--output: {flags.output} is a folder: name a file, such as frame.rdc.")
     outputs = Outputs(flags.output)
-    written = {path.resolve() for path in (outputs.rdc, outputs.manifest, *outputs.companions.values())}
+    written = {path.resolve() for path in (outputs.rdc, outputs.manifest, outputs.log, outputs.actual, outputs.diff)}
     for source in (flags.trace, flags.golden):
         if source and source.resolve() in written:
             raise UsageError(f"--output: this capture would replace its own input {source}: choose another name.")
@@ -52,17 +62,14 @@ def claimed(flags: Flags) -> Iterator[Outputs]:
 @contextmanager
 def _emptied_and_locked(work: Path) -> Iterator[None]:
     """Its name is always the same, so the next capture clears what a killed one left."""
-    work.mkdir(parents=True, exist_ok=True)
-    lock = os.open(work, os.O_RDONLY | os.O_NOFOLLOW)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError as error:
-        os.close(lock)
-        raise UsageError(f"--output: another capture is at work in {work}: wait, or choose another name.") from error
-    try:
-        for left in work.iterdir():
-            shutil.rmtree(left) if left.is_dir() else left.unlink()
-        yield
-    finally:
-        shutil.rmtree(work, ignore_errors=True)
-        os.close(lock)
+    if work.is_symlink():  # emptying it would reach into another folder
+        raise UsageError(f"--output: {work} is a link: remove it, or choose another name.")
+    with locked(work / _LOCK, patience=0) as ours:
+        if not ours:
+            raise UsageError(f"--output: another capture is at work in {work}: wait, or choose another name.")
+        try:
+            for left in (path for path in work.iterdir() if path.name != _LOCK):
+                shutil.rmtree(left) if left.is_dir() else left.unlink()
+            yield
+        finally:
+            shutil.rmtree(work, ignore_errors=True)

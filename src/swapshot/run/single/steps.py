@@ -5,38 +5,41 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import which
+from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from platformdirs import user_cache_path
 
-from swapshot.captures.pull import pull
-from swapshot.captures.validate import validate
-from swapshot.corpus.settings import Settings
+from swapshot.captures.capture import frame_to_capture
+from swapshot.captures.pull import no_valid_capture
+from swapshot.corpus.case import Case
+from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.host.display import display
-from swapshot.images.score import score
-from swapshot.records import layout
-from swapshot.records.errors import Blame, StepError, step_error
+from swapshot.plan.hashes import FileHashes
+from swapshot.plan.pairs import plan_steps, plan_trace
+from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.files import sha256_of, write_json
-from swapshot.records.outputs import ScoreRecord, Target, ValidateRecord
-from swapshot.records.specs import Backend, CaptureSpec, Criteria, Limits, MapSpec, ReplaySpec, ScoreSpec, TraceSource
-from swapshot.records.step import run_step
+from swapshot.records.outputs import ScoreRecord, ValidateRecord
+from swapshot.records.specs import (
+    Criteria,
+    Limits,
+    Steps,
+    TraceSource,
+    ValidateSpec,
+)
 from swapshot.renderdoc import install
-from swapshot.replayers.replay import frame_to_capture, replay
+from swapshot.replayers.registry import replayer_named
 from swapshot.run.single.backend import resolve, settings_for
 from swapshot.run.single.flags import Flags
 from swapshot.run.single.manifest import Manifest, Progress, describe
 from swapshot.run.single.outputs import Outputs, claimed
+from swapshot.steps.chain import run_steps
 from swapshot.traces.extraction import is_archive
 from swapshot.traces.index import DEFAULT_TIMEOUT
-from swapshot.traces.mapping import map_swap
-from swapshot.traces.unpack import unpacked_trace
-
-# As MobileGL's script sends them.
-_MOBILEGL_SIZE = (854, 480)
-_MOBILEGL_OPTIONS = {"coherent_as_flush": "true"}
+from swapshot.traces.unpack import unpacked
 
 _UNFINISHED = step_error(
-    "The capture is still running, or was interrupted.", kind="interrupted", blame="unknown", remedy="Run again."
+    "The capture is still running, or was interrupted.", kind=Kind.INTERRUPTED, blame="unknown", remedy="Run again."
 ).failure
 
 
@@ -49,152 +52,113 @@ def capture_once(flags: Flags) -> Manifest:
     with claimed(flags) as outputs:
         outputs.remove_companions()
         # This one stands if we are killed.
-        write_json(outputs.manifest, describe(flags, outputs, Progress(criteria, failure=_UNFINISHED)))
-        progress = Progress(criteria)
+        write_json(outputs.manifest, describe(flags, outputs, Progress(failure=_UNFINISHED)))
+        progress = Progress(criteria=criteria)
         try:
             with display():
-                _Steps(flags, settings, outputs, progress).run()
+                _take_steps(flags, settings, outputs, progress)
         except StepError as error:
             progress.failure = error.failure
         finally:
-            outputs.deliver_companions()
+            outputs.deliver(progress)
         manifest = describe(flags, outputs, progress)
         write_json(outputs.manifest, manifest)
     return manifest
 
 
-class _Steps:
-    """Nothing is reused between captures, so the specs need no digests."""
-
-    def __init__(self, flags: Flags, settings: Settings, outputs: Outputs, progress: Progress) -> None:
-        self._flags, self._settings, self._outputs, self._progress = flags, settings, outputs, progress
-        self._own = settings.backends[flags.backend]
-        self._limits = Limits(**settings.limits.model_dump())
-        self._patience = max(DEFAULT_TIMEOUT, self._own.capture_timeout)  # for the steps around the replay
-
-    def run(self) -> None:
-        if self._flags.golden:
-            _hash_of(self._flags.golden, "--golden")  # before a replay is spent on it
-        source = self._unpack()
-        target = self._map(source)
-        backend = resolve(self._flags, self._settings)
-        self._replay(source, target, backend)
-        self._score()
-        self._pull_and_validate(backend)
-
-    def _record(self, step: str) -> str:
-        folder = self._outputs.work if step == "map_swap" else self._outputs.pair
-        return str(folder / f"{step}.json")
-
-    def _unpack(self) -> TraceSource:
-        """Into the user's cache, where the manifest's commands still find it."""
-        flags = self._flags
-        packed = TraceSource(path=str(flags.trace), sha256=_hash_of(flags.trace, "--trace"), member=flags.trace_file)
-        try:
-            trace = unpacked_trace(packed, self._limits, user_cache_path("swapshot") / "unpacked")
-        except OSError as error:
-            cause = f"{flags.trace} cannot be unpacked: {error}."
-            remedy = "Free some space, or set XDG_CACHE_HOME to a folder that has some."
-            raise step_error(cause, kind="trace-unreadable", blame="config", remedy=remedy) from error
-        if flags.trace_file and not is_archive(flags.trace):
-            cause = f"{flags.trace} is no archive, so it has no member {flags.trace_file}."
-            raise step_error(cause, kind="trace-unreadable", blame="config", remedy="Leave out --trace-file.")
-        return TraceSource(path=str(trace.path), sha256=trace.sha256)
-
-    def _map(self, source: TraceSource) -> Target:
-        spec = MapSpec(
-            digest="",
-            record=self._record("map_swap"),
-            limits=self._limits,
-            source=source,
-            target_call=self._flags.target_call,
-            target_swap=self._flags.target_swap,
-            timeout=self._patience,
-        )
-        with _as_apitrace(self._flags.apitrace, self._outputs.work / "bin"):
-            self._progress.target = run_step(spec, map_swap).target
-        return self._progress.target
-
-    def _replay(self, source: TraceSource, target: Target, backend: Backend) -> None:
-        flags, mobilegl = self._flags, backend.replayer == "mobilegl"
-        width, height = _MOBILEGL_SIZE if mobilegl else (None, None)
-        spec = ReplaySpec(
-            digest="",
-            record=self._record("replay"),
-            limits=self._limits,
-            case=flags.trace.name,
-            source=source,
-            map_record=self._record("map_swap"),
-            backend=backend,
-            capture=True,
-            capture_frame=flags.capture_frame,
-            width=flags.width or width,
-            height=flags.height or height,
-            options=_MOBILEGL_OPTIONS if mobilegl else {},
-            timeout=self._own.capture_timeout,
-        )
-        self._progress.frame, no_frame = frame_to_capture(spec, target)
-        if no_frame:
-            raise _no_capture("unsupported", no_frame, "Choose another target, or give --capture-frame.")
-        if not (renderdoc := install.find(backend.renderdoc)).module:
-            raise _no_capture("unsupported", renderdoc.problem, "")
-        # Only now, so that a mistyped path or an absent phone costs no earlier capture.
-        self._outputs.rdc.unlink(missing_ok=True)
-        self._progress.replay = run_step(spec, replay)
-
-    def _score(self) -> None:
-        """A verdict of its own: nothing about the golden fails the capture."""
-        if not self._flags.golden:
-            return
-        spec = ScoreSpec(
-            digest="",
-            record=self._record("score"),
-            limits=self._limits,
-            replay_record=self._record("replay"),
-            goldens=(str(self._flags.golden),),
-            criteria=self._progress.criteria,
-        )
-        try:
-            self._progress.score = run_step(spec, score)
-        except StepError as error:
-            self._progress.score = ScoreRecord(image="", cause=error.failure.cause)
-
-    def _pull_and_validate(self, backend: Backend) -> None:
-        progress = self._progress
-        assert progress.replay
-        if progress.replay.crash_under_capture:
-            raise StepError(progress.replay.crash_under_capture)
-        spec = CaptureSpec(
-            digest="",
-            record=self._record("pull_capture"),
-            limits=self._limits,
-            case=self._flags.trace.name,
-            replay_record=self._record("replay"),
-            rdc=str(self._outputs.pair / layout.RDC),
-            backend=backend,
-            timeout=self._patience,
-        )
-        progress.pulled = bool(run_step(spec, pull).rdc)
-        if not progress.pulled:
-            raise _no_capture("unsupported", progress.replay.capture.note, "")
-
-        Path(spec.rdc).replace(self._outputs.rdc)
-        spec = replace(spec, record=self._record("validate_capture"), rdc=str(self._outputs.rdc))
-        try:
-            progress.validation = checked = run_step(spec, validate)
-        except StepError as error:
-            progress.validation = ValidateRecord(verdict="unverified", note=error.failure.cause)
-            raise
-        if checked.verdict == "invalid":
-            raise _no_capture("invalid", checked.note, "Choose another frame, with --target-call or --capture-frame.")
-        if checked.verdict != "valid" and self._own.capture == "always":
-            raise _no_capture(checked.verdict, checked.note, "Remove that obstacle, or set `capture` to auto.")
+def _take_steps(flags: Flags, settings: Settings, outputs: Outputs, progress: Progress) -> None:
+    own, limits, hashes = settings.backends[flags.backend], Limits(**settings.limits.model_dump()), FileHashes()
+    patience = max(DEFAULT_TIMEOUT, own.capture_timeout)  # for the steps around the replay
+    if flags.golden:
+        _hash_of(flags.golden, "--golden")  # before a replay is spent on it
+    case = _case(flags, own, _unpack(flags, limits), progress.criteria)
+    unpack, map_swap = plan_trace(case, limits, hashes, outputs.work)
+    with _as_apitrace(flags.apitrace, outputs.work / "bin"):
+        run_steps(progress, unpack, replace(map_swap, timeout=patience))
+    steps = plan_steps(case, (unpack, map_swap), resolve(flags, settings), "always", hashes, outputs.pair)
+    assert steps.capturing
+    assert progress.map_swap
+    capture, pull, validate = steps.capturing
+    progress.frame, no_frame = frame_to_capture(capture, progress.map_swap.target)
+    if no_frame:
+        raise _unsupported(no_frame, "Choose another target, or give --capture-frame.")
+    if not (renderdoc := install.find(capture.backend.renderdoc)).module:
+        raise _unsupported(renderdoc.problem, "")
+    # Only now, so that a mistyped path or an absent phone costs no earlier capture.
+    outputs.rdc.unlink(missing_ok=True)
+    if flags.golden:
+        _draw_and_score(steps, progress)
+    try:
+        run_steps(progress, capture, replace(pull, required=False))
+    except StepError as error:
+        if error.failure.commands and not progress.replay:
+            _draw_and_score(steps, progress)  # if this fails too, the fault is not RenderDoc's
+        raise
+    assert progress.capture
+    if progress.capture.capture.state != "captured":
+        progress.pull_capture = None
+        if not progress.replay:
+            _draw_and_score(steps, progress)
+        raise _unsupported(progress.capture.capture.note, "")
+    _validate(replace(validate, timeout=patience), progress, own.capture == "always")
 
 
-def _no_capture(verdict: str, note: str, remedy: str) -> StepError:
-    cause = f"The capture is {verdict}: {note}"
-    blame: Blame = "replayer" if verdict == "invalid" else "config"
-    return step_error(cause, kind=f"capture-{verdict}", blame=blame, remedy=remedy)
+def _case(flags: Flags, own: BackendSettings, trace: Path, criteria: Criteria) -> Case:
+    sizes = {key: pixels for key, pixels in (("width", flags.width), ("height", flags.height)) if pixels}
+    cells: dict[str, Any] = replayer_named(own.replayer).TRAITS.single_capture | sizes
+    return Case.model_construct(
+        name=flags.trace.name,
+        trace=str(trace),
+        target_call=flags.target_call,
+        target_swap=flags.target_swap,
+        capture_frame=flags.capture_frame,
+        golden=(str(flags.golden),) if flags.golden else (),
+        timeout=own.capture_timeout,
+        **asdict(criteria),
+        **cells,
+    )
+
+
+def _unpack(flags: Flags, limits: Limits) -> Path:
+    """Into the user's cache, where the manifest's commands still find it."""
+    packed = TraceSource(path=str(flags.trace), sha256=_hash_of(flags.trace, "--trace"), member=flags.trace_file)
+    try:
+        trace = unpacked(packed, limits, user_cache_path("swapshot") / "unpacked")
+    except OSError as error:
+        cause = f"{flags.trace} cannot be unpacked: {error}."
+        remedy = "Free some space, or set XDG_CACHE_HOME to a folder that has some."
+        raise step_error(cause, kind="trace-unreadable", blame="config", remedy=remedy) from error
+    if flags.trace_file and not is_archive(flags.trace):
+        cause = f"{flags.trace} is no archive, so it has no member {flags.trace_file}."
+        raise step_error(cause, kind="trace-unreadable", blame="config", remedy="Leave out --trace-file.")
+    return trace
+
+
+def _draw_and_score(steps: Steps, progress: Progress) -> None:
+    """The score is a verdict of its own: nothing about the golden fails the capture."""
+    backend = steps.replay.backend
+    if backend.phones:  # what the flags keep on the phone is of the capture, and RenderDoc must be off
+        backend = replace(backend, phones=replace(backend.phones, keep_files=False, keep_state=False))
+    run_steps(progress, replace(steps.replay, backend=backend))
+    try:
+        run_steps(progress, *([steps.score] if steps.score.goldens else []))
+    except StepError as error:
+        progress.score = ScoreRecord(image="", cause=error.failure.cause)
+
+
+def _validate(spec: ValidateSpec, progress: Progress, must_be_valid: bool) -> None:
+    try:
+        run_steps(progress, spec if progress.replay else replace(spec, replay_record=""))
+    except StepError as error:
+        progress.validate_capture = ValidateRecord(verdict="unverified", note=error.failure.cause)
+        raise
+    checked = progress.validate_capture
+    if checked and (checked.verdict == "invalid" or (must_be_valid and checked.verdict != "valid")):
+        raise no_valid_capture(checked.verdict, checked.note)
+
+
+def _unsupported(note: str, remedy: str) -> StepError:
+    return step_error(f"The capture is unsupported: {note}", kind="capture-unsupported", blame="config", remedy=remedy)
 
 
 def _hash_of(path: Path, flag: str) -> str:

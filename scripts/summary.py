@@ -1,0 +1,17 @@
+"""Judge every pair by its records, and write the summary and the report."""
+
+import gc
+import sys
+from pathlib import Path
+
+from swapshot.report.console import explained
+from swapshot.report.terminal import print_gate
+from swapshot.run.agenda import load_agenda
+
+if __name__ == "__main__":
+    gc.disable()  # the plan and the rows all stay alive
+    with explained():
+        agenda = load_agenda(Path(sys.argv[1]))
+        gate = agenda.conclude(last_word=agenda.options.bare)
+        if agenda.options.bare:
+            print_gate(gate)

@@ -1,0 +1,46 @@
+"""What stands between a backend's phones and a replay."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from swapshot.android.inspection import inspect
+from swapshot.checks.check import Check
+from swapshot.corpus.load import load_settings
+from swapshot.plan.backends import renderdoc_settings
+from swapshot.records import layout
+from swapshot.records.errors import StepError
+from swapshot.records.files import sha256_of
+from swapshot.records.phones import Phones
+from swapshot.records.specs import Backend, RenderDocSettings
+from swapshot.renderdoc import install
+from swapshot.replayers.app import as_app
+from swapshot.replayers.registry import replayer_named, replayers_by_mode
+
+
+def phone_checks(backend: Backend) -> Iterator[Check]:
+    """For a backend that has `phones`."""
+    assert backend.phones
+    version = ""
+    with contextlib.suppress(StepError):  # `doctor` tells of that
+        version = install.version(install.find(backend.renderdoc))
+    for serial, remark in inspect(as_app(replayer_named(backend.replayer), backend.phones)[1], version):
+        subject = f"{serial} for {backend.name}" if serial else backend.name
+        yield Check(remark.level, subject, remark.finding, remark.remedy)
+
+
+def phone_backends() -> list[Backend]:
+    """The workspace's, with those that see the same phones and app as one; without any, `capture`'s, on every phone."""
+    alike: dict[tuple[str, Phones, RenderDocSettings], list[str]] = {}
+    if layout.CONFIG.exists():
+        settings = load_settings()
+        for name, own in settings.backends.items():
+            if phones := own.phones(sha256_of(Path(own.apk)) if Path(own.apk).is_file() else ""):
+                alike.setdefault((own.replayer, phones, renderdoc_settings(settings, own)), []).append(name)
+    return [
+        Backend(name=", ".join(names), replayer=replayer, phones=phones, renderdoc=renderdoc)
+        for (replayer, phones, renderdoc), names in alike.items()
+    ] or [
+        Backend(name=replayer_named(name).TRAITS.title, replayer=name, phones=Phones())
+        for name in sorted(set(replayers_by_mode().values()))
+    ]

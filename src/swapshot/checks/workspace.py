@@ -1,0 +1,98 @@
+"""What `doctor` looks at."""
+
+import ctypes
+import os
+import re
+import shutil
+from collections.abc import Iterator
+
+from swapshot.checks.check import Check
+from swapshot.checks.phones import phone_checks
+from swapshot.plan.backends import Build, programs_of
+from swapshot.plan.plan import Plan, make_plan
+from swapshot.records import layout
+from swapshot.records.errors import StepError, UsageError
+from swapshot.records.specs import RenderDocSettings
+from swapshot.renderdoc import install
+from swapshot.triage.rules import load_rules
+
+
+def all_checks() -> Iterator[Check]:
+    yield from _tools()
+    if not layout.CONFIG.exists():
+        yield _renderdoc(RenderDocSettings())
+        yield Check("warning", "workspace", f"There is no {layout.CONFIG} here.", "Make one: swapshot init DIR")
+        return
+    try:
+        load_rules()
+        plan = make_plan()
+    except UsageError as error:
+        yield from (Check("problem", "workspace", mistake) for mistake in error.args)
+        return
+    yield from map(_renderdoc, {build.backend.renderdoc for build in plan.builds.values()} or [RenderDocSettings()])
+    yield from _corpus(plan)
+    for build in plan.builds.values():
+        yield from (Check("problem", build.backend.name, mistake) for mistake in build.absent)
+        yield from phone_checks(build.backend) if build.backend.phones else _local_backend(build)
+
+
+def _tools() -> Iterator[Check]:
+    path = shutil.which("apitrace")
+    yield Check("ok" if path else "problem", "apitrace", path or "Not on PATH.", "apt install apitrace")
+    if path and not _can_open("libEGL.so"):
+        finding = "eglretrace opens libEGL.so by that name, which is absent."
+        yield Check("problem", "apitrace", finding, "apt install libegl-dev libgles-dev")
+    if screen := os.environ.get("DISPLAY"):
+        yield Check("ok", "display", f"DISPLAY is {screen}")
+    elif shutil.which("Xvfb"):
+        yield Check("ok", "display", "None is set, so each run starts its own Xvfb.")
+    else:
+        yield Check("problem", "display", "DISPLAY is not set, and Xvfb is not on PATH.", "apt install xvfb")
+    path = shutil.which("cc")
+    finding = path or "None, and captures on this machine need a small library that swapshot compiles."
+    yield Check("ok" if path else "warning", "C compiler", finding, "apt install gcc libc6-dev")
+
+
+def _can_open(library: str) -> bool:
+    try:
+        return bool(ctypes.CDLL(library))
+    except OSError:
+        return False
+
+
+def _renderdoc(settings: RenderDocSettings) -> Check:
+    found = install.find(settings)
+    if found.problem:
+        return Check("warning", "RenderDoc", "Pictures are scored, but nothing is captured.", found.problem)
+    try:
+        return Check("ok", "RenderDoc", f"{install.version(found)}, from {found.module}")
+    except StepError as error:
+        return Check("problem", "RenderDoc", str(error), error.failure.finding.remedy)
+
+
+def _corpus(plan: Plan) -> Iterator[Check]:
+    table = plan.corpus.table.path
+    yield Check("ok", "workspace", f"{table} lists {len(plan.pairs)} pairs.")
+    cases = [entry.case for entry in plan.corpus.entries if not entry.skipped]
+    for path in sorted({path for case in cases for path in (case.trace, *case.golden) if not plan.hashes.of(path)}):
+        yield Check("problem", "workspace", f"{path} cannot be read.", f"Put it there, or mend its row in {table}.")
+
+
+def _local_backend(build: Build) -> Iterator[Check]:
+    backend = build.backend
+    for program, path in programs_of(backend).items():
+        if not path:
+            yield Check("problem", backend.name, f"{program} was not found.", "Install it, or set `program`.")
+    renderers = sorted(set(backend.renderers.values()))
+    remedy = "Check the backend's `env`, and that its driver is installed (apt install libgl1-mesa-dri libegl-mesa0)."
+    if not renderers:
+        yield Check("problem", backend.name, "No GL context can be made.", remedy)
+    for renderer in renderers:
+        if re.match(backend.renderer, renderer):
+            yield Check("ok", backend.name, f"Renders with {renderer}")
+        else:
+            yield Check("problem", backend.name, f"Renders with {renderer}, not with {backend.renderer!r}.", remedy)
+    on_lavapipe = backend.capture_api == "vulkan" and any("llvmpipe" in renderer for renderer in renderers)
+    if on_lavapipe and not backend.renderdoc.remote and not install.find(backend.renderdoc).vulkan_icd:
+        remedy = "micromamba create -p DIR -c conda-forge mesalib; set renderdoc.vulkan_icd to its lvp_icd JSON file."
+        yield Check("warning", backend.name, "Its Vulkan captures will be unverified: nothing can replay them.", remedy)

@@ -1,0 +1,1 @@
+"""apitrace's eglretrace and glretrace."""

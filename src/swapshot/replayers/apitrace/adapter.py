@@ -1,0 +1,113 @@
+"""How apitrace's replayers are started, and what shows that they finished."""
+
+import mmap
+import os
+import re
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from swapshot.replayers.apitrace.state import read_state as read_state
+from swapshot.replayers.protocol import Command, Output, Request, Traits
+
+TRAITS = Traits(
+    title="apitrace",
+    format="apitrace",
+    programs=("eglretrace", "glretrace"),
+    libraries=("libEGL.so", "libGLESv2.so", "libGLESv1_CM.so"),  # the probe opens the numbered ones
+    sets_size=False,
+    tells_renderer=False,
+)
+
+_PREFIX = "call-"
+# The replayer stops at the last call that it is told to snapshot. No trace has this one.
+_NEVER = 2**32 - 2
+_CALLS_PER_ARGUMENT = 1000  # Linux takes 128 KiB in one argument
+
+_FIXED_SIZE = "`width` and `height` have no effect: apitrace replays at the size that was recorded."
+
+_CUT = rb"unexpected end of file while reading trace"
+_ENDED = rb"Rendered \d+ frames"
+
+
+def check_options(options: dict[str, str]) -> list[str]:
+    ours = options.keys() & {"snapshot", "snapshot-prefix", "snapshot-format", "snapshot-interval", "dump-state"}
+    return [f"{key!r} would change which picture is taken: use the column target_call." for key in sorted(ours)]
+
+
+def command(request: Request) -> Command:
+    argv = [_program(request), "--headless", "-b"]
+    if calls := _snapshot_calls(request):
+        argv += ["-s", str(request.folder / _PREFIX)]
+        for start in range(0, len(calls), _CALLS_PER_ARGUMENT):
+            argv += ["-S", ",".join(map(str, calls[start : start + _CALLS_PER_ARGUMENT]))]
+    argv += request.backend.args
+    argv += [f"--{key}={value}" if value else f"--{key}" for key, value in request.options.items()]
+    return Command((*argv, str(request.trace)), context="glx-gl" if _is_on_glx(request) else "")
+
+
+def state_command(request: Request, call: int) -> Command:
+    *options, trace = command(replace(request, shots=())).argv
+    return Command((*options, f"--dump-state={call}", trace))
+
+
+def read(request: Request, exit_code: int | None) -> Output:
+    pictures = {shot.call: path for shot in request.shots if (path := _picture(request, shot.call)).is_file()}
+    warnings = (_FIXED_SIZE,) if request.width or request.height else ()
+    return Output(problem=_problem(request, exit_code), pictures=pictures, warnings=warnings)
+
+
+def _program(request: Request) -> str:
+    on_egl = request.facts.window_system == "egl" or "WAFFLE_PLATFORM" in request.backend.env
+    return request.backend.program or ("eglretrace" if on_egl else "glretrace")
+
+
+def _is_on_glx(request: Request) -> bool:
+    """Debian's eglretrace goes through GLX too, unless it is given another platform."""
+    platform = (os.environ | request.backend.env).get("WAFFLE_PLATFORM", "glx")
+    return request.facts.api == "gl" and (Path(_program(request)).name == "glretrace" or platform == "glx")
+
+
+def _snapshot_calls(request: Request) -> list[int]:
+    calls = [shot.call for shot in request.shots]
+    if calls and request.capture_frame is not None:
+        # A swap is snapshotted before it runs, so RenderDoc sees the frame end only if a later call is asked for.
+        calls.append(_NEVER if request.stop_call is None else request.stop_call)
+    return sorted(set(calls))
+
+
+def _picture(request: Request, call: int) -> Path:
+    return request.folder / f"{_PREFIX}{call:010}.png"
+
+
+def _problem(request: Request, exit_code: int | None) -> str:
+    """Exit code 0 proves nothing: the replay must show that it came to its last snapshot or to the trace's end."""
+    if exit_code:
+        return f"The replayer exited with code {exit_code}."
+    if _logged(request.log, _CUT):
+        return "The trace is cut short: the replayer met the end of the file in the middle of it."
+    if request.shots and not _picture(request, last_shot := request.shots[-1].call).is_file():
+        return _why_no_picture(request.log, last_shot)
+    calls = _snapshot_calls(request)
+    if calls and (_picture(request, calls[-1]).is_file() or _snapshot_failed(request.log, calls[-1])):
+        return ""
+    return "" if _logged(request.log, _ENDED) else "The replayer stopped before the end of the trace, with exit code 0."
+
+
+def _why_no_picture(log: Path, call: int) -> str:
+    if _snapshot_failed(log, call):
+        return f"No picture at call {call}: no context is current there, or its framebuffer cannot be read."
+    if _logged(log, _ENDED):
+        return f"No picture at call {call}: the trace has no such call, or the replayer was told to ignore it."
+    return f"No picture at call {call}: the replayer stopped before it, with exit code 0."
+
+
+def _snapshot_failed(log: Path, call: int) -> bool:
+    return _logged(log, rb"(?<!\d)%d: warning: failed to get snapshot" % call)
+
+
+def _logged(log: Path, pattern: bytes) -> bool:
+    if not log.stat().st_size:
+        return False
+    with log.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        return re.search(pattern, text) is not None

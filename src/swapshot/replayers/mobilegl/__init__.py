@@ -1,0 +1,1 @@
+"""MobileGL's trace replayer."""

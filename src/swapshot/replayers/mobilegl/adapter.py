@@ -1,0 +1,153 @@
+"""MobileGL's trace replayer: its Android app, and `mobilegl_trace_replay` on this machine.
+
+It is never given a golden. Pictures are scored on the host, so that a new golden or threshold needs no replay.
+"""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from swapshot.android.activity import Extra, Long
+from swapshot.records.errors import step_error
+from swapshot.records.files import read_json_if_whole
+from swapshot.replayers.app import Launch, Places
+from swapshot.replayers.mobilegl.options import check_options as check_options
+from swapshot.replayers.mobilegl.options import typed_options
+from swapshot.replayers.protocol import Command, Mode, Output, Request, Traits
+
+TRAITS = Traits(
+    title="MobileGL",
+    format="apitrace",
+    programs=("mobilegl_trace_replay",),
+    libraries=("libMobileGL.so",),
+    modes={"DirectGLES": Mode(), "DirectVulkan": Mode("vulkan", frame_offset=-1)},
+    many_shots=False,
+    has_layer=True,
+    frame_doubt="MobileGL's frame numbering is unconfirmed",
+    single_capture={"width": 854, "height": 480, "options": {"coherent_as_flush": "true"}},  # as its own script's
+)
+
+PACKAGE = "top.mobilegl.plugin.trace"
+ACTIVITY = "top.mobilegl.plugin.trace.TraceReplayActivity"
+ACTION = "top.mobilegl.plugin.TRACE_REPLAY"
+APP_OPS: tuple[str, ...] = ()
+TRACE_SUFFIX = ".trace"
+RESULT = "result.json"
+
+_PICTURE = "actual.png"
+_REPLAYER_LOG = "retrace.log"
+_LIBRARY_LOGS = "mobilegl*.log"
+_COMPLETE = (0, 6)  # 6 is a failed comparison, which takes a finished replay
+_FAILURES = {1: "refused its arguments", 2: "could not read or write a file", 3: "could not load libMobileGL.so"}
+_SURFACE_LOST = ("EGL surface creation failed: 0x300b", "Vulkan error -1000000001", "VK_ERROR_SURFACE_LOST_KHR")
+_NOT_COMPARED = {"compared": False, "passed": None, "ssim": None, "mismatchPixels": None}
+
+_DESKTOP_VARIABLES = {"use_angle": "MOBILEGL_ESPRYT_USE_ANGLE", "itrp_fix": "MOBILEGL_ITRP_FIX"}
+_DESKTOP_OPTIONS = {"coherent_as_flush", "use_pbuffer", "mobilegl_env", *_DESKTOP_VARIABLES}
+
+
+def command(request: Request) -> Command:
+    options = typed_options(request.options)
+    argv = [
+        request.backend.program or TRAITS.programs[0],
+        "--trace",
+        str(request.trace),
+        "--output",
+        str(request.folder),
+    ]
+    argv += ["--backend", request.backend.mode, "--target-call", str(_target(request))]
+    for key, pixels in _size(request).items():
+        argv += [f"--{key}", str(pixels)]
+    if options.get("coherent_as_flush"):
+        argv.append("--coherent-as-flush")
+    if "use_pbuffer" in options:
+        argv.append("--pbuffer-surface" if options["use_pbuffer"] else "--window-surface")
+    env = {variable: "1" for key, variable in _DESKTOP_VARIABLES.items() if options.get(key)}
+    for item in filter(None, request.options.get("mobilegl_env", "").split(";")):
+        key, _, value = item.partition("=")
+        env[key] = value
+    return Command((*argv, *request.backend.args), env)
+
+
+def launch(request: Request, places: Places) -> Launch:
+    backend = request.backend
+    if backend.args or any(";" in value for value in backend.env.values()):
+        cause = f"MobileGL's app takes no `args`, and no `env` value with a semicolon, but {backend.name} has some."
+        raise step_error(cause, kind="bad-option", blame="config", remedy="Remove them; see the column `options`.")
+    extras: dict[str, Extra] = {
+        "trace_path": places.trace,
+        "output_dir": places.output,
+        "backend": backend.mode,
+        "target_call": Long(_target(request)),
+        **_size(request),
+        **typed_options(request.options),
+    }
+    if not (backend.mode == "DirectGLES" and extras.get("use_angle")):
+        extras.pop("avoid_angle_llvmpipe_explicit_lod_bias", None)  # as MobileGL's own runner does
+    variables = [f"{key}={value}" for key, value in backend.env.items()] + [request.options.get("mobilegl_env", "")]
+    if any(variables):
+        extras["mobilegl_env"] = ";".join(filter(None, variables))
+    return Launch(extras=extras)
+
+
+def read(request: Request, exit_code: int | None) -> Output:
+    with request.log.open("ab") as log:
+        for own in [*sorted(request.folder.glob(_LIBRARY_LOGS)), *request.folder.glob(_REPLAYER_LOG)]:
+            with own.open("rb") as stream:
+                shutil.copyfileobj(stream, log)
+            log.write(b"\n")
+    result = read_json_if_whole(request.folder / RESULT, dict[str, Any])
+    picture = request.folder / _PICTURE
+    ignored = [] if request.backend.phones else sorted(request.options.keys() - _DESKTOP_OPTIONS)
+    return Output(
+        problem=_problem(request, result, exit_code),
+        pictures={_target(request): picture} if picture.is_file() else {},
+        # With no golden it reports a pass and a perfect score.
+        result=result and result | _NOT_COMPARED,
+        renderer=_line_with(request.folder / _REPLAYER_LOG, "MOBILEGL_TRACE_GL_RENDERER: ").partition(": ")[2],
+        warnings=tuple(f"The option {key} has no effect on the desktop replayer." for key in ignored),
+    )
+
+
+def device_fault(request: Request) -> str:
+    """A surface that was lost before the library had started. Later than that, it is a defect of the library."""
+    if any(_line_with(log, "OpenGL ES capabilities:") for log in request.folder.glob(_LIBRARY_LOGS)):
+        return ""
+    return _line_with(request.folder / _REPLAYER_LOG, *_SURFACE_LOST)
+
+
+def _target(request: Request) -> int:
+    if not request.shots:
+        cause = "MobileGL's replayer needs a target, and this trace has no swap."
+        raise step_error(cause, kind="no-picture", blame="config", remedy="Give the case a `target_call`.")
+    return request.shots[0].call
+
+
+def _size(request: Request) -> dict[str, int]:
+    return {key: pixels for key, pixels in (("width", request.width), ("height", request.height)) if pixels}
+
+
+def _problem(request: Request, result: dict[str, Any] | None, exit_code: int | None) -> str:
+    if result is None:
+        if (request.folder / RESULT).exists():
+            return "MobileGL left a half-written result.json."
+        return "MobileGL wrote no result.json" + (f", and exited with code {exit_code}." if exit_code else ".")
+    status = result.get("statusCode")
+    if status not in _COMPLETE:
+        what = _FAILURES.get(status, "failed to replay") if isinstance(status, int) else "failed to replay"
+        return f"MobileGL {what} (status {status}): {result.get('message', 'no message')}"
+    asked = {"targetCall": _target(request), "backend": request.backend.mode}
+    if other := [f"{key} {result[key]}" for key, value in asked.items() if result.get(key, value) != value]:
+        return f"MobileGL's result.json is of another replay: it has {' and '.join(other)}."
+    if exit_code not in (None, status):
+        return f"MobileGL exited with code {exit_code} after reporting status {status}."
+    if not (request.folder / _PICTURE).is_file():
+        return f"MobileGL reported status {status}, but wrote no picture."
+    return ""
+
+
+def _line_with(log: Path, *signs: str) -> str:
+    if not log.is_file():
+        return ""
+    with log.open(errors="replace") as lines:
+        return next((line.strip() for line in lines if any(sign in line for sign in signs)), "")

@@ -1,0 +1,1 @@
+"""patrace's replayer."""

@@ -1,0 +1,128 @@
+"""What one invocation of Snakemake is for. It is saved, so that its jobs and the command line judge by one plan."""
+
+import pickle
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from swapshot.corpus.mistakes import unknown
+from swapshot.plan.current import Current, diagnosis_holds, outdated_records, read_current
+from swapshot.plan.diagnoses import plan_diagnosis
+from swapshot.plan.merging import note_builds
+from swapshot.plan.pairs import Pair
+from swapshot.plan.plan import Plan, discard_disturbed
+from swapshot.plan.selection import select
+from swapshot.records import layout
+from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
+from swapshot.records.errors import UsageError
+from swapshot.records.files import write_json
+from swapshot.records.step import read_record
+from swapshot.run.options import SAVED, RunOptions
+from swapshot.verdicts.gate import Gate, judge_all
+from swapshot.verdicts.row import Row
+
+
+@dataclass
+class Agenda:
+    plan: Plan
+    options: RunOptions
+    selected: list[Pair]
+    updating: list[Pair]  # none while diagnosing
+    baseline: list[Row] | None = None
+    diagnoses: list[DiagnosisSpec] | None = None
+    unscored: int = 0  # selected pairs that have no picture to diagnose
+    asked: float = field(default_factory=time.time)  # Snakemake takes an input with the old content for an old one
+
+    @property
+    def backends(self) -> set[str]:
+        """Those that it may replay on."""
+        names = {pair.backend for pair in self.updating if pair.steps}
+        return names.union(*map(backends_of, self.diagnoses or ()))
+
+    def take_stock(self, save_upgrades: bool) -> tuple[list[str], set[str]]:
+        """The records that the summary needs, and all that are outdated. A user's rule may ask for any pair's."""
+        plan, redo = self.plan, self.options.redo and self.options.stage == "update"
+        updating = {(pair.case, pair.backend) for pair in self.updating}
+        needed: list[str] = []
+        outdated: set[str] = set()
+        for pair in plan.pairs:
+            if not (steps := pair.steps):
+                continue
+            current, is_updating = read_current(plan, pair, steps), (pair.case, pair.backend) in updating
+            outdated |= outdated_records(plan, pair, steps, current, redo and is_updating)
+            if is_updating:
+                unwanted = () if current.wants_capture else steps.capturing or ()
+                needed += [spec.record for spec in steps.all() if spec not in unwanted]
+            for path, record in current.upgraded.items() if save_upgrades else ():
+                write_json(Path(path), record)
+        for spec in self.diagnoses or ():
+            needed += [spec.repeat.record, spec.record]
+            found = read_record(spec, DiagnosisRecord)
+            if self.options.redo or not read_record(spec.repeat, RepeatRecord):
+                outdated |= {spec.repeat.record, spec.record}
+            elif not found or found.reference_failed or not diagnosis_holds(plan, spec, found):
+                outdated.add(spec.record)
+        return list(dict.fromkeys(needed)), outdated
+
+    def conclude(self, *, last_word: bool) -> Gate:
+        """Judge, and write the summary unless this run has done so. Only the last word is printed."""
+        plan = self.plan
+        changed = discard_disturbed(plan)
+        if changed and last_word:
+            print(f"{', '.join(changed[:3])} changed during the run: run again.", file=sys.stderr)
+        judged = self.selected if self.options.stage == "update" else plan.pairs
+        if layout.GATE.exists() and not changed:
+            return judge_all(plan, judged, False, self.baseline)
+        from swapshot.report.summary import write_summary
+
+        note_builds(plan.corpus.settings, plan.builds, {pair.backend for pair in self.updating if pair.steps})
+        gate = write_summary(plan, judged, baseline=self.baseline)
+        write_json(layout.GATE, {"passed": gate.passed})
+        return gate
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(pickle.dumps(self))
+
+
+def load_agenda(path: Path = SAVED) -> Agenda:
+    agenda: Agenda = pickle.loads(path.read_bytes())
+    return agenda
+
+
+def make_agenda(plan: Plan, options: RunOptions) -> Agenda:
+    selected, question, backends = select(plan, options.selection), options.question, plan.corpus.settings.backends
+    if question and question.reference and question.reference not in backends:
+        raise UsageError(f"--reference: {unknown('backend', question.reference, backends)}")
+    if meant := [word for word in options.targets if any(pair.case == word for pair in plan.pairs)]:
+        raise UsageError(f"{meant[0]}: is a case, not a rule or a file. Select it with `--case {meant[0]}`.")
+    if not question or options.stage == "update":
+        return Agenda(plan, options, selected, selected, _read_baseline(options.baseline))
+    currents = [(pair, read_current(plan, pair, pair.steps)) for pair in selected if pair.steps]
+    unscored = [(pair, current) for pair, current in currents if not current.score]
+    if options.stage == "catch-up" and (never_run := [pair for pair, current in unscored if not _failed(current)]):
+        return Agenda(plan, options, selected, never_run)
+    diagnoses = [
+        plan_diagnosis(plan, pair, pair.steps, question)
+        for pair, current in currents
+        if pair.steps and current.score and (options.passing or current.score.image == "mismatch")
+    ]
+    return Agenda(plan, options, selected, [], diagnoses=diagnoses, unscored=len(unscored))
+
+
+def backends_of(spec: DiagnosisSpec) -> list[str]:
+    return [spec.repeat.replay.backend.name, *([spec.reference.backend.name] if spec.reference else [])]
+
+
+def _read_baseline(path: str) -> list[Row] | None:
+    if not path:
+        return None
+    from swapshot.verdicts.reading import read_rows
+
+    return read_rows(Path(path))
+
+
+def _failed(current: Current) -> bool:
+    """On the way to a score."""
+    steps = ("unpack", "map_swap", "replay", "score")
+    return any(status.failure for step, status in current.unfinished.items() if step in steps)

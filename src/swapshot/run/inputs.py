@@ -1,0 +1,213 @@
+"""The corpus as the rules see it: their input functions, and patterns for their wildcards.
+
+Content decides what is redone. Snakemake learns of it through each job's spec, a file that is new if the job's record
+is outdated, and ancient if it is current.
+"""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NoReturn
+
+import msgspec
+from snakemake.io import ancient, report
+
+from swapshot.plan.current import read_current
+from swapshot.plan.pairs import Pair, file_name
+from swapshot.records import layout
+from swapshot.records.errors import UsageError
+from swapshot.records.specs import Spec, Steps
+from swapshot.report.console import explained
+from swapshot.run import placement
+from swapshot.run.invocation import Invocation
+from swapshot.run.location import WORKFLOW
+from swapshot.run.options import SAVED
+from swapshot.steps.optional import MAKERS
+
+STEP = f"exec {shlex.quote(sys.executable)} -P {shlex.quote(str(WORKFLOW / 'scripts'))}"
+
+InputFunction = Callable[[Any], str | list[str]]
+
+_opened: dict[int, "RuleInputs"] = {}
+
+
+def open_corpus(workflow: Any, config: Mapping[str, Any]) -> "RuleInputs":
+    """A module's Snakefile is parsed anew for each `use rule`, and all must share one plan."""
+    if id(workflow) not in _opened:
+        _opened[id(workflow)] = RuleInputs(Invocation(workflow, config))
+    return _opened[id(workflow)]
+
+
+class RuleInputs:
+    def __init__(self, invocation: Invocation) -> None:
+        self._invocation, self._agenda = invocation, invocation.agenda
+        self._pairs = {(file_name(pair.case), file_name(pair.backend)): pair for pair in self._agenda.plan.pairs}
+        self._written: set[str] = set()
+
+    @property
+    def pairs(self) -> list[dict[str, str]]:
+        """For a user's rules: the wildcards of each selected pair that is not skipped."""
+        selected = (pair for pair in self._agenda.selected if pair.steps)
+        return [{"case": file_name(pair.case), "backend": file_name(pair.backend)} for pair in selected]
+
+    def spec(self, step: str) -> InputFunction:
+        def path_of(wildcards: Any) -> str:
+            stock, (spec, subject) = self._invocation.stock, self._job(step, wildcards)
+            path = str(stock.folder / spec.record)
+            if self._invocation.is_scheduler and path not in self._written:
+                self._written.add(path)
+                with explained():
+                    self._write(Path(path), spec, subject)
+            return path if spec.record in stock.outdated else ancient(path)
+
+        return path_of
+
+    def _write(self, path: Path, spec: Spec, subject: str) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        told = msgspec.to_builtins(spec) | {"subject": subject, "asked": self._agenda.asked}
+        path.write_bytes(msgspec.json.encode(told))
+        stock, record = self._invocation.stock, Path(spec.record)
+        if stock.runs_jobs and record.exists() and record.stat().st_mtime >= (now := path.stat().st_mtime):
+            os.utime(record, (now - 1, now - 1))  # it is from a clock that ran ahead, and would seem current
+
+    def archive(self, wildcards: Any) -> list[str]:
+        return _present(self._traces[wildcards.archive].unpack.source.path)
+
+    def trace(self, wildcards: Any) -> list[str]:
+        return _present(self._steps(wildcards).replay.source.path)
+
+    def goldens(self, wildcards: Any) -> list[str]:
+        return _present(*self._steps(wildcards).score.goldens)
+
+    def swap(self, step: str) -> InputFunction:
+        """The record of `map_swap`, which all rows with one trace and target share."""
+        return lambda wildcards: self._after(step, wildcards, self._steps(wildcards).map_swap)
+
+    def deciding_score(self, wildcards: Any) -> list[str]:
+        """Only under `capture: on-failure`."""
+        pair = self._pair(wildcards)
+        return self._after("capture", wildcards, self._steps(wildcards).score) if pair.capture == "on-failure" else []
+
+    def _after(self, step: str, wildcards: Any, before: Spec) -> list[str]:
+        """A current replay stands even if the step before is redone.
+
+        It gets no edge at all, because Snakemake skips every job below an ancient input that is made anew.
+        """
+        stock = self._invocation.stock
+        if self._job(step, wildcards)[0].record in stock.outdated:
+            return [before.record]
+        return [ancient(before.record)] if stock.whole_graph else []
+
+    def if_certain(self, file: str) -> InputFunction:
+        return lambda wildcards: [f"{pair.folder}/{file}"] if _is_certain(pair := self._pair(wildcards), file) else []
+
+    def may_lack(self, *files: str) -> str:
+        """A pattern for `case`. It looks ahead in the path, and fits the pairs whose steps may not make these files."""
+        choices = []
+        for file in files:
+            folders: dict[bool, list[str]] = {True: [], False: []}
+            for key, pair in self._pairs.items():
+                folders[_is_certain(pair, file)].append(re.escape("/".join(key)))
+            certain, others = ("|".join(folders[side]) or "/" for side in (True, False))
+            ahead = f"(?!(?:{certain})/)" if len(certain) < len(others) else f"(?=(?:{others})/)"
+            choices.append(ahead if len(files) == 1 else f"{ahead}(?=.*/{re.escape(file)}$)")
+        return f"(?:{'|'.join(choices)})[^/]+"
+
+    def maker(self, wildcards: Any) -> str:
+        return self._job(MAKERS[wildcards.file], wildcards)[0].record
+
+    def places(self, step: str) -> Iterator[placement.Place]:
+        return placement.places(self._agenda, step)
+
+    def threads(self, wildcards: Any) -> int:
+        """Waiting for a phone takes no core."""
+        return 0 if self._steps(wildcards).replay.backend.phones else 1
+
+    @property
+    def phones(self) -> dict[str, Callable[[Any], int]]:
+        """Resources that give a job one of its backend's phones, if it has any."""
+        pools = {name: placement.pool_of(self._agenda.plan, name) for name in self._agenda.plan.builds}
+
+        def taken_from(pool: str) -> Callable[[Any], int]:
+            return lambda wildcards: int(pool in pools[self._pair(wildcards).backend])
+
+        return {pool: taken_from(pool) for own in pools.values() for pool in own}
+
+    def agenda(self, _wildcards: Any) -> str:
+        return str(self._invocation.stock.folder / SAVED.name)
+
+    def records(self, _wildcards: Any) -> list[str]:
+        """The outdated ones. The summary reads the current ones too, but Snakemake need not be told of those."""
+        stock = self._invocation.stock
+        return [record for record in stock.needed if stock.whole_graph or record in stock.outdated]
+
+    def pictures(self, _wildcards: Any) -> list[str]:
+        """For `snakemake --report`: those of each pair whose picture is wrong."""
+        stock, plan = self._invocation.stock, self._agenda.plan
+        shown = self._agenda.selected if stock.whole_graph and not stock.runs_jobs else []
+        scores = ((pair, read_current(plan, pair, pair.steps).score) for pair in shown if pair.steps)
+        return [
+            report(f"{pair.folder}/{file}", category="Wrong pictures", labels=self._labels(pair, file))
+            for pair, score in scores
+            if score and score.image == "mismatch"
+            for file in (layout.ACTUAL, layout.DIFF)[: 1 + bool(score.diff)]
+        ]
+
+    def _labels(self, pair: Pair, file: str) -> dict[str, str]:
+        return {"case": file_name(pair.case), "backend": file_name(pair.backend), "picture": file}
+
+    @cached_property
+    def _traces(self) -> dict[str, Steps]:
+        """By the wildcards `archive` and `target`, which are digests."""
+        planned = [pair.steps for pair in self._agenda.plan.pairs if pair.steps]
+        return {spec.digest: steps for steps in planned for spec in (steps.unpack, steps.map_swap)}
+
+    @cached_property
+    def _diagnoses(self) -> dict[str, Spec]:
+        return {step.record: step for spec in self._agenda.diagnoses or () for step in (spec.repeat, spec)}
+
+    def _job(self, step: str, wildcards: Any) -> tuple[Spec, str]:
+        """Its spec, and what progress lines call it."""
+        if step == "unpack":
+            unpack = self._traces[wildcards.archive].unpack
+            return unpack, unpack.source.path
+        if step == "map_swap":
+            return self._traces[wildcards.target].map_swap, self._traces[wildcards.target].replay.case
+        pair, steps = self._pair(wildcards), self._steps(wildcards)
+        subject = f"{pair.case} on {pair.backend}"
+        if step in ("repeat", "diagnose"):
+            record = f"{pair.folder}/{'repeats' if step == 'repeat' else 'diagnosis'}/{step}.json"
+            return self._diagnoses.get(record) or _refuse(wildcards, "use `swapshot diagnose`."), subject
+        spec = next((spec for spec in steps.all() if spec.step == step), None)
+        return spec or _refuse(wildcards, "it has `capture: never`. Set that to auto."), subject
+
+    def _pair(self, wildcards: Any) -> Pair:
+        pair = self._pairs.get((wildcards.case, wildcards.backend))
+        return pair or _refuse(wildcards, f"{self._agenda.plan.corpus.table.path} has no such pair.")
+
+    def _steps(self, wildcards: Any) -> Steps:
+        pair = self._pair(wildcards)
+        return pair.steps or _refuse(wildcards, f"it is skipped. {pair.reason}")
+
+
+def _is_certain(pair: Pair, file: str) -> bool:
+    """Whether the step makes this file unless it fails."""
+    if not pair.steps or file == layout.RDC:
+        return pair.capture == "always"
+    has_target = (pair.steps.map_swap.target_call, pair.steps.map_swap.target_swap) != (None, None)
+    return has_target and (file == layout.ACTUAL or bool(pair.steps.score.goldens))
+
+
+def _present(*paths: str) -> list[str]:
+    # A missing input would stop the whole run. Left out, it fails only this step, with a cause.
+    # So would braces, which Snakemake takes for a wildcard. The digest covers such a file all the same.
+    return [path for path in paths if Path(path).is_file() and "{" not in path]
+
+
+def _refuse(wildcards: Any, reason: str) -> NoReturn:
+    with explained():
+        raise UsageError(f"A file in {layout.PAIRS}/{wildcards.case}/{wildcards.backend} cannot be made: {reason}")

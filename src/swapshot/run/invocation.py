@@ -1,0 +1,108 @@
+"""What happens in Snakemake's process around the jobs. It uses no hook, since a user's own or a module drops those."""
+
+import atexit
+import gc
+import logging
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from swapshot.corpus.load import overrides_in
+from swapshot.host.display import display
+from swapshot.plan import pools
+from swapshot.plan.lock import workspace_lock
+from swapshot.plan.plan import make_plan
+from swapshot.records import layout
+from swapshot.records.errors import UsageError
+from swapshot.report.console import explained
+from swapshot.run import internals
+from swapshot.run.agenda import load_agenda, make_agenda
+from swapshot.run.location import WORKFLOW
+from swapshot.run.options import ONLY_STEPS_FAILED, SAVED, take_options
+from swapshot.run.placement import pool_of
+from swapshot.steps.program import SCHEDULER_PID
+from swapshot.triage.rules import load_rules
+
+
+class Stock(NamedTuple):
+    folder: Path  # for the agenda and the specs
+    needed: list[str]  # by the summary
+    outdated: set[str]
+    whole_graph: bool = False
+    runs_jobs: bool = False
+
+
+class Invocation:
+    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        self._workflow = workflow
+        self.is_scheduler = internals.is_scheduler(workflow)
+        os.environ[SCHEDULER_PID] = str(os.getpid())
+        gc.set_threshold(100_000)  # the plan and the job graph are millions of objects that all stay alive
+        if not self.is_scheduler:
+            self.agenda = load_agenda()
+            return
+        logging.raiseExceptions = False  # on a full disk, each line of Snakemake's log would print a traceback
+        self._held = ExitStack()
+        self._display = self._held.enter_context(ExitStack())
+        atexit.register(self._held.close)
+        with explained():
+            if layout.TRIAGE_RULES.exists():
+                load_rules()  # a mistake in them must not wait for a failure
+            self._display.enter_context(display())
+            self.agenda = make_agenda(make_plan(overrides_in(config)), take_options())
+
+    @cached_property
+    def stock(self) -> Stock:
+        """Input functions ask for it: only then does Snakemake know whether it will run anything."""
+        workflow, agenda = self._workflow, self.agenda
+        if not self.is_scheduler:
+            return Stock(layout.RUN, [], set())
+        runs_jobs = internals.runs_jobs(workflow)
+        with explained():
+            if runs_jobs:
+                self._begin()
+            # A dry run must not disturb a real one.
+            folder = layout.RUN if runs_jobs else Path(self._held.enter_context(TemporaryDirectory()))
+            needed, outdated = agenda.take_stock(save_upgrades=runs_jobs)
+            agenda.save(folder / SAVED.name)
+        if runs_jobs:
+            self._held.callback(self._end, Path.cwd(), set(needed))
+        internals.ignore_provenance_of_steps(workflow)
+        internals.keep_job_graph_linear()
+        return Stock(folder, needed, outdated, internals.needs_whole_graph(workflow, str(layout.SUMMARY)), runs_jobs)
+
+    def _begin(self) -> None:
+        agenda, builds = self.agenda, self.agenda.plan.builds
+        if agenda.options.bare:
+            self._held.enter_context(workspace_lock())
+        updated = sorted({pair.backend for pair in agenda.updating if pair.steps})
+        if mistakes := [mistake for name in updated for mistake in builds[name].absent]:
+            raise UsageError(*mistakes)
+        shutil.rmtree(layout.RUN, ignore_errors=True)
+        layout.RUN.mkdir(parents=True)
+        # A run that is killed must not leave the verdicts of the one before for a gate to read.
+        for path in layout.VERDICTS if agenda.diagnoses is None else ():
+            path.unlink(missing_ok=True)
+        for name in sorted(agenda.backends):
+            if phones := builds[name].backend.phones:
+                pools.restore(phones)
+        sizes = {pool: size for name in builds for pool, size in pool_of(agenda.plan, name).items()}
+        internals.share_out(self._workflow, sizes)
+        if not internals.runs_here(self._workflow):
+            self._display.close()  # cluster jobs inherit DISPLAY, and cannot reach this machine's Xvfb
+
+    def _end(self, workspace: Path, needed: set[str]) -> None:
+        failed = internals.outputs_of_failed_jobs(self._workflow)
+        if failed and all(needed.intersection(outputs) for outputs in failed):
+            with suppress(OSError):
+                (workspace / ONLY_STEPS_FAILED).touch()
+        # After a failed step, Snakemake does not get to the rule `summary`.
+        if self.agenda.options.bare and not (workspace / layout.GATE).exists():
+            subprocess.run([sys.executable, "-P", WORKFLOW / "scripts/summary.py", SAVED], cwd=workspace, check=False)

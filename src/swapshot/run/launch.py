@@ -1,0 +1,90 @@
+"""Run the workspace's Snakefile as a child, and judge what came of it."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+
+from swapshot.host.processes import supervise
+from swapshot.records import layout
+from swapshot.run.location import WORKFLOW
+from swapshot.run.options import ONLY_STEPS_FAILED, SAVED, RunOptions
+
+if TYPE_CHECKING:
+    from swapshot.run.agenda import Agenda
+
+_DRY_RUN = {"-n", "--dry-run", "--dryrun"}
+
+
+class _Finished(NamedTuple):
+    agenda: "Agenda | None"  # None if it did not get to run jobs
+    exit_code: int
+    interrupted: bool
+
+
+def run_workflow(options: RunOptions, arguments: Sequence[str]) -> int:
+    """`arguments` are Snakemake's. Gives our exit code."""
+    if _DRY_RUN.intersection(arguments) or not layout.CONFIG.exists():  # the Snakefile says that it is no workspace
+        return _snakemake(options, arguments)[0]
+    from swapshot.plan.lock import workspace_lock
+
+    with workspace_lock():
+        return _update(options, arguments) if options.stage == "update" else _diagnose(options, arguments)[0]
+
+
+def _update(options: RunOptions, arguments: Sequence[str]) -> int:
+    agenda, exit_code, interrupted = _invoke(options, arguments)
+    if not agenda:
+        return exit_code
+    gate = agenda.conclude(last_word=True)
+    # The records decide, but a user's rule or Snakemake itself may have failed too.
+    sound = not interrupted and (not exit_code or (bool(options.baseline) and ONLY_STEPS_FAILED.exists()))
+    if options.question and not interrupted:
+        from swapshot.report.summary import write_summary
+
+        interrupted = _diagnose(replace(options, stage="diagnose"), arguments)[1]
+        gate = write_summary(agenda.plan, agenda.selected, baseline=agenda.baseline)
+    from swapshot.report.terminal import print_gate
+
+    print_gate(gate)
+    if gate.passed and (interrupted or not sound):
+        print("error: the pairs pass, but Snakemake failed or was stopped. See above.", file=sys.stderr)
+    return 0 if gate.passed and sound and not interrupted else 1
+
+
+def _diagnose(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:
+    """Which pairs fail is known only after a run, so this is an invocation of its own."""
+    agenda, exit_code, interrupted = _invoke(options, arguments)
+    if not agenda:
+        return exit_code, interrupted
+    agenda.conclude(last_word=True)
+    if agenda.diagnoses is None:
+        return (1, True) if interrupted else _diagnose(replace(options, stage="diagnose"), arguments)
+    from swapshot.report.diagnoses import print_diagnoses
+
+    return int(not print_diagnoses(agenda.plan, agenda.diagnoses, agenda.unscored) or interrupted), interrupted
+
+
+def _invoke(options: RunOptions, arguments: Sequence[str]) -> _Finished:
+    SAVED.unlink(missing_ok=True)
+    exit_code, interrupted = _snakemake(options, arguments)
+    if not SAVED.exists():
+        return _Finished(None, exit_code or int(interrupted), interrupted)
+    from swapshot.run.agenda import load_agenda
+
+    return _Finished(load_agenda(), exit_code, interrupted)
+
+
+def _snakemake(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:
+    argv = [sys.executable, "-P", "-m", "snakemake", "--snakefile", own_or_ours("Snakefile")]
+    argv += ["--workflow-profile", own_or_ours("profiles/default")]
+    # Either makes the summary a target beside the user's own. A diagnosis goes no further than that.
+    argv += ["--forcerun" if options.stage == "update" else "--until", str(layout.SUMMARY)]
+    exit_code, interrupted = supervise([*argv, "--nolock", "--rerun-incomplete", *arguments], options.as_environment())
+    return 1 if exit_code < 0 else exit_code, interrupted
+
+
+def own_or_ours(path: str) -> str:
+    return path if Path(path).exists() else str(WORKFLOW / path)

@@ -1,0 +1,44 @@
+"""Where a backend's jobs run, if that is not on any core or node."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from swapshot.plan.pairs import file_name
+from swapshot.plan.plan import Plan
+from swapshot.records.files import digest_of
+from swapshot.run.agenda import Agenda, backends_of
+
+
+class Place(NamedTuple):
+    name: str  # for the names of its rules
+    pattern: str  # for the wildcard `backend`
+    resources: dict[str, int | str]
+    threads: int  # waiting for a phone takes no core
+    local: bool  # it talks to a phone or a server, which is reached and locked from the scheduler's machine
+
+
+def pool_of(plan: Plan, backend: str) -> dict[str, int]:
+    """The resource that stands for a backend's phones, and how many there are. Backends may share it."""
+    build = plan.builds[backend]
+    if not build.pool or not build.backend.phones:
+        return {}
+    # With no phone, jobs still start: they fail at once, and say why.
+    name = digest_of(build.backend.phones.adb_server, sorted(build.pool.serials))[:8]
+    return {f"phones_{name}": max(1, len(build.pool.serials))}
+
+
+def places(agenda: Agenda, step: str) -> Iterator[Place]:
+    plan = agenda.plan
+    for name, build in plan.builds.items():
+        backend, used = build.backend, {name}
+        if step == "diagnose":
+            used = used.union(*(names for names in map(backends_of, agenda.diagnoses or ()) if names[0] == name))
+        phones = {pool: 1 for one in sorted(used) for pool in pool_of(plan, one)}
+        local = bool(phones or (backend.renderdoc.remote and step not in ("replay", "capture")))
+        if step == "validate_capture" and backend.capture_api != "vulkan":
+            phones = {}  # this machine can replay it
+        asked = plan.corpus.settings.backends[name].resources
+        node = {key: int(value) if value.isdecimal() else value for key, value in asked.items()}
+        if node or local:
+            yield Place(file_name(name), re.escape(file_name(name)), {**node, **phones}, 0 if phones else 1, local)

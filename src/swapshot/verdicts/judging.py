@@ -1,0 +1,114 @@
+"""Judge a pair from its current records."""
+
+from pathlib import Path
+
+from swapshot.captures.capture import NOT_WRONG, frame_to_capture
+from swapshot.captures.pull import no_valid_capture
+from swapshot.plan.current import Current, read_current
+from swapshot.plan.pairs import Pair
+from swapshot.plan.plan import Plan
+from swapshot.records.errors import Failure, Kind, step_error
+from swapshot.records.specs import Steps
+from swapshot.verdicts.row import PairStatus, Row, Verdict
+
+
+def judge(plan: Plan, pair: Pair, run_in_progress: bool) -> Verdict:
+    row = Row(pair.case, pair.backend, expect=pair.expect, reason=pair.reason, tags="|".join(pair.tags))
+    if not pair.steps:
+        row.status, row.cause = "skipped", pair.reason
+        return Verdict(row, pair, Current())
+
+    current = read_current(plan, pair, pair.steps)
+    _fill_replay(row, pair.steps, current)
+    _fill_picture(row, pair.steps, current)
+    _fill_capture(row, pair.steps, current)
+    if current.diagnosis:
+        row.diagnosis, row.first_bad_call = current.diagnosis.text, current.diagnosis.first_bad_call
+
+    row.failed_step, failure = _first_failure(row, pair, current, run_in_progress)
+    if failure:
+        _fill_failure(row, failure)
+    else:
+        row.status, row.cause = _status(pair, current)
+    return Verdict(row, pair, current, failure)
+
+
+def _status(pair: Pair, current: Current) -> tuple[PairStatus, str]:
+    """The status and cause of a pair in which nothing failed."""
+    replay, score = current.replay, current.score
+    if not replay or not score or (current.wants_capture and not current.validate_capture):
+        return "pending", "A run is at work on it." if current.unfinished else "Not run for the present settings."
+    if not score.image and replay.actual:
+        return "new", "No golden yet: look at the picture, then use `swapshot accept`."
+    if pair.expect == "fail":
+        if score.image == "mismatch":
+            return "xfail", pair.reason or score.cause
+        return "xpass", "It passes, though the table expects it to fail: clear its `expect` cell."
+    return ("fail", score.cause) if score.image == "mismatch" else ("pass", "")
+
+
+def _first_failure(row: Row, pair: Pair, current: Current, run_in_progress: bool) -> tuple[str, Failure | None]:
+    is_unsupported = row.capture == "unsupported" and pair.capture == "always"
+    for step, status in current.unfinished.items():
+        if is_unsupported and step == "pull_capture":  # it failed for that reason
+            break
+        if status.failure:
+            return step, status.failure
+        if not run_in_progress:
+            cause = f"The step {step} was interrupted."
+            return step, step_error(cause, kind=Kind.INTERRUPTED, blame="unknown", remedy="Run again.").failure
+    if is_unsupported or row.capture == "invalid" or (row.capture == "unverified" and pair.capture == "always"):
+        step = "capture" if is_unsupported else "validate_capture"
+        return step, no_valid_capture(row.capture, row.capture_note).failure
+    return "", None
+
+
+def _fill_failure(row: Row, failure: Failure) -> None:
+    finding = failure.finding
+    row.status, row.cause = "error", failure.cause
+    row.blame, row.kind, row.remedy, row.evidence = finding.blame, finding.kind, finding.remedy, finding.evidence
+    row.device, row.renderer = row.device or failure.device, row.renderer or failure.renderer
+
+
+def _fill_replay(row: Row, steps: Steps, current: Current) -> None:
+    if mapped := current.replay or current.map_swap:
+        row.target_call, row.target_swap = mapped.target.call, mapped.target.swap
+    log = steps.replay.log
+    if steps.capturing and current.replay and "capture" in current.unfinished:
+        log = steps.capturing.capture.log if Path(steps.capturing.capture.log).exists() else log
+    if (current.replay or "replay" in current.unfinished) and Path(log).exists():
+        row.log = log
+    if replay := current.replay:
+        row.actual, row.device, row.renderer = replay.actual, replay.device, replay.renderer
+        row.replay_seconds = round(replay.seconds, 3)
+        row.warnings = " ".join(dict.fromkeys(replay.warnings + (current.capture or replay).warnings))
+
+
+def _fill_picture(row: Row, steps: Steps, current: Current) -> None:
+    row.metric, row.threshold = steps.score.criteria.metric, steps.score.criteria.threshold
+    if score := current.score:
+        row.image, row.golden, row.diff = score.image, score.golden, score.diff
+        if scores := score.comparison:
+            row.ssim, row.ssim_global, row.worst_tile = scores.ssim, scores.ssim_global, scores.worst_tile
+
+
+def _fill_capture(row: Row, steps: Steps, current: Current) -> None:
+    if not steps.capturing or not current.wants_capture:
+        row.capture, row.capture_note = "off", NOT_WRONG if steps.capturing else ""
+        return
+    if not current.replay:
+        return
+    row.capture_frame = frame_to_capture(steps.capturing.capture, current.replay.target)[0]
+    if current.capture and current.capture.capture.state != "captured":
+        row.capture, row.capture_note = current.capture.capture.state, current.capture.capture.note
+    elif pulled := current.pull_capture:
+        row.rdc, row.rdc_bytes, row.rdc_sha256 = pulled.rdc, pulled.byte_size, pulled.sha256
+        if current.rdc_altered:
+            row.capture, row.capture_note = "invalid", f"{pulled.rdc} was changed or deleted after it was captured."
+        elif checked := current.validate_capture:
+            row.capture, row.capture_note, row.capture_ssim = checked.verdict, checked.note, checked.capture_ssim
+            row.events, row.draws, row.passes = checked.events, checked.draws, checked.passes
+        elif (status := current.unfinished.get("validate_capture")) and status.failure:
+            row.capture, row.capture_note = "unverified", status.failure.cause
+    elif (status := current.unfinished.get("capture") or current.unfinished.get("pull_capture")) and status.failure:
+        row.capture, row.capture_note = "missing", status.failure.cause

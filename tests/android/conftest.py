@@ -1,3 +1,0 @@
-from tests.rig.fixtures import phone, rig
-
-__all__ = ["phone", "rig"]

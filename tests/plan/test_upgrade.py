@@ -1,0 +1,130 @@
+"""Workspaces that the real release 0.1 wrote open whole, and repeat a replay only to correct its result."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.support.demo import BLOOM, CUBE, DROPPED_CUBE, FRACTAL
+from tests.support.release import on_release, unpack_release
+from tests.support.workspace import LLVMPIPE, ZINK, Workspace, row
+
+pytestmark = pytest.mark.slow
+
+NOTE = "swapshot 0.1 drew this picture under RenderDoc. `swapshot run --redo` draws it without."
+# Each cell that reads differently since 0.1. A later correction of a result is listed here, with its reason.
+CHANGED = {
+    ("cube", "llvmpipe"): {"warnings": NOTE},
+    ("bloom", "llvmpipe"): {"warnings": NOTE},
+    ("wrong", "llvmpipe"): {"warnings": NOTE},
+}
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    return unpack_release(tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture(scope="module")
+def written(release, tmp_path_factory):
+    """With captures, a diagnosis, and 0.1's own Snakefile, profile and .snakemake/."""
+    workspace = Workspace(tmp_path_factory.mktemp("written"))
+    shutil.rmtree(workspace / "config")
+    with on_release(workspace, release):
+        workspace.swapshot("init", ".")
+        workspace.configure({"llvmpipe": LLVMPIPE, "zink": ZINK}, capture="auto", reference="zink")
+        dropped = {"options": f"ignore-calls={DROPPED_CUBE.ignore}", "expect": "fail"}
+        workspace.table(
+            row(CUBE),
+            row(BLOOM, backends="llvmpipe"),
+            row(FRACTAL, backends="llvmpipe", golden="", target_call=""),
+            row(CUBE, name="plain", backends="llvmpipe", capture="never"),
+            row(CUBE, name="wrong", backends="llvmpipe", **dropped),
+        )
+        workspace.swapshot("run", "--diagnose", "--repeat", 1)
+    workspace.replays()
+    assert workspace.summary()["wrong", "llvmpipe"]["first_bad_call"]
+    assert not list((workspace / "results").rglob("capture.json"))
+    assert any((workspace / ".snakemake/metadata").iterdir())
+    return workspace
+
+
+@pytest.fixture
+def old(written, workspace):
+    shutil.copytree(written.root, workspace.root, dirs_exist_ok=True)
+    return workspace
+
+
+def upgraded(rows):
+    return {pair: cells | CHANGED.get(pair, {}) for pair, cells in rows.items()}
+
+
+@pytest.mark.parametrize("command", [("swapshot", "run"), ("snakemake",), ("swapshot", "status")], ids=" ".join)
+def test_it_opens_with_the_same_rows_and_no_step(old, command):
+    rows, records = old.summary(), old.records()
+    assert "Everything is up to date" in old.swapshot("run", "-n")
+    assert old.records() == records
+    for _ in range(2):
+        old.swapshot(*command[1:], program=command[0])
+        assert old.summary() == upgraded(rows)
+    old.swapshot("diagnose", "--repeat", 1)
+    assert old.replays() == []
+
+
+def test_later_changes_redo_no_more_than_in_a_new_workspace(old):
+    """Through a bare Snakemake, whose own notes on the old rules must not count."""
+    for backend in ("llvmpipe", "zink"):
+        (old / f"results/pairs/cube/{backend}/validate_capture.json").unlink()
+    (old / "results/pairs/bloom/llvmpipe/capture.rdc").unlink()
+    (old / "results/pairs/plain/llvmpipe/diff.png").unlink()
+    rows = old.summary()
+    old.swapshot(program="snakemake")
+    assert old.replays() == ["bloom/llvmpipe+capture"]
+    for pair, cells in old.summary().items():
+        assert [cells[key] for key in ("status", "capture")] == [rows[pair][key] for key in ("status", "capture")]
+
+
+def test_turning_capture_off_as_one_upgrades_keeps_the_pictures(old):
+    old.configure({"llvmpipe": LLVMPIPE, "zink": ZINK}, capture="never", reference="zink")
+    old.swapshot("run")
+    assert old.replays() == []
+
+
+def test_a_result_for_another_build_is_not_taken_over(old):
+    old.env["MESA_NO_ERROR"] = "1"
+    old.swapshot("status", code=1)
+    assert set(old.statuses().values()) == {"pending"}
+
+
+def test_its_results_can_be_merged(written, old):
+    shutil.rmtree(old / "results")
+    old.swapshot("merge", written.root)
+    assert old.summary() == upgraded(written.summary())
+
+
+def test_its_failures_keep_their_cause_and_are_known_to_its_baseline(release, workspace):
+    workspace.configure(capture="auto")
+    workspace.table(row(CUBE, name="crashes"), row(CUBE, name="lost", capture_frame=500))
+    workspace.write("sabotage", 'case "$*" in */crashes/*) exit 3;; esac')
+    with on_release(workspace, release):
+        workspace.swapshot("run", code=1)
+    rows, baseline = workspace.summary(), shutil.copy(workspace / "results/summary.csv", workspace / "old.csv")
+    workspace.swapshot("status", code=1)
+    rows["lost", "llvmpipe"] |= {"failed_step": "capture", "warnings": NOTE}
+    assert workspace.summary() == rows
+    workspace.replays()
+    workspace.swapshot("run", "--baseline", baseline)
+    assert "lost/llvmpipe" not in workspace.replays()
+
+
+@pytest.mark.android
+def test_a_phones_results_stand(release, phone, workspace):
+    workspace.env = dict(os.environ)  # with the rig's adb server
+    workspace.configure({"DirectGLES": {"replayer": "mobilegl", "devices": "any"}}, capture="auto")
+    workspace.table(row(CUBE))
+    with on_release(workspace, release):
+        workspace.swapshot("run")
+    cells = workspace.summary()["cube", "DirectGLES"]
+    workspace.swapshot("run")
+    assert workspace.summary()["cube", "DirectGLES"] == cells | {"warnings": NOTE}
+    assert len(phone.launches()) == 1

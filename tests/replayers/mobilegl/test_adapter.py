@@ -1,0 +1,114 @@
+"""MobileGL's options, and its desktop replayer through a stand-in that runs the real eglretrace."""
+
+import json
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+from pydantic import ValidationError
+
+from swapshot.corpus.phone_settings import PhoneSettings
+from swapshot.records.errors import StepError
+from swapshot.records.phones import Phones
+from swapshot.replayers import policy
+from swapshot.replayers.app import Places
+from swapshot.replayers.mobilegl import adapter as mobilegl
+from swapshot.replayers.protocol import Shot
+from tests.support.phone_jobs import CALL, SWAP, backend, request, shows_the_cube
+
+DESKTOP = replace(
+    backend(), phones=None, program=str(Path(__file__).parents[2] / "support/rig/apps/mobilegl_trace_replay")
+)
+PLACES = Places(trace="/t", inputs="/i", output="/o")
+
+
+@pytest.mark.parametrize(
+    ("options", "mistake"),
+    [
+        ({"coherent_as_flsh": "true"}, "did you mean 'coherent_as_flush'?"),
+        ({"zzz": ""}, "use one of use_pbuffer"),
+        ({"use_angle": "maybe"}, "true or false, not 'maybe'"),
+        ({"mobilegl_exec_path": "/x"}, "starts a program"),
+        ({"benchmark": "true"}, "takes no picture"),
+        ({"target_call": "5"}, "use the column"),
+    ],
+)
+def test_a_wrong_option_is_refused_before_and_at_the_launch(tmp_path, options, mistake):
+    (found,) = mobilegl.check_options({"itrp_fix": "TRUE", "use_pbuffer": "", **options})
+    assert mistake in found
+    with pytest.raises(StepError):
+        mobilegl.launch(request(tmp_path, options=options), PLACES)
+
+
+def test_what_the_app_would_ignore_is_refused(tmp_path):
+    with pytest.raises(StepError, match="takes no `args`"):
+        mobilegl.launch(request(tmp_path, replace(backend(), args=("--hold-ms", "5"))), PLACES)
+    with pytest.raises(StepError, match="needs a target"):
+        mobilegl.launch(replace(request(tmp_path), shots=()), PLACES)
+
+
+@pytest.mark.parametrize(
+    ("mode", "angle", "sent"), [("DirectGLES", "1", True), ("DirectGLES", "0", False), ("DirectVulkan", "1", False)]
+)
+def test_the_lod_workaround_is_only_for_gles_on_angle(tmp_path, mode, angle, sent):
+    key = "avoid_angle_llvmpipe_explicit_lod_bias"
+    launch = mobilegl.launch(request(tmp_path, backend(mode), options={key: "true", "use_angle": angle}), PLACES)
+    assert (key in launch.extras) == sent
+
+
+@pytest.mark.parametrize(
+    ("result", "exit_code", "problem"),
+    [
+        ({"statusCode": 0}, 0, ""),
+        ({"statusCode": 6, "later": "key"}, 6, ""),
+        ({"statusCode": 0}, 1, "exited with code 1 after"),
+        ({"statusCode": 3, "message": "dlopen"}, 3, "could not load libMobileGL.so (status 3): dlopen"),
+        ({"passed": True}, 0, "status None"),
+        ({"statusCode": [0]}, 0, "failed to replay"),
+        ({"statusCode": 0, "backend": "DirectVulkan"}, 0, "of another replay"),
+        ([], 0, "half-written"),
+    ],
+)
+def test_only_a_whole_result_of_this_replay_counts(tmp_path, result, exit_code, problem):
+    asked = request(tmp_path, DESKTOP)
+    asked.folder.mkdir()
+    (asked.folder / "result.json").write_text(json.dumps(result))
+    (asked.folder / "actual.png").touch()
+    found = mobilegl.read(asked, exit_code).problem
+    assert problem in found
+    assert bool(found) == bool(problem)
+
+
+def test_the_desktop_replayer_is_driven_by_the_same_options(tmp_path, x_display):
+    options = {"coherent_as_flush": "true", "use_pbuffer": "false", "mobilegl_env": "A=b=c", "angle_variant": "x"}
+    outcome = policy.run(request(tmp_path, DESKTOP, options=options, width=320, height=240))
+    assert shows_the_cube(outcome)
+    assert (outcome.renderer, outcome.output.result["compared"]) == ("Stand-in MobileGL", False)
+    assert {"A=b=c", "--coherent-as-flush", "--window-surface", "--width", str(CALL)} <= set(outcome.commands[0])
+    assert outcome.output.warnings == ("The option angle_variant has no effect on the desktop replayer.",)
+
+    with pytest.raises(StepError, match="expected snapshot"):
+        policy.run(replace(request(tmp_path / "late", DESKTOP), shots=(Shot(10**6),)))
+
+
+def test_the_desktop_replayer_is_captured_up_to_the_frame_before_its_target(tmp_path, x_display):
+    outcome = policy.run(request(tmp_path, DESKTOP, capture_frame=SWAP - 1))
+    assert (outcome.capture.state, outcome.capture.frame) == ("captured", SWAP - 1)
+
+
+def test_phone_settings_reach_the_spec():
+    assert PhoneSettings().phones() is None
+    assert PhoneSettings(devices="Any").phones() == Phones()
+    keys = {"adb_server": "lab:5037", "cache_gb": 0.5, "copy_trace": True, "min_battery": 0}
+    assert PhoneSettings(devices="a|b:1", **keys).phones("f00") == Phones(
+        serials=("a", "b:1"), apk_sha256="f00", **keys
+    )
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"devices": []}, {"devices": "any|x"}, {"adb_server": "lab"}, {"adb_server": "lab:99999"}, {"package": "a b"}],
+)
+def test_wrong_phone_settings_are_refused(keys):
+    with pytest.raises(ValidationError):
+        PhoneSettings(**keys)

@@ -1,0 +1,48 @@
+"""Requests for the demo's cube, whose swap 8 is call 318."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from swapshot.records.files import sha256_of
+from swapshot.records.outputs import TraceFacts
+from swapshot.records.phones import Phones
+from swapshot.records.specs import Backend
+from swapshot.replayers import policy
+from swapshot.replayers.protocol import Request, Shot
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+CUBE, GOLDEN = EXAMPLES / "traces/cube.trace", EXAMPLES / "goldens/cube.png"
+CALL, SWAP = 318, 8
+
+
+def backend(mode="DirectGLES", **phones):
+    vulkan = {"capture_api": "vulkan", "frame_offset": -1, "soft_memory_limit": 256} if mode == "DirectVulkan" else {}
+    return Backend(name=mode, replayer="mobilegl", mode=mode, phones=Phones(**phones), **vulkan)
+
+
+def request(folder, on=None, trace=CUBE, **fields):
+    facts = TraceFacts(
+        format="apitrace", sha256=sha256_of(trace), size=trace.stat().st_size, api="gles", window_system="egl"
+    )
+    return Request(
+        backend=on or backend(),
+        trace=trace,
+        facts=facts,
+        shots=(Shot(CALL, SWAP),),
+        folder=folder / "replay",
+        log=folder / "replay.log",
+        **{"timeout": 120} | fields,
+    )
+
+
+def replay(folder, on=None, **fields):
+    return policy.run(request(folder, on, **fields))
+
+
+def shows_the_cube(outcome):
+    actual, golden = (
+        np.asarray(Image.open(path).convert("RGB"), int) for path in (outcome.output.pictures[CALL], GOLDEN)
+    )
+    return np.abs(actual - golden).mean() < 1
