@@ -2,7 +2,7 @@ rule capture:
     """Replay under RenderDoc, which captures the target's frame."""
     input:
         spec=corpus.spec("capture"),
-        trace=ancient(corpus.trace),
+        trace=corpus.trace,
         swap=corpus.swap("capture"),
         score=corpus.deciding_score,
     output:

@@ -13,7 +13,7 @@ use rule score as score_if_any with:
     input:
         spec=corpus.spec("score"),
         replay="results/pairs/{case}/{backend}/replay.json",
-        goldens=ancient(corpus.goldens),
+        goldens=corpus.goldens,
     output:
         record="results/pairs/{case}/{backend}/score.json",
     wildcard_constraints:

@@ -2,7 +2,7 @@ rule replay:
     """Take the picture at the target, without RenderDoc."""
     input:
         spec=corpus.spec("replay"),
-        trace=ancient(corpus.trace),
+        trace=corpus.trace,
         swap=corpus.swap("replay"),
     output:
         picture="results/pairs/{case}/{backend}/actual.png",
@@ -20,7 +20,7 @@ rule score:
         spec=corpus.spec("score"),
         picture="results/pairs/{case}/{backend}/actual.png",
         replay="results/pairs/{case}/{backend}/replay.json",
-        goldens=ancient(corpus.goldens),
+        goldens=corpus.goldens,
     output:
         diff="results/pairs/{case}/{backend}/diff.png",
         record="results/pairs/{case}/{backend}/score.json",

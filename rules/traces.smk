@@ -1,12 +1,11 @@
 # These records are named after their digest, so all rows with the same trace and target share them.
-# A user's files are `ancient`: their content is in the spec, and their dates mean nothing.
 
 
 rule unpack:
     """Check an archive and unpack it into a cache, which later steps refill if it is cleared."""
     input:
         spec=corpus.spec("unpack"),
-        archive=ancient(corpus.archive),
+        archive=corpus.archive,
     output:
         record="results/traces/{archive}/unpack.json",
     log:

@@ -49,7 +49,7 @@ def snakemake(workspace, *arguments, code=0):
 
 
 def change_the_driver(workspace):
-    workspace.configure({"llvmpipe": {**LLVMPIPE, "args": ["--ignore-calls=302"]}})
+    workspace.configure({"llvmpipe": {**LLVMPIPE, "args": ["--ignore-calls=302,389"]}})  # a draw of two frames
 
 
 @pytest.mark.parametrize("form", ["own hooks", "module", "renamed module", "no hooks"])
@@ -122,7 +122,7 @@ def test_an_own_rule_gets_the_picture_of_the_present_driver(workspace, cells):
     snakemake(workspace, "copies/cube/llvmpipe.png")
     assert (copy.stat().st_mtime_ns, workspace.replays()) == (made, ["cube/llvmpipe"])
 
-    workspace.configure({"llvmpipe": {**LLVMPIPE, "args": ["--ignore-calls=glDrawElements,glDrawArrays"]}})
+    change_the_driver(workspace)
     snakemake(workspace, "copies/cube/llvmpipe.png")
     assert first != copy.read_bytes() == (workspace / PAIR / "actual.png").read_bytes()
 
@@ -231,6 +231,8 @@ def test_a_snakemake_whose_insides_have_moved_warns_and_gives_the_same_verdicts(
 
 
 def test_the_manuals_example(workspace):
+    # Snakemake starts a `run:` block through a shell, which would expand the `$` in this folder's name.
+    workspace.root = workspace.root.rename(workspace.root.with_name("a work space"))
     page = (CHECKOUT / "docs/own-rules.md").read_text()
     (rules, *_), (settings,) = (re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("python", "yaml"))
     (command,) = re.findall(r"```sh\nswapshot (.*)\n```", page)

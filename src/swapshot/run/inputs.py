@@ -8,7 +8,8 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
@@ -57,7 +58,8 @@ class RuleInputs:
     def spec(self, step: str) -> InputFunction:
         def path_of(wildcards: Any) -> str:
             stock, (spec, subject) = self._invocation.stock, self._job(step, wildcards)
-            path = str(stock.folder / spec.record)
+            # Snakemake lists a folder once, and would miss a second spec that is written into it later.
+            path = str(stock.folder / spec.record.removesuffix(".json") / "spec.json")
             if self._invocation.is_scheduler and path not in self._written:
                 self._written.add(path)
                 with explained():
@@ -70,9 +72,10 @@ class RuleInputs:
         path.parent.mkdir(parents=True, exist_ok=True)
         told = msgspec.to_builtins(spec) | {"subject": subject, "asked": self._agenda.asked}
         path.write_bytes(msgspec.json.encode(told))
-        stock, record = self._invocation.stock, Path(spec.record)
-        if stock.runs_jobs and record.exists() and record.stat().st_mtime >= (now := path.stat().st_mtime):
-            os.utime(record, (now - 1, now - 1))  # it is from a clock that ran ahead, and would seem current
+        now = path.stat().st_mtime
+        for result in Path(spec.record).parent.glob("*.*") if self._invocation.stock.runs_jobs else ():
+            if result.stat().st_mtime >= now:
+                os.utime(result, (now - 1, now - 1))  # it is from a clock that ran ahead, and would seem current
 
     def archive(self, wildcards: Any) -> list[str]:
         return _present(self._traces[wildcards.archive].unpack.source.path)
@@ -120,8 +123,8 @@ class RuleInputs:
     def maker(self, wildcards: Any) -> str:
         return self._job(MAKERS[wildcards.file], wildcards)[0].record
 
-    def places(self, step: str) -> Iterator[placement.Place]:
-        return placement.places(self._agenda, step)
+    def places(self, *rules: str) -> list[placement.Place]:
+        return [place for rule in rules for place in placement.places(self._agenda, rule)]
 
     def threads(self, wildcards: Any) -> int:
         """Waiting for a phone takes no core."""
@@ -203,9 +206,11 @@ def _is_certain(pair: Pair, file: str) -> bool:
 
 
 def _present(*paths: str) -> list[str]:
-    # A missing input would stop the whole run. Left out, it fails only this step, with a cause.
-    # So would braces, which Snakemake takes for a wildcard. The digest covers such a file all the same.
-    return [path for path in paths if Path(path).is_file() and "{" not in path]
+    """A user's files. They are ancient: their content is in the spec, and their dates mean nothing."""
+    # Snakemake would stop at one that is missing, dated in the future, or has braces in its name. Left out, it is still
+    # in the digest, and a missing one fails only this step, with a cause.
+    found = (path for path in paths if Path(path).is_file() and "{" not in path)
+    return [ancient(path) for path in found if Path(path).stat().st_mtime < time.time()]
 
 
 def _refuse(wildcards: Any, reason: str) -> NoReturn:

@@ -11,11 +11,22 @@ from swapshot.run.agenda import Agenda, backends_of
 
 
 class Place(NamedTuple):
-    name: str  # for the names of its rules
-    pattern: str  # for the wildcard `backend`
+    """A copy of a rule, for one backend."""
+
+    original: str
+    step: str
+    backend: str
     resources: dict[str, int | str]
     threads: int  # waiting for a phone takes no core
     local: bool  # it talks to a phone or a server, which is reached and locked from the scheduler's machine
+
+    @property
+    def name(self) -> str:
+        return f"{self.original}_on_{self.backend}"
+
+    @property
+    def pattern(self) -> str:
+        return re.escape(self.backend)
 
 
 def pool_of(plan: Plan, backend: str) -> dict[str, int]:
@@ -28,8 +39,8 @@ def pool_of(plan: Plan, backend: str) -> dict[str, int]:
     return {f"phones_{name}": max(1, len(build.pool.serials))}
 
 
-def places(agenda: Agenda, step: str) -> Iterator[Place]:
-    plan = agenda.plan
+def places(agenda: Agenda, rule: str) -> Iterator[Place]:
+    plan, step = agenda.plan, rule.removesuffix("_if_any")
     for name, build in plan.builds.items():
         backend, used = build.backend, {name}
         if step == "diagnose":
@@ -41,4 +52,4 @@ def places(agenda: Agenda, step: str) -> Iterator[Place]:
         asked = plan.corpus.settings.backends[name].resources
         node = {key: int(value) if value.isdecimal() else value for key, value in asked.items()}
         if node or local:
-            yield Place(file_name(name), re.escape(file_name(name)), {**node, **phones}, 0 if phones else 1, local)
+            yield Place(rule, step, file_name(name), {**node, **phones}, 0 if phones else 1, local)
