@@ -1,6 +1,7 @@
 # Replay every case on every backend, score the picture, and capture and validate its frame.
 
-from swapshot.run.inputs import STEP, open_corpus
+from swapshot.run.inputs import open_corpus
+from swapshot.run.location import STEP
 
 # It reads the configuration and the cases table, and knows which records are current.
 corpus = open_corpus(workflow, config)
@@ -35,4 +36,4 @@ rule gate:
         touch(".swapshot/run/passed"),
     localrule: True
     shell:
-        "{STEP}/gate.py {input.verdict:q}"
+        STEP + "/gate.py {input.verdict:q}"

@@ -11,7 +11,7 @@ rule capture:
         replayer="results/pairs/{case}/{backend}/capture.log",
         status="results/pairs/{case}/{backend}/capture.status.json",
     shell:
-        "{STEP}/capture.py {input.spec:q}"
+        STEP + "/capture.py {input.spec:q}"
 
 
 rule pull_capture:
@@ -32,7 +32,7 @@ rule pull_capture:
     resources:
         **corpus.phones,
     shell:
-        "{STEP}/pull_capture.py {input.spec:q}"
+        STEP + "/pull_capture.py {input.spec:q}"
 
 
 rule validate_capture:
@@ -49,4 +49,4 @@ rule validate_capture:
         status="results/pairs/{case}/{backend}/validate_capture.status.json",
     priority: 1
     shell:
-        "{STEP}/validate_capture.py {input.spec:q}"
+        STEP + "/validate_capture.py {input.spec:q}"

@@ -11,7 +11,7 @@ rule repeat:
     log:
         status="results/pairs/{case}/{backend}/repeats/repeat.status.json",
     shell:
-        "{STEP}/repeat.py {input.spec:q}"
+        STEP + "/repeat.py {input.spec:q}"
 
 
 rule diagnose:
@@ -26,4 +26,4 @@ rule diagnose:
     log:
         status="results/pairs/{case}/{backend}/diagnosis/diagnose.status.json",
     shell:
-        "{STEP}/diagnose.py {input.spec:q}"
+        STEP + "/diagnose.py {input.spec:q}"

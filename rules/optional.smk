@@ -38,7 +38,7 @@ rule optional_file:
         file=r"actual\.png|diff\.png|capture\.rdc",
     localrule: True
     shell:
-        "{STEP}/optional_file.py {output.file:q}"
+        STEP + "/optional_file.py {output.file:q}"
 
 
 ruleorder: optional_file > replay_if_any > replay

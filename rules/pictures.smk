@@ -11,7 +11,7 @@ rule replay:
         replayer="results/pairs/{case}/{backend}/replay.log",
         status="results/pairs/{case}/{backend}/replay.status.json",
     shell:
-        "{STEP}/replay.py {input.spec:q}"
+        STEP + "/replay.py {input.spec:q}"
 
 
 rule score:
@@ -28,4 +28,4 @@ rule score:
         status="results/pairs/{case}/{backend}/score.status.json",
     localrule: True
     shell:
-        "{STEP}/score.py {input.spec:q}"
+        STEP + "/score.py {input.spec:q}"

@@ -25,7 +25,7 @@ for place in corpus.places("replay_if_any", "replay", "capture", "validate_captu
         params:
             step=place.step,
         shell:
-            "{STEP}/{params.step}.py {input.spec:q}"
+            STEP + "/{params.step}.py {input.spec:q}"
 
     if place.original == "replay":
         workflow.ruleorder("optional_file", f"replay_if_any_on_{place.backend}", "replay_if_any", place.name)

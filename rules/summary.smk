@@ -15,4 +15,4 @@ rule summary:
         verdict=".swapshot/run/gate.json",
     localrule: True
     shell:
-        "{STEP}/summary.py {input.agenda:q}"
+        STEP + "/summary.py {input.agenda:q}"

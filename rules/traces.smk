@@ -12,7 +12,7 @@ rule unpack:
         status="results/traces/{archive}/unpack.status.json",
     localrule: True
     shell:
-        "{STEP}/unpack.py {input.spec:q}"
+        STEP + "/unpack.py {input.spec:q}"
 
 
 rule map_swap:
@@ -26,4 +26,4 @@ rule map_swap:
         status="results/traces/{archive}/{target}/map_swap.status.json",
     localrule: True
     shell:
-        "{STEP}/map_swap.py {input.spec:q}"
+        STEP + "/map_swap.py {input.spec:q}"

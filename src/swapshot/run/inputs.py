@@ -6,8 +6,6 @@ is outdated, and ancient if it is current.
 
 import os
 import re
-import shlex
-import sys
 import time
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -25,11 +23,8 @@ from swapshot.records.specs import Spec, Steps
 from swapshot.report.console import explained
 from swapshot.run import placement
 from swapshot.run.invocation import Invocation
-from swapshot.run.location import WORKFLOW
 from swapshot.run.options import SAVED
 from swapshot.steps.optional import MAKERS
-
-STEP = f"exec {shlex.quote(sys.executable)} -P {shlex.quote(str(WORKFLOW / 'scripts'))}"
 
 InputFunction = Callable[[Any], str | list[str]]
 

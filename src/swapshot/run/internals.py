@@ -8,9 +8,9 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-T = TypeVar("T")
+from swapshot.run.location import STEP
 
-_OUR_COMMANDS = "{STEP}/"
+T = TypeVar("T")
 
 
 def _guarded(fallback: T) -> Callable[[Callable[..., T]], Callable[..., T]]:
@@ -87,4 +87,4 @@ def outputs_of_failed_jobs(workflow: Any) -> list[list[str]]:
 
 
 def _is_ours(job: Any) -> bool:
-    return str(job.rule.shellcmd).startswith(_OUR_COMMANDS)
+    return str(job.rule.shellcmd).startswith(STEP)
