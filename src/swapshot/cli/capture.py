@@ -66,43 +66,15 @@ def capture(
     as_json: Annotated[bool, typer.Option("--json", help="Print the manifest in place of the capture's path.")] = False,
 ) -> None:
     """Capture one frame of one trace, validate it, and write a manifest. It needs no workspace."""
+    given = {key: value.absolute() if isinstance(value, Path) else value for key, value in locals().items()}
     import msgspec
 
     from swapshot.host.processes import interrupt_on_termination
-    from swapshot.run.single.flags import Flags, PhoneFlags
+    from swapshot.run.single.flags import Flags
     from swapshot.run.single.steps import capture_once
 
-    flags = Flags(
-        trace=trace.absolute(),
-        trace_file=trace_file,
-        backend=backend,
-        output=output.absolute(),
-        target_call=target_call,
-        target_swap=target_swap,
-        capture_frame=capture_frame,
-        golden=golden and golden.absolute(),
-        ssim_threshold=ssim_threshold,
-        width=width,
-        height=height,
-        apitrace=apitrace,
-        capture_timeout=capture_timeout,
-        soft_memory_limit=soft_memory_limit,
-        overwrite=overwrite,
-        phone=PhoneFlags(
-            serial=serial,
-            package=package,
-            activity=activity,
-            action=action,
-            local_port=local_port,
-            target_ident=target_ident,
-            connect_timeout=connect_timeout,
-            no_setup_renderdoc=no_setup_renderdoc,
-            keep_device_files=keep_device_files,
-            keep_device_state=keep_device_state,
-        ),
-    )
     interrupt_on_termination()
-    manifest = capture_once(flags)
+    manifest = capture_once(msgspec.convert(given, Flags))
     _tell(manifest)
     if as_json:
         print(msgspec.json.encode(manifest).decode())

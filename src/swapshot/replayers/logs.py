@@ -1,6 +1,8 @@
 """Each start of a replayer is judged by a log of its own, which then joins the log of its step."""
 
+import mmap
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Iterable, Iterator
@@ -28,3 +30,11 @@ def own_log(request: Request, commands: Iterable[tuple[str, ...]]) -> Iterator[R
         with own.log.open("rb") as part, request.log.open("ab") as log:
             log.writelines(os.fsencode(f"$ {shlex.join(command)}\n") for command in commands)
             shutil.copyfileobj(part, log)
+
+
+def logged(log: Path, pattern: bytes) -> str:
+    """The first match, or its last group. A log may be too large to read."""
+    if not log.is_file() or not log.stat().st_size:
+        return ""
+    with log.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        return found[found.lastindex or 0].decode(errors="replace") if (found := re.search(pattern, text)) else ""

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from swapshot.records.errors import StepError
-from swapshot.replayers.paretrace.options import check_options
+from swapshot.replayers.paretrace.adapter import check_options
 from swapshot.replayers.paretrace.parameters import choose_options, parameters
 from swapshot.replayers.protocol import Shot
 from tests.support.pat_samples import LLVMPIPE, request_for

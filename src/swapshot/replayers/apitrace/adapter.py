@@ -1,13 +1,12 @@
 """How apitrace's replayers are started, and what shows that they finished."""
 
-import mmap
 import os
-import re
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from swapshot.replayers.apitrace.state import read_state as read_state
+from swapshot.replayers.logs import logged
 from swapshot.replayers.protocol import Command, Output, Request, Traits
 
 TRAITS = Traits(
@@ -84,30 +83,23 @@ def _problem(request: Request, exit_code: int | None) -> str:
     """Exit code 0 proves nothing: the replay must show that it came to its last snapshot or to the trace's end."""
     if exit_code:
         return f"The replayer exited with code {exit_code}."
-    if _logged(request.log, _CUT):
+    if logged(request.log, _CUT):
         return "The trace is cut short: the replayer met the end of the file in the middle of it."
     if request.shots and not _picture(request, last_shot := request.shots[-1].call).is_file():
         return _why_no_picture(request.log, last_shot)
     calls = _snapshot_calls(request)
     if calls and (_picture(request, calls[-1]).is_file() or _snapshot_failed(request.log, calls[-1])):
         return ""
-    return "" if _logged(request.log, _ENDED) else "The replayer stopped before the end of the trace, with exit code 0."
+    return "" if logged(request.log, _ENDED) else "The replayer stopped before the end of the trace, with exit code 0."
 
 
 def _why_no_picture(log: Path, call: int) -> str:
     if _snapshot_failed(log, call):
         return f"No picture at call {call}: no context is current there, or its framebuffer cannot be read."
-    if _logged(log, _ENDED):
+    if logged(log, _ENDED):
         return f"No picture at call {call}: the trace has no such call, or the replayer was told to ignore it."
     return f"No picture at call {call}: the replayer stopped before it, with exit code 0."
 
 
 def _snapshot_failed(log: Path, call: int) -> bool:
-    return _logged(log, rb"(?<!\d)%d: warning: failed to get snapshot" % call)
-
-
-def _logged(log: Path, pattern: bytes) -> bool:
-    if not log.stat().st_size:
-        return False
-    with log.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as text:
-        return re.search(pattern, text) is not None
+    return bool(logged(log, rb"(?<!\d)%d: warning: failed to get snapshot" % call))

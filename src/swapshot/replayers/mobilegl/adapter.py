@@ -11,8 +11,7 @@ from swapshot.android.activity import Extra, Long
 from swapshot.records.errors import step_error
 from swapshot.records.files import read_json_if_whole
 from swapshot.replayers.app import Launch, Places
-from swapshot.replayers.mobilegl.options import check_options as check_options
-from swapshot.replayers.mobilegl.options import typed_options
+from swapshot.replayers.mobilegl.options import OPTIONS
 from swapshot.replayers.protocol import Command, Mode, Output, Request, Traits
 
 TRAITS = Traits(
@@ -26,6 +25,7 @@ TRAITS = Traits(
     frame_doubt="MobileGL's frame numbering is unconfirmed",
     single_capture={"width": 854, "height": 480, "options": {"coherent_as_flush": "true"}},  # as its own script's
 )
+check_options = OPTIONS.check
 
 PACKAGE = "top.mobilegl.plugin.trace"
 ACTIVITY = "top.mobilegl.plugin.trace.TraceReplayActivity"
@@ -47,15 +47,9 @@ _DESKTOP_OPTIONS = {"coherent_as_flush", "use_pbuffer", "mobilegl_env", *_DESKTO
 
 
 def command(request: Request) -> Command:
-    options = typed_options(request.options)
-    argv = [
-        request.backend.program or TRAITS.programs[0],
-        "--trace",
-        str(request.trace),
-        "--output",
-        str(request.folder),
-    ]
-    argv += ["--backend", request.backend.mode, "--target-call", str(_target(request))]
+    options = OPTIONS.typed(request.options)
+    argv = [request.backend.program or TRAITS.programs[0], "--trace", str(request.trace)]
+    argv += ["--output", str(request.folder), "--backend", request.backend.mode, "--target-call", str(_target(request))]
     for key, pixels in _size(request).items():
         argv += [f"--{key}", str(pixels)]
     if options.get("coherent_as_flush"):
@@ -80,7 +74,7 @@ def launch(request: Request, places: Places) -> Launch:
         "backend": backend.mode,
         "target_call": Long(_target(request)),
         **_size(request),
-        **typed_options(request.options),
+        **OPTIONS.typed(request.options),
     }
     if not (backend.mode == "DirectGLES" and extras.get("use_angle")):
         extras.pop("avoid_angle_llvmpipe_explicit_lod_bias", None)  # as MobileGL's own runner does

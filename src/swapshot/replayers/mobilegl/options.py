@@ -1,8 +1,7 @@
 """A case's `options` for MobileGL. They have the names of its app's extras, on the desktop too."""
 
-import difflib
 
-from swapshot.records.errors import step_error
+from swapshot.replayers.options import KnownOptions
 
 _SWITCHES = (
     "use_pbuffer",
@@ -17,7 +16,6 @@ _SWITCHES = (
     "iterationrp_fix_barrier",
 )
 _TEXTS = ("angle_variant", "texture_2d_dumps", "mobilegl_env")
-_TRUTH = {"": True, "true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 # Extras that the app knows and a case may not send, by how their names start.
 _REFUSED = {
@@ -32,27 +30,4 @@ _REFUSED = {
     ("backend",): "use the backend's `mode`",
 }
 
-
-def check_options(options: dict[str, str]) -> list[str]:
-    """The mistakes, a sentence each. The app itself ignores an extra that it does not know."""
-    return [mistake for key, value in options.items() if (mistake := _mistake(key, value))]
-
-
-def typed_options(options: dict[str, str]) -> dict[str, str | bool]:
-    if mistakes := check_options(options):
-        raise step_error(" ".join(mistakes), kind="bad-option", blame="config", remedy="Mend the case's `options`.")
-    return {key: _TRUTH[value.lower()] if key in _SWITCHES else value for key, value in options.items()}
-
-
-def _mistake(key: str, value: str) -> str:
-    if key in _SWITCHES:
-        return "" if value.lower() in _TRUTH else f"MobileGL's option {key} is true or false, not {value!r}."
-    if key in _TEXTS:
-        return ""
-    for starts, reason in _REFUSED.items():
-        if key.startswith(starts):
-            return f"MobileGL's option {key} cannot be used: {reason}."
-    known = (*_SWITCHES, *_TEXTS)
-    if close := difflib.get_close_matches(key.lower(), known, n=1):
-        return f"MobileGL has no option {key!r}: did you mean {close[0]!r}?"
-    return f"MobileGL has no option {key!r}: use one of {', '.join(known)}."
+OPTIONS = KnownOptions(replayer="MobileGL", switches=_SWITCHES, texts=_TEXTS, refused=_REFUSED)

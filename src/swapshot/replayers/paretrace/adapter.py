@@ -1,6 +1,5 @@
 """patrace's replayer: `paretrace` on this machine, and its Android app."""
 
-import mmap
 import re
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,8 @@ from msgspec import Struct
 from swapshot.records.errors import step_error
 from swapshot.records.files import write_json
 from swapshot.replayers.app import Launch, Places
-from swapshot.replayers.paretrace.options import check_options as check_options
+from swapshot.replayers.logs import logged
+from swapshot.replayers.paretrace.options import OPTIONS
 from swapshot.replayers.paretrace.parameters import choose_options, parameters
 from swapshot.replayers.paretrace.preflight import preflight
 from swapshot.replayers.paretrace.shots import pictures_in, snapshots_of
@@ -23,6 +23,7 @@ TRAITS = Traits(
     programs=("paretrace",),
     foresee=lambda facts: preflight(facts.header, {}).findings,
 )
+check_options = OPTIONS.check
 
 PACKAGE = "com.arm.pa.paretrace"
 ACTIVITY = "com.arm.pa.paretrace.Activities.RetraceActivity"
@@ -76,7 +77,7 @@ def read(request: Request, exit_code: int | None) -> Output:
         problem=problem,
         pictures=pictures,
         result=result,
-        renderer=_renderer(request.log),
+        renderer=logged(request.log, _RENDERER),
         chosen_options=choice.added,
         warnings=choice.warnings,
     )
@@ -109,10 +110,3 @@ def _in_words(error: str) -> str:
         place = " before the first call" if int(parts["call"]) == _BEFORE_ANY_CALL else f" at call {parts['call']}"
         text = parts["text"]
     return f"paretrace stopped{place}: {' '.join(text.split()).removesuffix('.')}."
-
-
-def _renderer(log: Path) -> str:
-    if not log.stat().st_size:
-        return ""
-    with log.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as text:
-        return line[1].decode(errors="replace") if (line := re.search(_RENDERER, text)) else ""

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from swapshot.replayers.paretrace.options import Value, typed_options
+from swapshot.replayers.options import Value
+from swapshot.replayers.paretrace.options import OPTIONS
 from swapshot.replayers.paretrace.preflight import preflight, window_size
 from swapshot.replayers.paretrace.shots import PREFIX, Snapshot, snapshots_of
 from swapshot.replayers.protocol import Request
@@ -19,10 +20,10 @@ class Choice(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def parameters(request: Request, trace: str, output: str) -> dict[str, Value | str]:
+def parameters(request: Request, trace: str, output: str) -> dict[str, Value]:
     """Both paths are as paretrace sees them."""
     snapshots = snapshots_of(request)
-    found: dict[str, Value | str] = {"file": trace, **choose_options(request).options}
+    found: dict[str, Value] = {"file": trace, **choose_options(request).options}
     if snapshots:
         found["snapshotCallset"] = ",".join(snapshot.selector for snapshot in snapshots)
         found["snapshotPrefix"] = f"{output}/{PREFIX}"
@@ -32,10 +33,10 @@ def parameters(request: Request, trace: str, output: str) -> dict[str, Value | s
 
 
 def choose_options(request: Request) -> Choice:
-    own = typed_options(request.options)
+    own = OPTIONS.typed(request.options)
     said = {key: str(value).lower() for key, value in own.items()} | _options_among(request.backend.args)
     checked = preflight(request.facts.header, said)
-    options, warnings = own | typed_options(checked.added), checked.warnings
+    options, warnings = own | OPTIONS.typed(checked.added), checked.warnings
     if request.capture_frame is not None:
         warnings += tuple(
             _NOT_PRESENTED.format(key) for key in _WINDOWLESS if (said | checked.added).get(key) == "true"

@@ -36,7 +36,7 @@ def settings_for(flags: Flags) -> Settings:
 
 def resolve(flags: Flags, settings: Settings) -> Build:
     """Look at this machine, or at the phone. Raises StepError."""
-    own, asked = settings.backends[flags.backend], flags.phone
+    own = settings.backends[flags.backend]
     if phones := own.phones():
         own = own.model_copy(update={"devices": (_the_phone(phones),)})
     settings = settings.model_copy(update={"backends": {flags.backend: own}})
@@ -47,24 +47,23 @@ def resolve(flags: Flags, settings: Settings) -> Build:
         return build
     phones = replace(
         build.backend.phones,
-        local_port=asked.local_port or 0,
-        target_ident=asked.target_ident or 0,
-        connect_timeout=asked.connect_timeout or _CONNECT_SECONDS,
-        start_server=not asked.no_setup_renderdoc,
+        local_port=flags.local_port or 0,
+        target_ident=flags.target_ident or 0,
+        connect_timeout=flags.connect_timeout or _CONNECT_SECONDS,
+        start_server=not flags.no_setup_renderdoc,
         cache_trace=False,
-        keep_files=asked.keep_device_files,
-        keep_state=asked.keep_device_state,
+        keep_files=flags.keep_device_files,
+        keep_state=flags.keep_device_state,
     )
     return dataclasses.replace(build, backend=replace(build.backend, phones=phones))
 
 
 def _overridden(own: BackendSettings, flags: Flags) -> BackendSettings:
-    asked = flags.phone
     changes = {
-        "devices": [asked.serial] if asked.serial else None,
-        "package": asked.package or None,
-        "activity": asked.activity or None,
-        "action": asked.action or None,
+        "devices": [flags.serial] if flags.serial else None,
+        "package": flags.package or None,
+        "activity": flags.activity or None,
+        "action": flags.action or None,
         "capture_timeout": flags.capture_timeout,
         "soft_memory_limit": flags.soft_memory_limit,
     }

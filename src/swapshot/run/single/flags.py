@@ -28,7 +28,7 @@ class PhoneFlags(Struct, frozen=True, kw_only=True):
     keep_device_state: bool
 
 
-class Flags(Struct, frozen=True, kw_only=True):
+class Flags(PhoneFlags, frozen=True, kw_only=True):
     """Paths are absolute."""
 
     trace: Path
@@ -46,12 +46,11 @@ class Flags(Struct, frozen=True, kw_only=True):
     capture_timeout: float | None
     soft_memory_limit: int | None
     overwrite: bool
-    phone: PhoneFlags
 
 
 def mistakes_in(flags: Flags, own: BackendSettings) -> Iterator[str]:
     """Above all, the flags that could have no effect on this backend."""
-    given = asdict(flags) | asdict(flags.phone)
+    given = asdict(flags)
     idle: dict[str, str] = {}
     if own.devices is None:
         idle |= dict.fromkeys(PhoneFlags.__struct_fields__, "runs on this machine, not on a phone")

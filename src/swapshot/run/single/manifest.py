@@ -56,7 +56,7 @@ def _pipeline_keys(flags: Flags, outputs: Outputs, progress: Progress) -> Manife
     manifest = describe_failure(outputs.rdc, flags.backend, progress.failure, target, progress.frame)
     if not target:
         manifest |= {"targetCall": flags.target_call, "targetSwap": flags.target_swap}
-    return manifest | {"deviceSerial": (made or progress.failure).device or flags.phone.serial or None}
+    return manifest | {"deviceSerial": (made or progress.failure).device or flags.serial or None}
 
 
 def _folders_written_by(commands: Iterable[Iterable[str]], work: Path) -> list[str]:
