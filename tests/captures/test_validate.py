@@ -108,7 +108,7 @@ def test_a_scored_picture_that_differs_from_the_captured_one_is_noted(cube):
     pixels[:2, :3] ^= 255
     save_png(Path("other.png"), pixels)
     assert note_beside(Path("same.png")) == ""
-    assert note_beside(Path("other.png")) == "Under RenderDoc, 6 pixels differ from the scored picture."
+    assert note_beside(Path("other.png")) == "Pixels that differ from the scored picture under RenderDoc: 6."
 
 
 def test_another_frame_number_and_api(cube):

@@ -22,7 +22,7 @@ def test_a_picture_is_never_scored_under_renderdoc(workspace):
     workspace.swapshot("run", code=1)
     status, capture, note = cells_of(workspace, "cube", "status", "capture", "capture_note")
     assert (status, capture) == ("fail", "valid")
-    assert "pixels differ from the scored picture" in note
+    assert "differ from the scored picture" in note
 
 
 def test_turning_capture_on_or_losing_one_of_the_two_repeats_only_that(workspace):

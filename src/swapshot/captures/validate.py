@@ -153,7 +153,7 @@ def _check_scored_picture(remarks: _Remarks, spec: ValidateSpec, made: CaptureRe
     if own.shape != plain.shape:
         remarks.asides.append("Under RenderDoc the picture has another size than the scored one.")
     elif differing := int((own != plain).any(axis=2).sum()):
-        remarks.asides.append(f"Under RenderDoc, {differing:,} pixels differ from the scored picture.")
+        remarks.asides.append(f"Pixels that differ from the scored picture under RenderDoc: {differing:,}.")
 
 
 def _check_thumbnail(remarks: _Remarks, made: CaptureRecord, thumbnail: str, picture: "Pixels") -> float | None:
