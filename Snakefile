@@ -6,13 +6,13 @@ from swapshot.run.location import STEP
 # It reads the configuration and the cases table, and knows which records are current.
 corpus = open_corpus(workflow, config)
 
+# Only for rules of your own: Snakemake refuses some values that swapshot takes as written.
+if corpus.has_custom_keys:
 
-configfile: "config/config.yaml"
+    configfile: "config/config.yaml"
 
 
 wildcard_constraints:
-    archive="[0-9a-f]+",
-    target="[0-9a-f]+",
     case="[^/]+",
     backend="[^/]+",
 

@@ -27,6 +27,4 @@ for place in corpus.places("replay_if_any", "replay", "capture", "validate_captu
         shell:
             STEP + "/{params.step}.py {input.spec:q}"
 
-    if place.original == "replay":
-        workflow.ruleorder("optional_file", f"replay_if_any_on_{place.backend}", "replay_if_any", place.name)
-    workflow.ruleorder(place.name, place.original)
+    corpus.prefer(place)

@@ -10,6 +10,8 @@ rule unpack:
         record="results/traces/{archive}/unpack.json",
     log:
         status="results/traces/{archive}/unpack.status.json",
+    wildcard_constraints:
+        archive="[0-9a-f]+",
     localrule: True
     shell:
         STEP + "/unpack.py {input.spec:q}"

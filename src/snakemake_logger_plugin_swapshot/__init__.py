@@ -68,7 +68,8 @@ class LogHandler(LogHandlerBase):
         self._total = sum(counts.values())
         steps = ", ".join(f"{count} {step}" for step, count in counts.items())
         verb = "Would run" if self.common_settings.dryrun else "Running"
-        self._screen.print(f"{verb} {self._total} steps: {steps}." if counts else "Everything is up to date.")
+        noun = "step" if self._total == 1 else "steps"
+        self._screen.print(f"{verb} {self._total} {noun}: {steps}." if counts else "Everything is up to date.")
         if counts and self._screen.is_terminal and not self.common_settings.dryrun:
             self._bar.update(self._task, total=self._total)
             self._bar.start()

@@ -190,12 +190,75 @@ def test_touch_keeps_the_records_and_makes_none_current(workspace):
     assert (workspace.statuses(), workspace.replays()) == ({"cube/llvmpipe": "fail"}, ["cube/llvmpipe"])
 
 
-def test_forcing_a_rule_reaches_current_jobs(workspace):
-    workspace.swapshot("run")
-    for flags, steps in ((["--forcerun", "score"], ["score"]), (["--forceall"], ["replay", "score"])):
+@pytest.mark.parametrize("variant", ["plain", "if any", "on a backend"])
+def test_forcing_a_rule_reaches_current_jobs(workspace, variant):
+    resources = {"resources": {"mem_mb": 100}} if variant == "on a backend" else {}
+    workspace.configure({"llvmpipe": LLVMPIPE | resources})
+    workspace.table(row(CUBE, target_call="", golden="") if variant == "if any" else row(CUBE))
+    code = int(variant == "if any")  # it is new
+    workspace.swapshot("run", code=code)
+    for flags, steps in (
+        (["--forcerun", "score"], ["score"]),
+        (["--forcerun=replay"], ["replay", "score"]),
+        (["--forceall"], ["replay", "score"]),
+    ):
         before = workspace.records()
-        workspace.swapshot("run", "--", *flags)
+        workspace.swapshot("run", "--", *flags, code=code)
         assert [step.rpartition("/")[2] for step in workspace.steps_since(before) if "/" in step] == steps
+
+    workspace.replays()
+    shutil.rmtree(workspace / "results/traces")
+    workspace.swapshot("run", "--", "-R", "score", code=code)
+    assert workspace.replays() == []
+
+
+def test_no_option_of_snakemakes_keeps_run_from_judging(workspace):
+    add_rules(workspace, 'rule hello:\n    output: touch("hello")\n')
+    for flags, status in ((["-R", "hello"], "fail"), (["-Rhello"], "pending")):
+        workspace.table(row(CUBE))
+        workspace.swapshot("run")
+        workspace.table(WRONG)
+        workspace.swapshot("run", "hello", "--", *flags, code=1)
+        assert workspace.statuses() == {"cube/llvmpipe": status}
+    shutil.copytree(workspace / "config", workspace / "other/config")
+    assert "swapshot -C" in workspace.swapshot("run", "results/summary.csv", "--", "--directory", "other", code=2)
+
+
+def test_own_rules_may_follow_the_gate_write_among_the_results_and_use_any_wildcard(workspace):
+    own = """
+rule all:
+    default_target: True
+    input: rules.gate.output, "results/nightly.copy"
+rule keep:
+    input: "results/summary.csv"
+    output: "results/{archive}.copy"
+    shell: "cp {input} {output}"
+"""
+    add_rules(workspace, own)
+    for run in (lambda: workspace.swapshot("run"), lambda: snakemake(workspace)) * 2:
+        (workspace / "results/nightly.copy").unlink(missing_ok=True)
+        run()
+        assert "pass" in (workspace / "results/nightly.copy").read_text()
+    workspace.table(WRONG)
+    snakemake(workspace, code=1)
+    assert "fail" in (workspace / "results/nightly.copy").read_text()
+
+
+def test_an_own_python_rule_needs_none_of_our_files(workspace):
+    workspace.root = workspace.root.rename(workspace.root.with_name("a work space"))
+    add_rules(workspace, 'rule n:\n    output: "n"\n    run: open("n", "w").write(str(len(corpus.pairs)))\n')
+    snakemake(workspace, "n")
+    assert ((workspace / "n").read_text(), workspace.replays()) == ("1", [])
+
+
+def test_diagnose_fails_if_snakemake_does(workspace):
+    workspace.swapshot("run")
+    assert "absent" in workspace.swapshot("diagnose", "--", "absent", code=1)
+
+
+def test_values_that_snakemake_cannot_read_are_taken_as_written(workspace):
+    workspace.write("config/config.yaml", "backends: {llvmpipe: {capture: never, env: {BUILD: 2024-13-45}}}")
+    workspace.swapshot("run")
 
 
 def test_the_report_shows_the_summary_and_the_wrong_pictures(workspace):

@@ -76,3 +76,13 @@ def test_on_failure_captures_a_picture_for_as_long_as_it_is_wrong(workspace):
     assert workspace.replays() == ["cube/llvmpipe+capture"]
     assert cells_of(workspace, "cube", "status", "capture") == ["fail", "valid"]
     assert cells_of(workspace, "bloom", "status", "capture") == ["pass", "off"]
+
+
+@pytest.mark.parametrize("flags", [["--redo"], ["--", "--forcerun", "replay"]])
+def test_on_failure_captures_a_picture_that_goes_wrong_when_it_is_redone(workspace, flags):
+    workspace.configure(capture="on-failure")
+    workspace.table(row(CUBE))
+    workspace.swapshot("run")
+    workspace.write("sabotage", 'set -- --ignore-calls=302 "$@"')
+    workspace.swapshot("run", *flags, code=1)
+    assert cells_of(workspace, "cube", "status", "capture") == ["fail", "valid"]

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.demo import BLOOM, CUBE, SKYLINE
+from tests.support.waiting import wait_until
 from tests.support.workspace import LLVMPIPE, row
 
 pytestmark = pytest.mark.slow
@@ -166,3 +167,14 @@ def test_a_golden_that_was_replaced_during_a_run_leaves_no_pass_behind(workspace
     shutil.copy(BLOOM.golden, workspace / "golden.png")
     workspace.swapshot("run", code=1)
     assert workspace.statuses() == {"cube/llvmpipe": "fail"}
+
+
+def test_a_stopped_redo_leaves_no_result_that_it_was_to_replace(workspace):
+    workspace.table(row(CUBE), row(BLOOM))
+    workspace.swapshot("run")
+    workspace.write("sabotage", "touch waiting; sleep 60")
+    with workspace.start("run", "--redo", "-j1") as run:
+        wait_until((workspace / "waiting").exists)
+        run.terminate()
+        run.communicate()
+    assert sorted(workspace.statuses().values()) == ["error", "pending"]

@@ -100,12 +100,10 @@ def _builds_changed(plan: Plan, backend: str, builds: dict[str, str]) -> bool:
     return bool(pool and any(pool.builds.get(key, build) != build for key, build in builds.items()))
 
 
-def outdated_records(plan: Plan, pair: Pair, steps: Steps, current: Current, redo: bool) -> set[str]:
+def outdated_records(plan: Plan, pair: Pair, steps: Steps, current: Current) -> set[str]:
     """The records of a pair that must be made anew before they are used, whether or not they exist."""
     outdated = [spec for spec in steps.all() if not getattr(current, spec.step)]
-    if redo:
-        outdated += [steps.replay, steps.score]
-    if steps.capturing and (redo or _capture_is_lost(plan, pair, current)):
+    if steps.capturing and _capture_is_lost(plan, pair, current):
         outdated += steps.capturing
     elif steps.capturing and current.validate_capture and current.validate_capture.verdict == "unverified":
         # No digest tells whether a server or a phone that could not be reached is back.

@@ -22,6 +22,12 @@ from swapshot.run.options import SAVED, RunOptions
 from swapshot.verdicts.gate import Gate, judge_all
 from swapshot.verdicts.row import Row
 
+_REDONE_WITH = {
+    "replay": ("score", "validate_capture"),
+    "capture": ("pull_capture", "validate_capture"),
+    "pull_capture": ("validate_capture",),
+}
+
 
 @dataclass
 class Agenda:
@@ -40,9 +46,14 @@ class Agenda:
         names = {pair.backend for pair in self.updating if pair.steps}
         return names.union(*map(backends_of, self.diagnoses or ()))
 
-    def take_stock(self, save_upgrades: bool) -> tuple[list[str], set[str]]:
+    @property
+    def redoes(self) -> bool:
+        return self.options.redo and self.options.stage == "update"
+
+    def take_stock(self, forced: set[str], save_upgrades: bool) -> tuple[list[str], set[str]]:
         """The records that the summary needs, and all that are outdated. A user's rule may ask for any pair's."""
-        plan, redo = self.plan, self.options.redo and self.options.stage == "update"
+        plan, forced = self.plan, forced | ({"replay", "capture"} if self.redoes else set())
+        forced = forced.union(*(_REDONE_WITH.get(step, ()) for step in forced))
         updating = {(pair.case, pair.backend) for pair in self.updating}
         needed: list[str] = []
         outdated: set[str] = set()
@@ -50,18 +61,20 @@ class Agenda:
             if not (steps := pair.steps):
                 continue
             current, is_updating = read_current(plan, pair, steps), (pair.case, pair.backend) in updating
-            outdated |= outdated_records(plan, pair, steps, current, redo and is_updating)
+            outdated |= outdated_records(plan, pair, steps, current)
             if is_updating:
-                unwanted = () if current.wants_capture else steps.capturing or ()
+                outdated |= {spec.record for spec in steps.all() if spec.step in forced}
+                # Under `on-failure`, a new score may call for a capture.
+                unwanted = () if current.wants_capture or steps.score.record in outdated else steps.capturing or ()
                 needed += [spec.record for spec in steps.all() if spec not in unwanted]
             for path, record in current.upgraded.items() if save_upgrades else ():
                 write_json(Path(path), record)
         for spec in self.diagnoses or ():
             needed += [spec.repeat.record, spec.record]
             found = read_record(spec, DiagnosisRecord)
-            if self.options.redo or not read_record(spec.repeat, RepeatRecord):
+            if self.options.redo or "repeat" in forced or not read_record(spec.repeat, RepeatRecord):
                 outdated |= {spec.repeat.record, spec.record}
-            elif not found or found.reference_failed or not diagnosis_holds(plan, spec, found):
+            elif "diagnose" in forced or not found or found.reference_failed or not diagnosis_holds(plan, spec, found):
                 outdated.add(spec.record)
         return list(dict.fromkeys(needed)), outdated
 

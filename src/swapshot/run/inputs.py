@@ -21,7 +21,7 @@ from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.specs import Spec, Steps
 from swapshot.report.console import explained
-from swapshot.run import placement
+from swapshot.run import internals, placement
 from swapshot.run.invocation import Invocation
 from swapshot.run.options import SAVED
 from swapshot.steps.optional import MAKERS
@@ -49,6 +49,10 @@ class RuleInputs:
         """For a user's rules: the wildcards of each selected pair that is not skipped."""
         selected = (pair for pair in self._agenda.selected if pair.steps)
         return [{"case": file_name(pair.case), "backend": file_name(pair.backend)} for pair in selected]
+
+    @property
+    def has_custom_keys(self) -> bool:
+        return bool(self._agenda.plan.corpus.settings.custom)
 
     def spec(self, step: str) -> InputFunction:
         def path_of(wildcards: Any) -> str:
@@ -98,7 +102,7 @@ class RuleInputs:
         stock = self._invocation.stock
         if self._job(step, wildcards)[0].record in stock.outdated:
             return [before.record]
-        return [ancient(before.record)] if stock.whole_graph else []
+        return [ancient(before.record)] if stock.whole_graph and before.record not in stock.outdated else []
 
     def if_certain(self, file: str) -> InputFunction:
         return lambda wildcards: [f"{pair.folder}/{file}"] if _is_certain(pair := self._pair(wildcards), file) else []
@@ -120,6 +124,13 @@ class RuleInputs:
 
     def places(self, *rules: str) -> list[placement.Place]:
         return [place for rule in rules for place in placement.places(self._agenda, rule)]
+
+    def prefer(self, place: placement.Place) -> None:
+        """To its original. A pair that may lack its picture must still get the variant that allows for that."""
+        variants = ("optional_file", f"replay_if_any_on_{place.backend}", "replay_if_any") * (
+            place.original == "replay"
+        )
+        internals.prefer(self._invocation.workflow, *variants, place.name, place.original)
 
     def threads(self, wildcards: Any) -> int:
         """Waiting for a phone takes no core."""

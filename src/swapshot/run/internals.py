@@ -34,6 +34,19 @@ def is_scheduler(workflow: Any) -> bool:
     return bool(workflow.is_main_process)
 
 
+@_guarded(fallback=None)
+def before_job_graph(workflow: Any, prepare: Callable[[], object]) -> None:
+    """Later, Snakemake would overlook that files have come or gone in a folder that it has listed."""
+    build = workflow._build_dag
+    workflow._build_dag = lambda: (prepare(), build())[1]
+
+
+@_guarded(fallback=None)
+def prefer(workflow: Any, *rules: str) -> None:
+    """`ruleorder:`, for names that are in variables."""
+    workflow.ruleorder(*rules)
+
+
 @_guarded(fallback=True)
 def runs_jobs(workflow: Any) -> bool:
     """This and all below are known only once the job graph is being built."""
@@ -50,6 +63,14 @@ def needs_whole_graph(workflow: Any, always_forced: str) -> bool:
     """Whether current jobs matter too, as they do to `--forcerun`, `--dag` and `--report`."""
     settings = workflow.dag_settings
     return bool(not workflow.executor_plugin or settings.forceall or {*map(str, settings.forcerun)} - {always_forced})
+
+
+@_guarded(fallback=set[str]())
+def forced_steps(workflow: Any) -> set[str]:
+    """`--forcerun replay` also means the variants of that rule, which Snakemake does not know to be related."""
+    settings = workflow.dag_settings
+    forced = (str(rule.shellcmd) for rule in workflow.rules if settings.forceall or rule.name in settings.forcerun)
+    return {command.removeprefix(f"{STEP}/").partition(".py ")[0] for command in forced if command.startswith(STEP)}
 
 
 @_guarded(fallback=None)

@@ -41,7 +41,7 @@ class Stock(NamedTuple):
 
 class Invocation:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self._workflow = workflow
+        self.workflow = workflow
         self.is_scheduler = internals.is_scheduler(workflow)
         os.environ[SCHEDULER_PID] = str(os.getpid())
         gc.set_threshold(100_000)  # the plan and the job graph are millions of objects that all stay alive
@@ -57,11 +57,12 @@ class Invocation:
                 load_rules()  # a mistake in them must not wait for a failure
             self._display.enter_context(display())
             self.agenda = make_agenda(make_plan(overrides_in(config)), take_options())
+        internals.before_job_graph(workflow, lambda: self.stock)
 
     @cached_property
     def stock(self) -> Stock:
-        """Input functions ask for it: only then does Snakemake know whether it will run anything."""
-        workflow, agenda = self._workflow, self.agenda
+        """Only once the Snakefile is parsed does Snakemake know whether it will run anything."""
+        workflow, agenda = self.workflow, self.agenda
         if not self.is_scheduler:
             return Stock(layout.RUN, [], set())
         runs_jobs = internals.runs_jobs(workflow)
@@ -70,7 +71,7 @@ class Invocation:
                 self._begin()
             # A dry run must not disturb a real one.
             folder = layout.RUN if runs_jobs else Path(self._held.enter_context(TemporaryDirectory()))
-            needed, outdated = agenda.take_stock(save_upgrades=runs_jobs)
+            needed, outdated = agenda.take_stock(internals.forced_steps(workflow), save_upgrades=runs_jobs)
             agenda.save(folder / SAVED.name)
         if runs_jobs:
             self._held.callback(self._end, Path.cwd(), set(needed))
@@ -90,16 +91,20 @@ class Invocation:
         # A run that is killed must not leave the verdicts of the one before for a gate to read.
         for path in layout.VERDICTS if agenda.diagnoses is None else ():
             path.unlink(missing_ok=True)
+        # Nor may a `--redo` that is stopped leave the results that it was to replace.
+        for steps in (pair.steps for pair in agenda.updating if agenda.redoes and pair.steps):
+            for spec in (steps.replay, *(steps.capturing or ())[:1]):
+                Path(spec.record).unlink(missing_ok=True)
         for name in sorted(agenda.backends):
             if phones := builds[name].backend.phones:
                 pools.restore(phones)
         sizes = {pool: size for name in builds for pool, size in pool_of(agenda.plan, name).items()}
-        internals.share_out(self._workflow, sizes)
-        if not internals.runs_here(self._workflow):
+        internals.share_out(self.workflow, sizes)
+        if not internals.runs_here(self.workflow):
             self._display.close()  # cluster jobs inherit DISPLAY, and cannot reach this machine's Xvfb
 
     def _end(self, workspace: Path, needed: set[str]) -> None:
-        failed = internals.outputs_of_failed_jobs(self._workflow)
+        failed = internals.outputs_of_failed_jobs(self.workflow)
         if failed and all(needed.intersection(outputs) for outputs in failed):
             with suppress(OSError):
                 (workspace / ONLY_STEPS_FAILED).touch()

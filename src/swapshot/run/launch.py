@@ -60,6 +60,8 @@ def _diagnose(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]
     if not agenda:
         return exit_code, interrupted
     agenda.conclude(last_word=True)
+    if exit_code and not ONLY_STEPS_FAILED.exists():
+        return 1, interrupted
     if agenda.diagnoses is None:
         return (1, True) if interrupted else _diagnose(replace(options, stage="diagnose"), arguments)
     from swapshot.report.diagnoses import print_diagnoses
@@ -79,10 +81,15 @@ def _invoke(options: RunOptions, arguments: Sequence[str]) -> _Finished:
 
 def _snakemake(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:
     argv = [sys.executable, "-P", "-m", "snakemake", "--snakefile", own_or_ours("Snakefile")]
-    argv += ["--workflow-profile", own_or_ours("profiles/default")]
+    argv += ["--workflow-profile", own_or_ours("profiles/default"), "--rerun-incomplete"]
     # Either makes the summary a target beside the user's own. A diagnosis goes no further than that.
-    argv += ["--forcerun" if options.stage == "update" else "--until", str(layout.SUMMARY)]
-    exit_code, interrupted = supervise([*argv, "--nolock", "--rerun-incomplete", *arguments], options.as_environment())
+    argv += ["--forcerun" if options.stage == "update" else "--until", str(layout.SUMMARY), "--nolock"]
+    # The user's own `--forcerun` would replace ours.
+    for word in arguments:
+        flag, _, value = word.partition("=")
+        is_forcerun = options.stage == "update" and flag in ("-R", "--forcerun")
+        argv += [flag, str(layout.SUMMARY), *filter(None, [value])] if is_forcerun else [word]
+    exit_code, interrupted = supervise(argv, options.as_environment())
     return 1 if exit_code < 0 else exit_code, interrupted
 
 

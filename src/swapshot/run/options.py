@@ -1,12 +1,14 @@
 """What the command line asks of the Snakefile. A bare `snakemake` gets the defaults."""
 
 import os
+from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from swapshot.records import layout
 from swapshot.records.diagnosis import Question
+from swapshot.records.errors import UsageError
 from swapshot.records.selection import Selection
 
 # What the Snakefile leaves for the command line.
@@ -26,6 +28,7 @@ class RunOptions(msgspec.Struct, frozen=True, kw_only=True):
     stage: Literal["update", "catch-up", "diagnose"] = "update"
     question: Question | None = None
     passing: bool = False  # diagnose right pictures too
+    workspace: bytes = msgspec.field(default_factory=os.getcwdb)
     bare: bool = False  # no command line is there to hold the lock and to print the summary
 
     def as_environment(self) -> dict[str, str]:
@@ -34,4 +37,7 @@ class RunOptions(msgspec.Struct, frozen=True, kw_only=True):
 
 def take_options() -> RunOptions:
     text = os.environ.pop(_VARIABLE, "")
-    return msgspec.json.decode(text, type=RunOptions) if text else RunOptions(bare=True)
+    options = msgspec.json.decode(text, type=RunOptions) if text else RunOptions(bare=True)
+    if not Path().samefile(os.fsdecode(options.workspace)):  # the command line would judge the wrong workspace
+        raise UsageError(f"Snakemake has moved to {Path.cwd()}. Use `swapshot -C DIR`, not --directory or `workdir:`.")
+    return options

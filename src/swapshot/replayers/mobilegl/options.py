@@ -1,6 +1,5 @@
 """A case's `options` for MobileGL. They have the names of its app's extras, on the desktop too."""
 
-
 from swapshot.replayers.options import KnownOptions
 
 _SWITCHES = (

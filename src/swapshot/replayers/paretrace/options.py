@@ -1,6 +1,5 @@
 """A case's `options` for paretrace. They have the names of its JSON parameters, which it ignores if misspelt."""
 
-
 from swapshot.replayers.options import KnownOptions
 
 _SWITCHES = (
