@@ -108,5 +108,5 @@ def request_capture(install: Install, port: int, frame: int) -> Iterator[Client]
     """Keep a client for the length of the block. `install` must have a `module` and a `python`."""
     assert install.python
     assert install.module
-    with launch(install.python, install.module, "target_control", {"port": port, "frame": frame}) as program:
+    with launch(install.python, install.module, "target_control.main", {"port": port, "frame": frame}) as program:
         yield Client(program, frame)

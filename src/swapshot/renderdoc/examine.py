@@ -40,7 +40,7 @@ def examine(
     assert install.python
     assert install.module
     arguments = {"rdc": str(rdc), "folder": str(folder), "replay": replay, "remote": remote}
-    with launch(install.python, install.module, "examine", arguments, env) as program:
+    with launch(install.python, install.module, "replay.examine", arguments, env) as program:
         facts = program.hear_all(timeout)
         if not facts.keys() & {"finished", "replay", "refusal"}:
             facts |= {"timed_out": not program.ended, "fate": program.fate()}

@@ -49,7 +49,7 @@ def version(install: Install) -> str:
     """RenderDoc's version, such as "1.24", from really starting it. Raises StepError if it cannot start."""
     cause = install.problem
     if install.python and install.module:
-        with launch(install.python, install.module, "start", {}) as program:
+        with launch(install.python, install.module, "replay.start", {}) as program:
             facts = program.hear_all(_START_SECONDS)
             if facts.get("started"):
                 return str(facts["version"])

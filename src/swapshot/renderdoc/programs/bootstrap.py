@@ -21,7 +21,8 @@ def main(module: str, program: str, arguments: str) -> None:
     assert spec
     sys.modules["renderdoc"] = renderdoc = importlib.util.module_from_spec(spec)
     tell(version=renderdoc.GetVersionString())
-    runpy.run_path(str(Path(__file__).with_name(f"{program}.py")))["main"](tell, **json.loads(arguments))
+    file, function = program.split(".")
+    runpy.run_path(str(Path(__file__).with_name(f"{file}.py")))[function](tell, **json.loads(arguments))
     os._exit(0)  # drivers are apt to crash or hang while they unload
 
 

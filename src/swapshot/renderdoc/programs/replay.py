@@ -1,4 +1,4 @@
-"""Open a capture and, if asked, replay it here or on a remote server."""
+"""The programs that use RenderDoc's replay API."""
 
 import itertools
 import time
@@ -19,10 +19,16 @@ class _RefusedError(Exception):
     """Its argument is RenderDoc's result."""
 
 
-def main(tell: Tell, rdc: str, folder: str, replay: bool, remote: str) -> None:
-    environment = rd.GlobalEnvironment()
-    environment.enumerateGPUs = False
-    rd.InitialiseReplay(environment, [])
+def start(tell: Tell) -> None:
+    """Show that the module works in this interpreter: an unsuitable one may import it and only then abort."""
+    _initialise()
+    rd.ShutdownReplay()
+    tell(started=True)
+
+
+def examine(tell: Tell, rdc: str, folder: str, replay: bool, remote: str) -> None:
+    """Open a capture and, if asked, replay it here or on a remote server."""
+    _initialise()
     file = rd.OpenCaptureFile()
     try:
         _require(file.OpenFile(rdc, "", None))
@@ -41,6 +47,27 @@ def main(tell: Tell, rdc: str, folder: str, replay: bool, remote: str) -> None:
     file.Shutdown()
     rd.ShutdownReplay()
     tell(finished=True)
+
+
+def list_events(tell: Tell, rdc: str) -> None:
+    """List the API calls of a capture, with their event numbers."""
+    _initialise()
+    file = rd.OpenCaptureFile()
+    if file.OpenFile(rdc, "", None).code != rd.ResultCode.Succeeded:
+        return
+    result, controller = file.OpenCapture(rd.ReplayOptions(), None)
+    if result.code == rd.ResultCode.Succeeded:
+        chunks = controller.GetStructuredFile().chunks
+        every = [event for action in _flattened(controller.GetRootActions()) for event in action.events]
+        # The parts of a multi-draw share one chunk, and its first event stands for it.
+        events = {event.chunkIndex: event.eventId for event in reversed(every)}
+        tell(events=sorted((event, chunks[index].name) for index, event in events.items() if index < len(chunks)))
+
+
+def _initialise() -> None:
+    environment = rd.GlobalEnvironment()
+    environment.enumerateGPUs = False
+    rd.InitialiseReplay(environment, [])
 
 
 def _require(result: Any) -> None:
