@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from msgspec import Struct
 
@@ -116,17 +116,12 @@ class Phone:
         from adbutils import AdbError
 
         with self._watching(f"a connection to {name}"):
-            link = self._transport()
             try:
-                link.send_command(f"localabstract:{name}")
-                link.check_okay()
+                return cast(socket.socket, self._open(f"localabstract:{name}").conn)
             except AdbError as error:
-                link.close()
                 if str(error) == "closed":
                     return None
                 raise
-        connection: socket.socket = link.conn
-        return connection
 
     def refusal(self, action: str, reason: str) -> PhoneError:
         cause = f"Phone {self.serial} could not {action}: {' '.join(reason.split())}"
@@ -149,17 +144,16 @@ class Phone:
     @contextmanager
     def _service(self, name: str, doing: str) -> Iterator[Any]:
         with self._watching(doing):
-            link = self._transport()
+            link = self._open(name)
             with link.conn:
-                link.send_command(name)
-                link.check_okay()
                 yield link
 
-    def _transport(self) -> Any:
+    def _open(self, service: str) -> Any:
         link = _client(self.settings).make_connection()
         try:
-            link.send_command(f"host:transport:{self.serial}")
-            link.check_okay()
+            for command in (f"host:transport:{self.serial}", service):
+                link.send_command(command)
+                link.check_okay()
         except BaseException:
             link.close()
             raise

@@ -95,9 +95,8 @@ def next_control_socket(phone: Phone) -> str:
     if phone.settings.target_ident:
         return f"renderdoc_{phone.settings.target_ident}"
     for name in _CONTROL_SOCKETS:
-        if (taken := phone.connect(name)) is None:
+        if not _listens(phone, name):
             return name
-        taken.close()
     cause = f"Eight other apps on phone {phone.serial} are running under RenderDoc, which allows no more."
     raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy="Close them.")
 
@@ -105,7 +104,7 @@ def next_control_socket(phone: Phone) -> str:
 def start_server(journal: Journal, renderdoc: RenderDoc) -> None:
     """Have a replay server listen on SERVER_SOCKET. One that someone else started is used and left running."""
     phone = journal.phone
-    if _serving(phone):
+    if _listens(phone, SERVER_SOCKET):
         return
     if not phone.settings.start_server:
         cause = f"RenderDoc's replay server is not running on phone {phone.serial}."
@@ -116,14 +115,14 @@ def start_server(journal: Journal, renderdoc: RenderDoc) -> None:
     app_ops.allow(journal, renderdoc.package, ("MANAGE_EXTERNAL_STORAGE",))
     journal.will_stop(renderdoc.package)
     activity.start(phone, renderdoc.package, ".Loader", "", {"renderdoccmd": "remoteserver"})
-    if not until(lambda: _serving(phone), _SERVER_START_SECONDS, 0.1):
+    if not until(lambda: _listens(phone, SERVER_SOCKET), _SERVER_START_SECONDS, 0.1):
         cause = f"RenderDoc's replay server did not start on phone {phone.serial}."
         remedy = "Open the RenderDoc app on the phone once, and grant what it asks for."
         raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy=remedy)
 
 
-def _serving(phone: Phone) -> bool:
-    if connection := phone.connect(SERVER_SOCKET):
+def _listens(phone: Phone, name: str) -> bool:
+    if connection := phone.connect(name):
         connection.close()
     return connection is not None
 

@@ -80,10 +80,6 @@ def waiting_captures(phone: Phone) -> list[str]:
     return [f"{CAPTURES}/{name}" for name in phone.ask("ls", CAPTURES).out.splitlines()]
 
 
-def drop_capture(phone: Phone, path: str) -> None:
-    phone.must("rm", "-f", path)
-
-
 def drop_old_captures(phone: Phone) -> None:
     """Nobody is coming for a capture that has lain for a day. If they do, it is replayed."""
     phone.ask("find", CAPTURES, "-type", "f", "-mmin", f"+{_CAPTURE_MINUTES}", "-delete")

@@ -5,13 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from swapshot.records.errors import Failure
-from swapshot.records.files import write_json
-from swapshot.records.layout import manifest_of
 from swapshot.records.outputs import FORMAT_VERSION, CaptureRecord, Target
-
-
-def write_manifest(rdc: Path, backend: str, made: CaptureRecord) -> None:
-    write_json(manifest_of(rdc), describe_capture(rdc, backend, made))
 
 
 def describe_capture(rdc: Path, backend: str, made: CaptureRecord) -> dict[str, Any]:

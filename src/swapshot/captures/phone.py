@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from swapshot.android import activity, layer, marks, readiness, storage
+from swapshot.android import activity, layer, marks, readiness
 from swapshot.android.adb import Phone
 from swapshot.android.errors import NoPhoneError, PhoneError, PhoneFaultError, PhoneUnfitError
 from swapshot.android.journal import Journal
@@ -50,7 +50,7 @@ def discard(settings: Phones, made: CaptureRecord) -> None:
         if settings.keep_files:
             _on_its_phone(settings, made, lambda journal: journal.will_remove(made.capture.path))
         else:
-            storage.drop_capture(Phone(made.device, settings), made.capture.path)
+            Phone(made.device, settings).must("rm", "-f", made.capture.path)
 
 
 def replay_there(

@@ -3,9 +3,10 @@
 import shutil
 from pathlib import Path
 
-from swapshot.captures.manifest import write_manifest
+from swapshot.captures.manifest import describe_capture
 from swapshot.records.errors import Kind, StepError, step_error
-from swapshot.records.files import read_json, replacing, sha256_of
+from swapshot.records.files import read_json, replacing, sha256_of, write_json
+from swapshot.records.layout import manifest_of
 from swapshot.records.outputs import Capture, CaptureRecord, PullRecord
 from swapshot.records.specs import PullSpec
 
@@ -23,7 +24,7 @@ def pull(spec: PullSpec) -> PullRecord:
             if problem := alteration(scratch, capture):
                 cause, remedy = f"The capture {capture.path} {problem}.", "Run again: the frame will be captured anew."
                 raise step_error(cause, kind=Kind.CAPTURE_MISSING, blame="replayer", remedy=remedy)
-    write_manifest(rdc, spec.backend.name, made)
+    write_json(manifest_of(rdc), describe_capture(rdc, spec.backend.name, made))
     if spec.backend.phones:
         from swapshot.captures import phone
 
