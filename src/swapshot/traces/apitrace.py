@@ -7,6 +7,7 @@ picked by --grep, which doubles the time, so contexts are followed only over as 
 import re
 from collections.abc import Generator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
@@ -56,12 +57,8 @@ class ApitraceReader:
     def calls(self, first: int = 0, last: int | None = None) -> Generator[Call, None, None]:
         # Given the end of the range, apitrace would stop at the first later call, and miss another thread's slow one.
         with closing(self._dump.calls("--verbose", f"--calls={min(first, _MAX_CALL)}-")) as calls:
-            wanted = None if last is None else last - first + 1
-            for call in calls:
-                if last is None or call.number <= last:
-                    yield call
-                    if wanted is not None and (wanted := wanted - 1) == 0:
-                        return
+            wanted = None if last is None else max(last - first + 1, 0)
+            yield from islice((call for call in calls if last is None or call.number <= last), wanted)
 
     def landmarks(self, draws: bool = True) -> Generator[Landmark, None, None]:
         self._learn_api()

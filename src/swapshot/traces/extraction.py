@@ -15,7 +15,7 @@ from swapshot.records.specs import Limits
 from swapshot.traces import archives
 from swapshot.traces.archives import BLOCK_BYTES, ArchiveEntry
 from swapshot.traces.faults import past_limit, unsupported
-from swapshot.traces.kinds import COMPRESSIONS, format_by_kind, format_by_name, kind_of, kind_of_file
+from swapshot.traces.kinds import BARE_TRACES, COMPRESSIONS, format_by_name, kind_of, kind_of_file
 
 
 class Member(Struct, frozen=True, kw_only=True):
@@ -52,7 +52,7 @@ class Extraction:
         with archives.reporting_damage(self._source):
             if is_archive(self._source):
                 return Contents(is_archive=True, members=self._all_members())
-            member = structs.replace(self._unwrap(self._source, self._source.name), is_trace=True)
+            member = self._unwrap(self._source, self._source.name)
             return Contents(is_archive=False, members={self._source.name: self._usable(member, self._source.name)})
 
     def _all_members(self) -> dict[str, Member]:
@@ -91,7 +91,7 @@ class Extraction:
         try:
             with archives.reporting_damage(f"{name} in {self._source}"):
                 if member.is_trace and is_wrapped(file):
-                    member = structs.replace(self._unwrap(file, name), is_trace=True)
+                    member = self._unwrap(file, name)
                     file.unlink()
         except StepError as error:
             if error.failure.finding.kind != Kind.TRACE_DAMAGED:
@@ -103,7 +103,7 @@ class Extraction:
         pack = archives.inner_kind(file) == "calls"
         with archives.decompressed(file) as stream:
             blocks = _snappy_packed(_blocks(stream)) if pack else _blocks(stream)
-            return self._store(blocks, re.sub(r"\.(gz|bz2|xz|zst)$", "", name))
+            return structs.replace(self._store(blocks, re.sub(r"\.(gz|bz2|xz|zst)$", "", name)), is_trace=True)
 
     def _store(self, blocks: Iterator[bytes], name: str) -> Member:
         self._files += 1
@@ -116,7 +116,7 @@ class Extraction:
                 self._written += output.write(block)
                 digest.update(block)
                 head = head or block
-        is_trace = bool(format_by_name(name) or format_by_kind(kind_of(head)))
+        is_trace = bool(format_by_name(name)) or kind_of(head) in BARE_TRACES
         return Member(file=file, sha256=digest.hexdigest(), is_trace=is_trace)
 
 

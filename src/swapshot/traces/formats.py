@@ -8,7 +8,7 @@ from pathlib import Path
 from swapshot.records.errors import StepError
 from swapshot.records.outputs import TraceFormat
 from swapshot.traces import archives
-from swapshot.traces.kinds import HEAD_BYTES, format_by_kind, format_by_name, kind_of
+from swapshot.traces.kinds import BARE_TRACES, HEAD_BYTES, format_by_name, kind_of
 
 # How far to look into an archive.
 _PEEK_MEMBERS = 200
@@ -33,7 +33,7 @@ def _peek(path: Path, member: str, _version: tuple[int, int]) -> TraceFormat | N
         kind = archives.inner_kind(path)
         if kind in ("tar", "zip"):
             return _peek_into_archive(path, archives.tidy_name(member) if member else "")
-        return "apitrace" if kind == "calls" else format_by_kind(kind)
+        return "apitrace" if kind == "calls" else BARE_TRACES.get(kind)
     return None
 
 
@@ -45,7 +45,7 @@ def _peek_into_archive(path: Path, member: str) -> TraceFormat | None:
         for entry in islice(entries, _PEEK_MEMBERS):
             is_candidate = entry.name == member if member else not archives.is_macos_metadata(entry.name)
             if entry.content and is_candidate:
-                found = format_by_name(entry.name) or format_by_kind(kind_of(entry.content.read(HEAD_BYTES)))
+                found = format_by_name(entry.name) or BARE_TRACES.get(kind_of(entry.content.read(HEAD_BYTES)))
                 if found:
                     return found
             passed += entry.size

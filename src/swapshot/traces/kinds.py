@@ -12,6 +12,7 @@ Kind = Literal["tar", "zip", "gzip", "bzip2", "xz", "zstd", "pat", "snappy", "ca
 
 HEAD_BYTES = 512
 COMPRESSIONS = ("gzip", "bzip2", "xz", "zstd")
+BARE_TRACES: dict[Kind, TraceFormat] = {"snappy": "apitrace", "pat": "patrace"}
 
 _SIGNATURES: dict[Kind, bytes] = {
     "tar": rb".{257}ustar(\x0000|  \x00)",
@@ -42,9 +43,3 @@ def format_by_name(name: str) -> TraceFormat | None:
     if found := _TRACE_NAME.search(name):
         return "patrace" if found[1].lower() == "pat" else "apitrace"
     return None
-
-
-def format_by_kind(kind: Kind) -> TraceFormat | None:
-    if kind == "pat":
-        return "patrace"
-    return "apitrace" if kind == "snappy" else None

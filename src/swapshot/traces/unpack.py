@@ -8,7 +8,7 @@ from swapshot.records.layout import UNPACKED
 from swapshot.records.outputs import UnpackRecord
 from swapshot.records.specs import Limits, TraceSource, UnpackSpec
 from swapshot.traces.faults import changed, damaged, unreadable
-from swapshot.traces.kinds import kind_of_file
+from swapshot.traces.kinds import BARE_TRACES, kind_of_file
 
 if TYPE_CHECKING:
     from swapshot.traces.extraction import Contents
@@ -54,7 +54,7 @@ def _contents(source: TraceSource, limits: Limits, cache: Path) -> "Contents | N
         path = Path(source.path)
         _refuse_unreadable(source)
         _refuse_placeholder(path, source.path)
-        if kind_of_file(path) in ("snappy", "pat"):  # importing the archive readers takes longer than the step
+        if kind_of_file(path) in BARE_TRACES:  # importing the archive readers takes longer than the step
             return None
     from swapshot.traces.cache import contents_of
 
