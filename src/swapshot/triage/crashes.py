@@ -95,10 +95,9 @@ class CrashReader:
             # Apps also log stacks of their own accord, under other tags and without dying.
             if crash or line.tag in ("", "DEBUG"):
                 (crash or self._open(line, "tombstone")).add(frame)
-        elif crash:
-            _read_tombstone_text(crash, text)
-            return False
         else:
+            if crash:
+                _read_tombstone_text(crash, text)
             return False
         return True
 
@@ -129,12 +128,7 @@ class CrashReader:
             crash.listening = thread[1] == crash.thread
         elif (frame := gdb_frame(text)) and (crash or _starts_a_backtrace(frame)):
             self._add_gdb_frame(crash or self._open(line, "gdb"), frame)
-        elif (
-            crash
-            and wrapped
-            and line.whole.startswith((" ", "at ", "from "))
-            and (frame := gdb_frame(f"{wrapped} {text}"))
-        ):
+        elif crash and wrapped and (frame := gdb_frame(f"{wrapped} {text}")):
             crash.frames.pop()
             self._add_gdb_frame(crash, frame)
         else:

@@ -16,16 +16,16 @@ _LARGEST_RESULT_FILE = 4 << 20
 _UNKNOWN_REMEDY = "Read the end of the log. If a line there explains the failure, add a rule to config/triage.yaml."
 
 
-def explain(path: Path, *, package: str = "", layer: bool = False) -> Finding:
+def explain(path: Path, *, package: str = "") -> Finding:
     """Triage of a log, result file or crash report. `package` picks our process out of a logcat."""
     rules = load_rules()
     try:
         with path.open("rb") as stream:
             if path.is_file() and path.stat().st_size <= _LARGEST_RESULT_FILE:
                 if result := read_result(stream.read()):
-                    return _explain_result(result, rules, layer)
+                    return _explain_result(result, rules)
                 stream.seek(0)
-            return _explain_log(stream, rules, package, layer)
+            return _explain_log(stream, rules, package)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}. Give a log, a result file or a trace.") from None
 
@@ -40,21 +40,19 @@ def explain_failure(log: Path, problem: str, *, package: str = "", layer: bool =
     return _with_facts(finding or _unknown(problem or "The replay failed."), facts_of(clues, rules))
 
 
-def _explain_log(stream: BinaryIO, rules: Rules, package: str, layer: bool) -> Finding:
+def _explain_log(stream: BinaryIO, rules: Rules, package: str) -> Finding:
     clues = gather(stream, rules, package)
-    finding = judge(clues, rules, layer=layer)
-    if finding is None:
-        finished = clues.all(rules.finished)
-        finding = (
-            healthy(finished[0].text) if finished else _unknown("No line shows a known failure or a finished replay.")
-        )
+    finding = judge(clues, rules, layer=False)
+    if not finding and (finished := clues.all(rules.finished)):
+        finding = healthy(finished[0].text)
+    finding = finding or _unknown("No line shows a known failure or a finished replay.")
     return _with_facts(finding, facts_of(clues, rules))
 
 
-def _explain_result(result: Finding, rules: Rules, layer: bool) -> Finding:
+def _explain_result(result: Finding, rules: Rules) -> Finding:
     if result.kind != Kind.UNKNOWN:
         return result
-    return judge(gather(_stream_of(result.evidence), rules, ""), rules, layer=layer) or result
+    return judge(gather(_stream_of(result.evidence), rules, ""), rules, layer=False) or result
 
 
 def _stream_of(text: str) -> BinaryIO:

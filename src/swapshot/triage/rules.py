@@ -72,9 +72,9 @@ _HINTS = {
 _SECTIONS_HINT = f"The file may have these lists: {', '.join(RuleFile.__struct_fields__)}."
 
 
-def load_rules(path: Path = layout.TRIAGE_RULES) -> Rules:
-    """The shipped rules, extended by the file at `path` if there is one."""
-    own, shipped = _read(path) if path.exists() else RuleFile(), _shipped()
+def load_rules() -> Rules:
+    """The shipped rules, extended by the workspace's file if there is one."""
+    own, shipped = _read(layout.TRIAGE_RULES) if layout.TRIAGE_RULES.exists() else RuleFile(), _shipped()
     sections = {name: getattr(own, name) + getattr(shipped, name) for name in RuleFile.__struct_fields__}
     return Rules(**sections, own_rules=len(own.rules))
 

@@ -66,9 +66,8 @@ def _causes(clues: Clues, rules: Rules) -> list[_Cause]:
     causes = []
     for rank, rule in enumerate(rules.rules):
         sightings = clues.all(rule.match)
-        if (
-            rule.blame == "device"
-        ):  # an app that has finished loses its window, and may be killed, as a matter of course
+        # An app that has finished loses its window, and may be killed, as a matter of course.
+        if rule.blame == "device":
             sightings = [s for s in sightings if s.position < finished.get(s.process[0], math.inf)]
         if sightings and (not rule.when or clues.all(rule.when)):
             causes.append(_Cause(min(s.position for s in sightings), rank, rule, sightings[0]))
