@@ -48,7 +48,7 @@ def _explain(subject: Subject) -> DiagnosisRecord:
 def _explain_steady_fault(subject: Subject) -> DiagnosisRecord:
     if not subject.spec.reference:
         return _without_reference(subject, subject.spec.no_reference)
-    reference = subject.side(subject.spec.reference, "reference")
+    reference = subject.reference(subject.spec.reference)
     try:
         picture = reference.pictures([subject.target])[subject.target.call]
     except StepError as error:

@@ -93,16 +93,13 @@ def _earlier_difference(trail: Trail, probes: Probes) -> Write | None:
 
 
 def _pictures(subject: Subject, probes: Probes, write: Write | None, when: str) -> list[Exhibit]:
-    if not write:
-        return []
-    paths = {role: (side, probes.picture(side, write)) for role, side in zip(_ROLES, probes.sides, strict=True)}
-    pictures = {role: subject.load(path) for role, (_, path) in paths.items() if path}
-    exhibits = [
-        subject.exhibit(f"{when.capitalize()}, on {paths[role][0].name}", f"{when}-{role}.png", picture)
-        for role, picture in pictures.items()
-    ]
+    pictures, exhibits = [], []
+    for role, side in zip(_ROLES, probes.sides, strict=True):
+        if write and (path := probes.picture(side, write)):
+            pictures.append(subject.load(path))
+            exhibits.append(subject.exhibit(f"{when.capitalize()}, on {side.name}", f"{when}-{role}.png", pictures[-1]))
     if len(pictures) == len(_ROLES):
-        exhibits += subject.exhibit_difference(f"Difference {when}", f"{when}-difference.png", *pictures.values())
+        exhibits += subject.exhibit_difference(f"Difference {when}", f"{when}-difference.png", *pictures)
     return exhibits
 
 

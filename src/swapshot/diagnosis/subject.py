@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from PIL import Image
 
 from swapshot.diagnosis.side import Side
@@ -15,10 +16,10 @@ from swapshot.images.heatmap import heatmap
 from swapshot.records.diagnosis import DiagnosisSpec, Exhibit, Reference
 from swapshot.records.errors import Kind, StepError
 from swapshot.records.files import read_json, write_text
-from swapshot.records.outputs import ReplayRecord
+from swapshot.records.outputs import MapRecord, ReplayRecord
 from swapshot.records.specs import Criteria
-from swapshot.replayers.protocol import Request, Shot
-from swapshot.traces.unpack import unpacked
+from swapshot.replayers.protocol import Shot
+from swapshot.replayers.replay import request_for
 
 _LOG = "replays.log"
 
@@ -32,29 +33,17 @@ class GoldenMatch(NamedTuple):
 
 class Subject:
     def __init__(self, spec: DiagnosisSpec, scratch: Path) -> None:
-        self.spec, self._scratch = spec, scratch
+        self.spec = spec
         self.replay = read_json(spec.score.replay_record, ReplayRecord)
         self.criteria = spec.score.criteria
-        self.trace = unpacked(spec.repeat.replay.source, spec.limits)
-        own = spec.repeat.replay
-        self.own = self.side(Reference(backend=own.backend, options=own.options, timeout=own.timeout), "own")
+        request = request_for(spec.repeat.replay, MapRecord(trace=self.replay.trace, target=self.replay.target), set())
+        self.trace = request.trace
+        self.own = Side(replace(request, folder=scratch / "own", log=spec.folder / _LOG))
 
-    def side(self, setup: Reference, role: str) -> Side:
-        return Side(
-            Request(
-                backend=setup.backend,
-                trace=self.trace,
-                facts=self.replay.trace,
-                shots=(),
-                folder=self._scratch / role,
-                log=self.spec.folder / _LOG,
-                width=self.spec.repeat.replay.width,
-                height=self.spec.repeat.replay.height,
-                options=setup.options,
-                timeout=setup.timeout,
-                limits=self.spec.limits,
-            )
-        )
+    def reference(self, setup: Reference) -> Side:
+        own = self.own.request
+        folder = own.folder.with_name("reference")
+        return Side(replace(own, backend=setup.backend, options=setup.options, timeout=setup.timeout, folder=folder))
 
     @property
     def target(self) -> Shot:
