@@ -1,7 +1,6 @@
 """What the jobs of all workspaces and users on this machine tell each other about its phones, through small files."""
 
 import contextlib
-import os
 import time
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from swapshot.host import locks
+from swapshot.host.shared_files import shared_folder, write_shared
 
 Mark = Literal["aside", "expected"]
 
@@ -21,7 +21,7 @@ def locked(identity: str) -> AbstractContextManager[bool]:
 
 
 def set_aside(serial: str, reason: str) -> None:
-    _write_shared(_file(serial, "aside"), reason)
+    write_shared(_file(serial, "aside"), reason)
 
 
 def why_aside(serial: str) -> str:
@@ -31,7 +31,7 @@ def why_aside(serial: str) -> str:
 
 def expect_validation(serial: str) -> None:
     """A capture can be validated only here, so a replay that has the choice should take another phone."""
-    _write_shared(_file(serial, "expected"), "validation")
+    write_shared(_file(serial, "expected"), "validation")
 
 
 def awaits_validation(serial: str) -> bool:
@@ -50,21 +50,5 @@ def _read_mark(serial: str, kind: Mark) -> str:
     return ""
 
 
-def _write_shared(path: Path, text: str) -> None:
-    """Every user of this machine may write it again."""
-    try:
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL)
-        os.fchmod(descriptor, 0o666)
-    except FileExistsError:
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | os.O_TRUNC)
-    with os.fdopen(descriptor, "w") as file:
-        file.write(text)
-
-
 def _file(name: str, kind: str) -> Path:
-    # Not under TMPDIR, which differs between users and cluster jobs.
-    folder = Path(os.environ.get("SWAPSHOT_LOCK_DIR", "/tmp/swapshot-phones"))
-    with contextlib.suppress(FileExistsError):
-        folder.mkdir(parents=True)
-        folder.chmod(0o777)
-    return folder / f"{quote(name, safe='')}.{kind}"
+    return shared_folder() / f"{quote(name, safe='')}.{kind}"
