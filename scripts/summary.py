@@ -5,13 +5,13 @@ import sys
 from pathlib import Path
 
 from swapshot.report.console import explained
-from swapshot.report.terminal import print_gate
+from swapshot.report.terminal import print_outcome
 from swapshot.run.agenda import load_agenda
 
 if __name__ == "__main__":
     gc.disable()  # the plan and the rows all stay alive
     with explained():
         agenda = load_agenda(Path(sys.argv[1]))
-        gate = agenda.conclude(last_word=agenda.options.bare)
+        outcome = agenda.conclude()
         if agenda.options.bare:
-            print_gate(gate)
+            print_outcome(outcome)

@@ -1,7 +1,6 @@
 """The columns of the cases table."""
 
 import os
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator
@@ -34,7 +33,7 @@ def _checksum(text: str) -> str:
 
 def _golden(path: str) -> str:
     """A picture that is its own golden would always pass."""
-    if Path(os.path.realpath(path)).is_relative_to(os.path.realpath(layout.PAIRS)):
+    if f"{os.path.realpath(path)}/".startswith(f"{os.path.realpath(layout.PAIRS)}/"):
         raise ValueError(f"{path!r} is overwritten by each replay: use `swapshot accept`, which keeps a copy")
     return path
 

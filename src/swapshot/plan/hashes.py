@@ -1,6 +1,7 @@
 """Hashes of input files, remembered between runs."""
 
 import contextlib
+import os
 import stat
 import time
 from pathlib import Path
@@ -31,7 +32,7 @@ class FileHashes:
 
     def _hash(self, path: Path | str) -> str:
         try:
-            facts = Path(path).stat()
+            facts = os.stat(path)  # noqa: PTH116 (twice as fast, and a run asks about every picture)
             if not stat.S_ISREG(facts.st_mode):
                 return ""
             # Unlike mtime, ctime cannot be set back.

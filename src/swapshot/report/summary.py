@@ -11,7 +11,7 @@ from swapshot.report.failures import group_failures, write_failures
 from swapshot.report.html.index import write_html
 from swapshot.report.junit import write_junit
 from swapshot.report.markdown import write_markdown
-from swapshot.report.terminal import print_gate
+from swapshot.report.terminal import print_outcome
 from swapshot.verdicts.gate import Gate, judge_all
 from swapshot.verdicts.row import Row
 
@@ -21,7 +21,7 @@ def summarise(
 ) -> int:
     """Write and print the summary, and give the exit code."""
     gate = write_summary(plan, selected, run_in_progress, baseline)
-    print_gate(gate)
+    print_outcome(gate.outcome)
     return 0 if gate.passed else 1
 
 

@@ -14,7 +14,7 @@ from swapshot.escapes import printable
 from swapshot.records import layout
 from swapshot.report.console import console
 from swapshot.verdicts.changes import STOPS_COMPARE, Change, score_of
-from swapshot.verdicts.gate import Gate
+from swapshot.verdicts.gate import Outcome
 from swapshot.verdicts.row import GOOD, STATUSES, Row
 
 _MOST_ROWS = 40
@@ -22,14 +22,14 @@ _MOST_REMARKS = 12
 _STYLES = {"pass": "green", "xfail": "cyan", "skipped": "dim", "fail": "bold red", "error": "bold magenta"}
 
 
-def print_gate(gate: Gate) -> None:
-    print_summary([verdict.row for verdict in gate.selected])
+def print_outcome(outcome: Outcome) -> None:
+    print_summary(outcome.rows)
     console().print(f"Report: {layout.REPORT}")
-    for doubt in gate.doubts:
+    for doubt in outcome.doubts:
         console().print(doubt, style="bold red")
-    if gate.changes is not None:
+    if outcome.changes is not None:
         console().print()
-        print_changes(gate.changes, gate.headline)
+        print_changes(outcome.changes, outcome.headline)
 
 
 def print_summary(rows: Sequence[Row]) -> None:

@@ -16,12 +16,13 @@ from swapshot.plan.selection import select
 from swapshot.records import layout
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
 from swapshot.records.errors import UsageError
-from swapshot.records.files import write_json
+from swapshot.records.files import replacing, write_json
 from swapshot.records.step import read_record
 from swapshot.run.options import SAVED, RunOptions
-from swapshot.verdicts.gate import Gate, judge_all
+from swapshot.verdicts.gate import Outcome
 from swapshot.verdicts.row import Row
 
+_OUTCOME = layout.RUN / "outcome.pickle"
 _REDONE_WITH = {
     "replay": ("score", "validate_capture"),
     "capture": ("pull_capture", "validate_capture"),
@@ -78,21 +79,20 @@ class Agenda:
                 outdated.add(spec.record)
         return list(dict.fromkeys(needed)), outdated
 
-    def conclude(self, *, last_word: bool) -> Gate:
-        """Judge, and write the summary unless this run has done so. Only the last word is printed."""
-        plan = self.plan
-        changed = discard_disturbed(plan)
-        if changed and last_word:
-            print(f"{', '.join(changed[:3])} changed during the run: run again.", file=sys.stderr)
-        judged = self.selected if self.options.stage == "update" else plan.pairs
-        if layout.GATE.exists() and not changed:
-            return judge_all(plan, judged, False, self.baseline)
+    def conclude(self) -> Outcome:
+        """Judge, and write the summary."""
         from swapshot.report.summary import write_summary
 
+        plan = self.plan
+        if changed := discard_disturbed(plan):
+            print(f"{', '.join(changed[:3])} changed during the run: run again.", file=sys.stderr)
         note_builds(plan.corpus.settings, plan.builds, {pair.backend for pair in self.updating if pair.steps})
-        gate = write_summary(plan, judged, baseline=self.baseline)
-        write_json(layout.GATE, {"passed": gate.passed})
-        return gate
+        judged = self.selected if self.options.stage == "update" else plan.pairs
+        outcome = write_summary(plan, judged, baseline=self.baseline).outcome
+        with replacing(_OUTCOME) as scratch:
+            scratch.write_bytes(pickle.dumps(outcome))
+        write_json(layout.GATE, {"passed": outcome.passed})
+        return outcome
 
     def save(self, path: Path) -> None:
         path.write_bytes(pickle.dumps(self))
@@ -101,6 +101,12 @@ class Agenda:
 def load_agenda(path: Path = SAVED) -> Agenda:
     agenda: Agenda = pickle.loads(path.read_bytes())
     return agenda
+
+
+def final_outcome() -> Outcome:
+    """Once Snakemake has ended. After a failed step it has not run the rule `summary`."""
+    outcome: Outcome = pickle.loads(_OUTCOME.read_bytes()) if _OUTCOME.exists() else load_agenda().conclude()
+    return outcome
 
 
 def make_agenda(plan: Plan, options: RunOptions) -> Agenda:

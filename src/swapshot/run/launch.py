@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,16 +11,7 @@ from swapshot.records import layout
 from swapshot.run.location import WORKFLOW
 from swapshot.run.options import ONLY_STEPS_FAILED, SAVED, RunOptions
 
-if TYPE_CHECKING:
-    from swapshot.run.agenda import Agenda
-
 _DRY_RUN = {"-n", "--dry-run", "--dryrun"}
-
-
-class _Finished(NamedTuple):
-    agenda: "Agenda | None"  # None if it did not get to run jobs
-    exit_code: int
-    interrupted: bool
 
 
 def run_workflow(options: RunOptions, arguments: Sequence[str]) -> int:
@@ -35,48 +25,47 @@ def run_workflow(options: RunOptions, arguments: Sequence[str]) -> int:
 
 
 def _update(options: RunOptions, arguments: Sequence[str]) -> int:
-    agenda, exit_code, interrupted = _invoke(options, arguments)
-    if not agenda:
-        return exit_code
-    gate = agenda.conclude(last_word=True)
+    exit_code, interrupted = _invoke(options, arguments)
+    if not SAVED.exists():
+        return exit_code or int(interrupted)
+    from swapshot.report.terminal import print_outcome
+    from swapshot.run.agenda import final_outcome, load_agenda
+
+    outcome = final_outcome()
     # The records decide, but a user's rule or Snakemake itself may have failed too.
-    sound = not interrupted and (not exit_code or (bool(options.baseline) and ONLY_STEPS_FAILED.exists()))
+    sound = not exit_code or (bool(options.baseline) and ONLY_STEPS_FAILED.exists())
     if options.question and not interrupted:
         from swapshot.report.summary import write_summary
 
+        agenda = load_agenda()
         interrupted = _diagnose(replace(options, stage="diagnose"), arguments)[1]
-        gate = write_summary(agenda.plan, agenda.selected, baseline=agenda.baseline)
-    from swapshot.report.terminal import print_gate
-
-    print_gate(gate)
-    if gate.passed and (interrupted or not sound):
+        outcome = write_summary(agenda.plan, agenda.selected, baseline=agenda.baseline).outcome
+    print_outcome(outcome)
+    if outcome.passed and (interrupted or not sound):
         print("error: the pairs pass, but Snakemake failed or was stopped. See above.", file=sys.stderr)
-    return 0 if gate.passed and sound and not interrupted else 1
+    return 0 if outcome.passed and sound and not interrupted else 1
 
 
 def _diagnose(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:
     """Which pairs fail is known only after a run, so this is an invocation of its own."""
-    agenda, exit_code, interrupted = _invoke(options, arguments)
-    if not agenda:
-        return exit_code, interrupted
-    agenda.conclude(last_word=True)
+    exit_code, interrupted = _invoke(options, arguments)
+    if not SAVED.exists():
+        return exit_code or int(interrupted), interrupted
+    from swapshot.report.diagnoses import print_diagnoses
+    from swapshot.run.agenda import final_outcome, load_agenda
+
+    final_outcome()
     if exit_code and not ONLY_STEPS_FAILED.exists():
         return 1, interrupted
-    if agenda.diagnoses is None:
+    if (agenda := load_agenda()).diagnoses is None:
         return (1, True) if interrupted else _diagnose(replace(options, stage="diagnose"), arguments)
-    from swapshot.report.diagnoses import print_diagnoses
-
     return int(not print_diagnoses(agenda.plan, agenda.diagnoses, agenda.unscored) or interrupted), interrupted
 
 
-def _invoke(options: RunOptions, arguments: Sequence[str]) -> _Finished:
+def _invoke(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:
+    """Afterwards there is a saved agenda only if Snakemake got to run jobs."""
     SAVED.unlink(missing_ok=True)
-    exit_code, interrupted = _snakemake(options, arguments)
-    if not SAVED.exists():
-        return _Finished(None, exit_code or int(interrupted), interrupted)
-    from swapshot.run.agenda import load_agenda
-
-    return _Finished(load_agenda(), exit_code, interrupted)
+    return _snakemake(options, arguments)
 
 
 def _snakemake(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:

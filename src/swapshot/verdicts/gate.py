@@ -11,6 +11,17 @@ from swapshot.verdicts.row import GOOD, Row, Verdict
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """What the end of a run prints. It is light enough to hand from one process to another."""
+
+    passed: bool
+    headline: str
+    rows: list[Row]
+    changes: list[Change] | None
+    doubts: list[str]
+
+
+@dataclass(frozen=True)
 class Gate:
     verdicts: list[Verdict]  # of every pair
     selected: list[Verdict]
@@ -27,6 +38,11 @@ class Gate:
     @property
     def passed(self) -> bool:
         return not self.stoppers and not self.doubts
+
+    @property
+    def outcome(self) -> Outcome:
+        rows = [verdict.row for verdict in self.selected]
+        return Outcome(self.passed, self.headline, rows, self.changes, self.doubts)
 
     @property
     def headline(self) -> str:
