@@ -23,6 +23,7 @@ from swapshot.verdicts.gate import Outcome
 from swapshot.verdicts.row import Row
 
 _OUTCOME = layout.RUN / "outcome.pickle"
+# When a step is forced, so are those that judge what it makes.
 _REDONE_WITH = {
     "replay": ("score", "validate_capture"),
     "capture": ("pull_capture", "validate_capture"),

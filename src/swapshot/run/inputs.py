@@ -47,8 +47,7 @@ class RuleInputs:
     @property
     def pairs(self) -> list[dict[str, str]]:
         """For a user's rules: the wildcards of each selected pair that is not skipped."""
-        selected = (pair for pair in self._agenda.selected if pair.steps)
-        return [{"case": file_name(pair.case), "backend": file_name(pair.backend)} for pair in selected]
+        return [_wildcards_of(pair) for pair in self._agenda.selected if pair.steps]
 
     @property
     def has_custom_keys(self) -> bool:
@@ -127,10 +126,10 @@ class RuleInputs:
 
     def prefer(self, place: placement.Place) -> None:
         """To its original. A pair that may lack its picture must still get the variant that allows for that."""
-        variants = ("optional_file", f"replay_if_any_on_{place.backend}", "replay_if_any") * (
-            place.original == "replay"
-        )
-        internals.prefer(self._invocation.workflow, *variants, place.name, place.original)
+        order = [place.name, place.original]
+        if place.original == "replay":
+            order = ["optional_file", f"replay_if_any_on_{place.backend}", "replay_if_any", *order]
+        internals.prefer(self._invocation.workflow, *order)
 
     def threads(self, wildcards: Any) -> int:
         """Waiting for a phone takes no core."""
@@ -160,14 +159,11 @@ class RuleInputs:
         shown = self._agenda.selected if stock.whole_graph and not stock.runs_jobs else []
         scores = ((pair, read_current(plan, pair, pair.steps).score) for pair in shown if pair.steps)
         return [
-            report(f"{pair.folder}/{file}", category="Wrong pictures", labels=self._labels(pair, file))
+            report(f"{pair.folder}/{file}", category="Wrong pictures", labels=_wildcards_of(pair) | {"picture": file})
             for pair, score in scores
             if score and score.image == "mismatch"
             for file in (layout.ACTUAL, layout.DIFF)[: 1 + bool(score.diff)]
         ]
-
-    def _labels(self, pair: Pair, file: str) -> dict[str, str]:
-        return {"case": file_name(pair.case), "backend": file_name(pair.backend), "picture": file}
 
     @cached_property
     def _traces(self) -> dict[str, Steps]:
@@ -176,8 +172,10 @@ class RuleInputs:
         return {spec.digest: steps for steps in planned for spec in (steps.unpack, steps.map_swap)}
 
     @cached_property
-    def _diagnoses(self) -> dict[str, Spec]:
-        return {step.record: step for spec in self._agenda.diagnoses or () for step in (spec.repeat, spec)}
+    def _diagnoses(self) -> dict[tuple[str, str], Spec]:
+        """By the record of the pair's replay, and the step."""
+        specs = self._agenda.diagnoses or ()
+        return {(spec.repeat.replay.record, one.step): one for spec in specs for one in (spec.repeat, spec)}
 
     def _job(self, step: str, wildcards: Any) -> tuple[Spec, str]:
         """Its spec, and what progress lines call it."""
@@ -189,8 +187,8 @@ class RuleInputs:
         pair, steps = self._pair(wildcards), self._steps(wildcards)
         subject = f"{pair.case} on {pair.backend}"
         if step in ("repeat", "diagnose"):
-            record = f"{pair.folder}/{'repeats' if step == 'repeat' else 'diagnosis'}/{step}.json"
-            return self._diagnoses.get(record) or _refuse(wildcards, "use `swapshot diagnose`."), subject
+            found = self._diagnoses.get((steps.replay.record, step))
+            return found or _refuse(wildcards, "use `swapshot diagnose`."), subject
         spec = next((spec for spec in steps.all() if spec.step == step), None)
         return spec or _refuse(wildcards, "it has `capture: never`. Set that to auto."), subject
 
@@ -201,6 +199,10 @@ class RuleInputs:
     def _steps(self, wildcards: Any) -> Steps:
         pair = self._pair(wildcards)
         return pair.steps or _refuse(wildcards, f"it is skipped. {pair.reason}")
+
+
+def _wildcards_of(pair: Pair) -> dict[str, str]:
+    return {"case": file_name(pair.case), "backend": file_name(pair.backend)}
 
 
 def _is_certain(pair: Pair, file: str) -> bool:

@@ -38,7 +38,12 @@ def is_scheduler(workflow: Any) -> bool:
 def before_job_graph(workflow: Any, prepare: Callable[[], object]) -> None:
     """Later, Snakemake would overlook that files have come or gone in a folder that it has listed."""
     build = workflow._build_dag
-    workflow._build_dag = lambda: (prepare(), build())[1]
+
+    def prepare_and_build() -> None:
+        prepare()
+        build()
+
+    workflow._build_dag = prepare_and_build
 
 
 @_guarded(fallback=None)

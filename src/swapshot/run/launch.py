@@ -72,7 +72,8 @@ def _snakemake(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool
     argv = [sys.executable, "-P", "-m", "snakemake", "--snakefile", own_or_ours("Snakefile")]
     argv += ["--workflow-profile", own_or_ours("profiles/default"), "--rerun-incomplete"]
     # Either makes the summary a target beside the user's own. A diagnosis goes no further than that.
-    argv += ["--forcerun" if options.stage == "update" else "--until", str(layout.SUMMARY), "--nolock"]
+    argv += ["--forcerun" if options.stage == "update" else "--until", str(layout.SUMMARY)]
+    argv.append("--nolock")  # it also ends that option's list, before the user's targets
     # The user's own `--forcerun` would replace ours.
     for word in arguments:
         flag, _, value = word.partition("=")
