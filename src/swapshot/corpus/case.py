@@ -91,5 +91,15 @@ class Case(CaseDefaults):
     name: str
     """The case. It may stand on several rows with different `backends`."""
 
+    @property
+    def criteria(self) -> Criteria:
+        return Criteria(
+            metric=self.metric,
+            threshold=self.threshold,
+            tile_threshold=self.tile_threshold,
+            crop=self.crop,
+            ignore=self.ignore,
+        )
+
 
 COLUMNS = ("name", *CaseDefaults.model_fields)

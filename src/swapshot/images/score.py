@@ -22,7 +22,7 @@ class _ScoredGolden(NamedTuple):
     comparison: Comparison
 
 
-def score(spec: ScoreSpec) -> ScoreRecord:
+def score(spec: ScoreSpec, draw_diff: bool = True) -> ScoreRecord:
     if not spec.goldens and not spec.checksum:
         return ScoreRecord(image="")
     path = _picture_of(spec)
@@ -30,7 +30,8 @@ def score(spec: ScoreSpec) -> ScoreRecord:
     if spec.goldens:
         actual = open_rgb(path, spec.limits.image_pixels)
         best = _best_golden(actual, spec)
-        save_png(Path(spec.diff), heatmap(actual, best.area))
+        if draw_diff:
+            save_png(Path(spec.diff), heatmap(actual, best.area))
         record = replace(record, golden=best.golden, comparison=best.comparison, diff=spec.diff)
         if not best.comparison.matches:
             faults.append(_describe_mismatch(best, spec.criteria))

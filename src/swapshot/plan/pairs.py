@@ -15,7 +15,6 @@ from swapshot.records.files import digest_of
 from swapshot.records.specs import (
     CaptureSpec,
     Capturing,
-    Criteria,
     Limits,
     MapSpec,
     PullSpec,
@@ -134,13 +133,7 @@ def plan_steps(
         options=case.options,
         timeout=case.timeout,
     )
-    criteria = Criteria(
-        metric=case.metric,
-        threshold=case.threshold,
-        tile_threshold=case.tile_threshold,
-        crop=case.crop,
-        ignore=case.ignore,
-    )
+    criteria = case.criteria
     goldens = [(golden, hashes.of(golden)) for golden in case.golden]
     score = ScoreSpec(
         digest=_digest("score", replay.digest, goldens, case.checksum, criteria),

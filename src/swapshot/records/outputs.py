@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from swapshot.records.driver import Driver
 from swapshot.records.errors import Failure
 from swapshot.records.specs import Region, Spec
 
@@ -86,6 +87,8 @@ class ReplayRecord(Record, frozen=True, kw_only=True):
     warnings: tuple[str, ...] = ()
     # Builds that only the replay could see, such as a phone's OS. It is out of date once one is known to differ.
     builds: dict[str, str] = {}
+    driver: Driver | None = None  # None on a phone, and from release 0.1
+    gl_errors: tuple[str, ...] = ()  # the first few shader and GL errors, a layer's own included
 
 
 class CaptureRecord(ReplayRecord, frozen=True, kw_only=True):
@@ -125,6 +128,8 @@ class Comparison(Struct, frozen=True, kw_only=True):
     worst_tile: float
     worst_region: Region | None  # in uncropped coordinates; None if nothing differs
     differing_pixels: int
+    wrong_pixels: int = 0  # those that differ by more than drivers' rounding
+    mean_difference: float = 0  # from the golden, in levels of 255, over all judged pixels and channels
 
 
 class ScoreRecord(Record, frozen=True, kw_only=True):

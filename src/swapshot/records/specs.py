@@ -9,6 +9,7 @@ from swapshot.records.phones import Phones
 
 CaptureApi = Literal["gl", "vulkan"]
 Metric = Literal["ssim", "ssim_global"]
+Tolerance = Literal["exact", "strict", "normal", "ssim-only"]
 
 
 class Limits(Struct, frozen=True, kw_only=True):
@@ -44,6 +45,9 @@ class Criteria(Struct, frozen=True, kw_only=True):
     tile_threshold: float = 0.4
     crop: Region | None = None
     ignore: tuple[Region, ...] = ()
+    tolerance: Tolerance = "ssim-only"
+    fuzz: int = 0
+    max_pixels: int | None = None  # that may differ by more than `fuzz`; None: any number
 
 
 class RenderDocSettings(Struct, frozen=True, kw_only=True):

@@ -80,16 +80,20 @@ def _fill_replay(row: Row, steps: Steps, current: Current) -> None:
         row.log = log
     if replay := current.replay:
         row.actual, row.device, row.renderer = replay.actual, replay.device, replay.renderer
+        row.driver, row.gl_errors = str(replay.driver or ""), " | ".join(replay.gl_errors)
         row.replay_seconds = round(replay.seconds, 3)
         row.warnings = " ".join(dict.fromkeys(replay.warnings + (current.capture or replay).warnings))
 
 
 def _fill_picture(row: Row, steps: Steps, current: Current) -> None:
-    row.metric, row.threshold = steps.score.criteria.metric, steps.score.criteria.threshold
+    criteria = steps.score.criteria
+    row.metric, row.threshold, row.tolerance = criteria.metric, criteria.threshold, criteria.tolerance
     if score := current.score:
         row.image, row.golden, row.diff = score.image, score.golden, score.diff
         if scores := score.comparison:
             row.ssim, row.ssim_global, row.worst_tile = scores.ssim, scores.ssim_global, scores.worst_tile
+            row.differing_pixels, row.wrong_pixels = scores.differing_pixels, scores.wrong_pixels
+            row.mean_difference = scores.mean_difference
 
 
 def _fill_capture(row: Row, steps: Steps, current: Current) -> None:

@@ -54,6 +54,12 @@ class Row:
     reason: str = ""
     tags: str = ""
     warnings: str = ""
+    driver: str = ""
+    tolerance: str = ""
+    differing_pixels: int | None = None
+    wrong_pixels: int | None = None
+    mean_difference: float | None = None
+    gl_errors: str = ""
 
 
 COLUMNS = tuple(column.name for column in fields(Row))
