@@ -57,6 +57,8 @@ LOCAL = {
     "args": (["--sb"], REPLAY),
     "renderer": ("llvm", REPLAY),
     "watch": (["other"], REPLAY),
+    "forbid_log": (["Fatal"], NOTHING),
+    "require_log": (["ready"], NOTHING),
     "capture": ("always", NOTHING),
     "capture_api": ("gl", CAPTURE),
     "frame_offset": (-1, CAPTURE),

@@ -34,9 +34,9 @@ def through(text, **changes):
 @pytest.mark.parametrize(
     ("demo", "backend", "program", "renderer"),
     [
-        (CUBE, LLVMPIPE, "eglretrace", "llvmpipe by egl-gles"),
-        (BLOOM, LLVMPIPE, "glretrace", "llvmpipe by glx-gl"),
-        (BLOOM, ZINK, "eglretrace", "zink (llvmpipe) by egl-gl"),
+        (CUBE, LLVMPIPE, "eglretrace", "llvmpipe (LLVM"),
+        (BLOOM, LLVMPIPE, "glretrace", "llvmpipe (LLVM"),
+        (BLOOM, ZINK, "eglretrace", "zink (llvmpipe (LLVM"),
     ],
 )
 def test_picture_program_and_renderer(in_tmp, demo, backend, program, renderer):
@@ -44,13 +44,8 @@ def test_picture_program_and_renderer(in_tmp, demo, backend, program, renderer):
     difference = load_rgb(outcome.output.pictures[demo.target]).astype(int) - load_rgb(demo.golden)
     assert abs(difference).mean() < 0.5
     assert program in outcome.commands[0]
-    assert outcome.renderer == renderer
+    assert outcome.renderer.startswith(renderer)
     assert outcome.capture.state == "off"
-
-
-def test_the_renderer_is_probed_again_on_another_host():
-    outcome = policy.run(request_for(CUBE.path, replace(LLVMPIPE, probed_on="elsewhere"), swap=1))
-    assert outcome.renderer.startswith("llvmpipe (LLVM")
 
 
 def test_the_command_reproduces_the_picture_and_keeps_the_wider_environment_out(monkeypatch):
@@ -127,13 +122,21 @@ def test_an_earlier_run_in_the_log_proves_nothing():
 def test_a_bad_end_is_named(text, cause):
     failure = failure_of(through(text))
     assert cause in failure.cause
-    assert failure.renderer == "llvmpipe by egl-gles"
+    assert failure.renderer.startswith("llvmpipe (LLVM") == ("eglretrace" in text)
     assert failure.commands[0].startswith("env GALLIUM_DRIVER=llvmpipe ")
 
 
-def test_a_timeout_ends_the_whole_tree():
-    failure = failure_of(through("sleep 600 & echo $! >pids; setsid sleep 600 & echo $! >>pids; wait", timeout=2))
-    assert "timed out after 2 s" in failure.cause
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sleep 600 & echo $! >pids; setsid sleep 600 & echo $! >>pids; wait", "timed out after 2 s"),
+        ("(setsid sleep 600 & echo $! >pids; env -i setsid sleep 600 & echo $! >>pids); sleep 600", "timed out"),
+        ("setsid sleep 600 & echo $! >pids; setsid sleep 600 & echo $! >>pids; sleep 0.2", "stopped before"),
+    ],
+    ids=["children", "orphans", "left behind"],
+)
+def test_nothing_that_a_replayer_starts_outlives_it(text, cause):
+    assert cause in failure_of(through(text, timeout=2)).cause
     pids = [int(pid) for pid in Path("pids").read_text().split()]
     assert len(pids) == 2
     assert all(has_ended(pid) for pid in pids)

@@ -14,9 +14,9 @@ import pytest
 from markdown_it import MarkdownIt
 from PIL import Image
 
-from swapshot.plan.hashes import FileHashes
 from swapshot.plan.plan import make_plan
 from swapshot.records.files import sha256_of
+from swapshot.records.hashes import FileHashes
 from swapshot.records.layout import JUNIT, MARKDOWN, SUMMARY, VERDICTS
 from swapshot.report.failures import bug_report, group_failures
 from swapshot.report.html.store import Store
@@ -157,7 +157,7 @@ def test_rewriting_a_golden_in_place_leaves_the_report_alone(plan):
 def test_small_opaque_pictures_need_no_image_library(in_tmp):
     program = f"""if True:
         import sys, pathlib, swapshot.report.summary
-        from swapshot.plan.hashes import FileHashes
+        from swapshot.records.hashes import FileHashes
         from swapshot.report.html.store import Store
         hashes, path = FileHashes(), {str(CUBE.golden)!r}
         store = Store(pathlib.Path("files"), hashes, 10**6)

@@ -1,6 +1,5 @@
 """Real replays and captures, made without the pipeline around them. Files go into the working directory."""
 
-import socket
 from pathlib import Path
 
 from msgspec import convert, to_builtins
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 from swapshot.captures.capture import capture as capture_step
 from swapshot.captures.pull import pull as pull_step
 from swapshot.captures.validate import validate
+from swapshot.host.machine import this_machine
 from swapshot.images.files import open_rgb
 from swapshot.records.files import read_json, sha256_of, write_json
 from swapshot.records.outputs import CaptureRecord, MapRecord
@@ -25,7 +25,7 @@ LLVMPIPE = Backend(
     replayer="apitrace",
     env={"GALLIUM_DRIVER": "llvmpipe"},
     renderers={api: f"llvmpipe by {api}" for api in APIS},
-    probed_on=socket.gethostname(),
+    probed_on=this_machine(),
 )
 ZINK = replace(
     LLVMPIPE,

@@ -11,3 +11,8 @@ def builds_of(phone: Phone, system: System, apk_sha256: str, renderdoc: RenderDo
     if renderdoc:
         builds[f"renderdoc:{phone.serial}"] = (renderdoc.version or "loose") if renderdoc.can_capture else "absent"
     return {key: build for key, build in builds.items() if build}
+
+
+def systems_in(builds: dict[str, str]) -> dict[str, str]:
+    """The OS build of each phone, by its serial."""
+    return {key.removeprefix("os:"): build for key, build in builds.items() if key.startswith("os:")}

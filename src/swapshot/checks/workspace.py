@@ -8,12 +8,16 @@ from collections.abc import Iterator
 
 from swapshot.checks.check import Check
 from swapshot.checks.phones import phone_checks
-from swapshot.plan.backends import Build, programs_of
+from swapshot.drivers.software import unasked_software
+from swapshot.drivers.variables import added_entries, is_absent
+from swapshot.host.compiler import compiler
+from swapshot.plan.backends import Build
 from swapshot.plan.plan import Plan, make_plan
 from swapshot.records import layout
 from swapshot.records.errors import StepError, UsageError
 from swapshot.records.specs import RenderDocSettings
 from swapshot.renderdoc import install
+from swapshot.replayers.registry import programs_of
 from swapshot.triage.rules import load_rules
 
 
@@ -32,7 +36,7 @@ def all_checks() -> Iterator[Check]:
     yield from map(_renderdoc, {build.backend.renderdoc for build in plan.builds.values()} or [RenderDocSettings()])
     yield from _corpus(plan)
     for build in plan.builds.values():
-        yield from (Check("problem", build.backend.name, mistake) for mistake in build.absent)
+        yield from (Check("problem", build.backend.name, mistake) for mistake in build.absent + build.absent_here)
         yield from phone_checks(build.backend) if build.backend.phones else _local_backend(build)
 
 
@@ -48,8 +52,8 @@ def _tools() -> Iterator[Check]:
         yield Check("ok", "display", "None is set, so each run starts its own Xvfb.")
     else:
         yield Check("problem", "display", "DISPLAY is not set, and Xvfb is not on PATH.", "apt install xvfb")
-    path = shutil.which("cc")
-    finding = path or "None, and captures on this machine need a small library that swapshot compiles."
+    path = compiler()
+    finding = path or "None. Without one, swapshot can neither capture here nor see which driver a replay loads."
     yield Check("ok" if path else "warning", "C compiler", finding, "apt install gcc libc6-dev")
 
 
@@ -88,10 +92,16 @@ def _local_backend(build: Build) -> Iterator[Check]:
     if not renderers:
         yield Check("problem", backend.name, "No GL context can be made.", remedy)
     for renderer in renderers:
-        if re.match(backend.renderer, renderer):
-            yield Check("ok", backend.name, f"Renders with {renderer}")
-        else:
+        if not re.match(backend.renderer, renderer):
             yield Check("problem", backend.name, f"Renders with {renderer}, not with {backend.renderer!r}.", remedy)
+        elif unasked_software(backend, renderer):
+            finding = f"Renders with {renderer}, a software renderer that the backend does not ask for."
+            yield Check("warning", backend.name, finding, "Set its `renderer` to the one that you mean to test.")
+        else:
+            yield Check("ok", backend.name, f"Renders with {renderer}")
+    for name, entries in () if build.absent_here else added_entries(backend.env, os.environ).items():
+        for entry in (entry for entry in entries if is_absent(name, entry)):
+            yield Check("warning", backend.name, f"Nothing is at {entry!r}, in {name}.", "Correct it, or take it out.")
     on_lavapipe = backend.capture_api == "vulkan" and any("llvmpipe" in renderer for renderer in renderers)
     if on_lavapipe and not backend.renderdoc.remote and not install.find(backend.renderdoc).vulkan_icd:
         remedy = "micromamba create -p DIR -c conda-forge mesalib; set renderdoc.vulkan_icd to its lvp_icd JSON file."

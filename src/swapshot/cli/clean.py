@@ -10,7 +10,7 @@ from swapshot.records import layout
 
 
 def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only list what would go.")] = False) -> None:
-    """Free the unpacked traces, and the results of pairs that are no longer listed."""
+    """Free the unpacked traces, the drivers' caches, and the results of pairs that are no longer listed."""
     from rich.filesize import decimal
 
     from swapshot.plan.lock import workspace_lock
@@ -24,7 +24,9 @@ def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only li
     roots = [layout.PAIRS, layout.TRACES] if all(spec.source.sha256 for spec in maps) else [layout.PAIRS]
     kept |= {folder.parent for folder in kept}
     with workspace_lock():
-        caches = [folder for folder in (layout.UNPACKED, layout.RUN, Path(".snakemake/log")) if folder.exists()]
+        caches = [
+            folder for folder in (layout.UNPACKED, layout.HOMES, layout.RUN, Path(".snakemake/log")) if folder.exists()
+        ]
         unlisted = [folder for root in roots for folder in _unlisted(root, kept)]
         freed = 0
         for folder in caches + unlisted:

@@ -93,3 +93,8 @@ Options = Annotated[dict[str, str], BeforeValidator(_options)]
 Rectangle = Annotated[Region, PlainValidator(_region), WithJsonSchema({"type": "string"})]
 FilePath = Annotated[str, AfterValidator(_path)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
+# Unlike other lists, one text is one item: a pattern has its own use for |.
+Patterns = Annotated[
+    tuple[Annotated[str, Field(min_length=1), AfterValidator(_pattern)], ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+]

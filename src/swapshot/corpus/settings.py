@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from swapshot.corpus.case import CaptureMode, CaseDefaults
-from swapshot.corpus.cells import FilePath, Hyphenated, Index, Integer, Listed, Lowered, Pattern, Positive
+from swapshot.corpus.cells import FilePath, Hyphenated, Index, Integer, Listed, Lowered, Pattern, Patterns, Positive
 from swapshot.corpus.mistakes import Model
 from swapshot.corpus.phone_settings import PhoneSettings
 from swapshot.records.specs import CaptureApi, Limits
@@ -55,13 +55,17 @@ class BackendSettings(PhoneSettings):
     mode: str = ""
     """For `mobilegl`: `DirectGLES` or `DirectVulkan`. Without it, the backend's name."""
     env: dict[str, str] = {}
-    """Environment variables of the replay."""
+    """Environment variables of the replay. In the loaders' own, such as `LD_PRELOAD`, `~` and `$NAME` expand."""
     args: tuple[str, ...] = ()
     """Extra arguments of the replayer."""
     renderer: Pattern = ""
     """A regular expression, matched from the start. Any other renderer is an error."""
     watch: Annotated[tuple[FilePath, ...], Listed] = ()
     """Files, folders or globs, such as a driver build, whose content decides whether replays are current."""
+    forbid_log: Patterns = ()
+    """Regular expressions. If a line of the replay's log matches one, the pair is an error whatever its picture."""
+    require_log: Patterns = ()
+    """Regular expressions. Each must match a line of the replay's log, or the pair is an error."""
     capture: Annotated[CaptureMode, Hyphenated] = "auto"
     """`auto` captures where it can, `on-failure` only a wrong picture. With `always`, no valid capture is an error."""
     capture_api: Annotated[CaptureApi | None, Lowered] = None

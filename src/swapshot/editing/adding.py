@@ -20,11 +20,11 @@ from swapshot.editing.staging import staged_table
 from swapshot.editing.table_edit import Cells, TableEdit
 from swapshot.plan import pools
 from swapshot.plan.backends import resolve_backends
-from swapshot.plan.hashes import FileHashes
 from swapshot.plan.pairs import file_name, plan_steps, plan_trace
 from swapshot.records import layout
 from swapshot.records.errors import StepError, UsageError
 from swapshot.records.files import replacing
+from swapshot.records.hashes import FileHashes
 from swapshot.records.outputs import PairRecords, ReplayRecord
 from swapshot.records.specs import Limits
 from swapshot.replayers.registry import replayer_named

@@ -1,11 +1,11 @@
 """Which driver an environment selects."""
 
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from subprocess import DEVNULL
 
 import msgspec
 
@@ -15,11 +15,14 @@ from swapshot.host.processes import child, wait
 _PROGRAM = Path(__file__).with_name("gl_probe.py")
 _TIMEOUT = 60
 
+IGNORED_PRELOAD = rb"ld\.so: object '([^\n]*)' from LD_PRELOAD cannot be preloaded"
+
 
 class Probe(msgspec.Struct, frozen=True):
     renderers: dict[str, str] = {}  # by "egl-gles", "egl-gl" and "glx-gl"; a context that cannot be made has none
     libraries: tuple[str, ...] = ()
     dead_display: str = ""  # DISPLAY, if it is to be used and cannot be opened
+    ignored_preload: str = ""  # a library that the loader could not load, and went on without
 
 
 def probe(env: Mapping[str, str]) -> Probe:
@@ -34,14 +37,17 @@ def probe(env: Mapping[str, str]) -> Probe:
         renderers={stage: renderer for report in reports for stage, renderer in report.renderers.items()},
         libraries=tuple(sorted({library for report in reports for library in report.libraries})),
         dead_display=reports[0].dead_display if reports else "",
+        ignored_preload=reports[0].ignored_preload if reports else "",
     )
 
 
 def _run_stages(stages: list[str], env: Mapping[str, str]) -> list[Probe]:
     argv = [sys.executable, "-IS", str(_PROGRAM), *stages]
     with tempfile.TemporaryFile() as output:
-        with child(argv, {**os.environ, **env}, stdout=output, stderr=DEVNULL) as gl:
+        with child(argv, {**os.environ, **env}, stdout=output, stderr=output) as gl:
             wait(gl, _TIMEOUT)
         output.seek(0)
-        # Drivers print too.
-        return [msgspec.json.decode(line, type=Probe) for line in output if line.startswith(b'{"renderers"')]
+        printed = output.read()
+    ignored = found[1].decode(errors="replace") if (found := re.search(IGNORED_PRELOAD, printed)) else ""
+    lines = (line for line in printed.splitlines() if line.startswith(b'{"renderers"'))  # drivers print too
+    return [msgspec.structs.replace(msgspec.json.decode(line, type=Probe), ignored_preload=ignored) for line in lines]

@@ -9,9 +9,11 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 _PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
 _POLL_SECONDS = 0.005
 _libc = ctypes.CDLL(None)
 
@@ -21,14 +23,33 @@ def child(
     argv: Sequence[str], env: Mapping[str, str] | None = None, *, stop: int = signal.SIGKILL, **popen: Any
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Start a process that ends, with all that it started, when the block does or when this thread is killed."""
+
+    def prepare() -> None:
+        _libc.prctl(_PR_SET_PDEATHSIG, stop)
+        _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)  # what it detaches stays among its descendants while it lives
+
     popen.setdefault("stdin", subprocess.DEVNULL)
-    with subprocess.Popen(
-        argv, env=env, start_new_session=True, preexec_fn=lambda: _libc.prctl(_PR_SET_PDEATHSIG, stop), **popen
-    ) as process:
+    with subprocess.Popen(argv, env=env, start_new_session=True, preexec_fn=prepare, **popen) as process:
         try:
             yield process
         finally:
             _end_tree(process, stop)
+
+
+@contextmanager
+def child_with_daemons(
+    argv: Sequence[str], env: Mapping[str, str], **popen: Any
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Like `child`, but what it has detached ends too if the process itself ends first. A variable marks those."""
+    mark = os.urandom(8).hex()
+    try:
+        with child(argv, {**env, "SWAPSHOT_FAMILY": mark}, **popen) as process:
+            yield process
+    finally:
+        for folder in (folder for folder in Path("/proc").iterdir() if folder.name.isdecimal()):
+            with contextlib.suppress(OSError):
+                if f"SWAPSHOT_FAMILY={mark}".encode() in (folder / "environ").read_bytes():
+                    os.kill(int(folder.name), signal.SIGKILL)
 
 
 def wait(process: "subprocess.Popen[bytes]", timeout: float) -> int | None:

@@ -1,26 +1,31 @@
 """Resolve a backend's settings, and find what identifies the build under test."""
 
-import glob
 import os
 import re
-import shutil
-import socket
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from swapshot.corpus.settings import BackendSettings, Settings
+from swapshot.drivers.files import WATCH, DriverFiles
+from swapshot.drivers.home import probe_apart
+from swapshot.drivers.variables import added_entries, dead_ends, expanded
+from swapshot.drivers.watch import digest_of_files, files_matching, watched_files
+from swapshot.escapes import printable
 from swapshot.host.display import display
-from swapshot.host.probe import Probe, probe
+from swapshot.host.machine import this_machine
+from swapshot.host.probe import Probe
 from swapshot.plan import pools
-from swapshot.plan.hashes import FileHashes
 from swapshot.records import layout
 from swapshot.records.files import digest_of
+from swapshot.records.hashes import FileHashes
 from swapshot.records.specs import Backend, RenderDocSettings
 from swapshot.renderdoc import install
 from swapshot.replayers.protocol import Mode
-from swapshot.replayers.registry import replayer_named
+from swapshot.replayers.registry import programs_of, replayer_named
 
 # Inherited variables that steer a driver or a layer.
 _DRIVER_VARIABLES = re.compile(
@@ -28,6 +33,7 @@ _DRIVER_VARIABLES = re.compile(
     r"|(LP|LVP|ST|NIR|ACO|AMD|R600|INTEL|ANV|NVK|TU|IR3|V3D|PANVK|FD_MESA|PAN_MESA)_(DEBUG|PERF)$"
 )
 _LIBRARY_NAME = re.compile(r"[^\s:=]+\.so(?:\.\d+)*\b")
+_BUILD_IT = "Build it, or correct the path."
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,9 @@ class Build:
     capture_digest: str
     validation_digest: str
     pool: pools.Pool | None
+    files: DriverFiles
     absent: tuple[str, ...]  # what it needs and lacks, as mistakes; they matter only if the backend is to run
+    absent_here: tuple[str, ...]  # likewise, but a cluster's nodes may have it
 
 
 def resolve_backends(settings: Settings, names: set[str], hashes: FileHashes) -> dict[str, Build]:
@@ -47,7 +55,8 @@ def resolve_backends(settings: Settings, names: set[str], hashes: FileHashes) ->
     probes: dict[str, Probe] = {}
     if local:
         with display(), ThreadPoolExecutor() as threads:
-            probes = dict(zip(local, threads.map(probe, [settings.backends[name].env for name in local]), strict=True))
+            environments = [expanded(settings.backends[name].env) for name in local]
+            probes = dict(zip(local, threads.map(probe_apart, environments), strict=True))
     return {name: _build(name, settings, probes.get(name, Probe()), hashes) for name in sorted(names)}
 
 
@@ -59,32 +68,50 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
     own = settings.backends[name]
     backend = _backend(name, settings, seen, hashes)
     phones = backend.phones
-    watched = {pattern: _files_matching(pattern) for pattern in own.watch}
-
+    watched = {pattern: files_matching(pattern) for pattern in own.watch}
+    replay_digest = digest_of(
+        [backend.replayer, backend.mode, own.env, backend.args, backend.renderer],  # `env` as written: a build may move
+        sorted({(printable(path.name), hashes.of(path)) for files in watched.values() for path in files}),
+        [phones.package, phones.activity, phones.action, phones.apk_sha256]
+        if phones
+        else _local_identity(backend, seen, hashes),
+    )
+    backend = replace(
+        backend,
+        watched=digest_of_files(watched_files(own.watch, programs_of(backend).values()), hashes),
+        homes=f"{layout.HOMES}/{digest_of(name)[:8]}/{replay_digest}",
+    )
     renderdoc = install.find(backend.renderdoc)
     module, library, icd = (
         hashes.of(path) if path else "" for path in (renderdoc.module, renderdoc.library, renderdoc.vulkan_icd)
     )
     return Build(
         backend=backend,
-        replay_digest=digest_of(
-            [backend.replayer, backend.mode, backend.env, backend.args, backend.renderer],
-            sorted({(path.name, hashes.of(path)) for files in watched.values() for path in files}),
-            [phones.package, phones.activity, phones.action, phones.apk_sha256]
-            if phones
-            else _local_identity(backend, seen, hashes),
-        ),
+        replay_digest=replay_digest,
         capture_digest=digest_of(
             backend.capture_api, backend.frame_offset, backend.soft_memory_limit, bool(module), not phones and library
         ),
         validation_digest=digest_of(module, backend.capture_api == "vulkan" and icd, backend.renderdoc.remote),
         pool=pools.survey(phones, replayer_named(backend.replayer)) if phones else None,
+        files=DriverFiles(os.environ | backend.env, None if phones else hashes, {WATCH: backend.watched}),
         absent=tuple(_absent(backend, seen, watched)),
+        absent_here=() if phones else tuple(_absent_here(backend, seen)),
     )
 
 
-def _absent(backend: Backend, seen: Probe, watched: dict[str, list[Path]]) -> Iterator[str]:
-    place, remedy = f"{layout.CONFIG}: backends.{backend.name}", "Build it, or mend the path."
+def _absent_here(backend: Backend, seen: Probe) -> Iterator[str]:
+    problems = dict(dead_ends(added_entries(backend.env, os.environ)))
+    if seen.ignored_preload:
+        problems.setdefault("LD_PRELOAD", f"{seen.ignored_preload!r} cannot be loaded")
+    for name, problem in problems.items():
+        place = (
+            f"{layout.CONFIG}: backends.{backend.name}.env.{name}" if name in backend.env else f"The inherited {name}"
+        )
+        yield f"{place}: {problem}, so the system's driver would be tested in its place. {_BUILD_IT}"
+
+
+def _absent(backend: Backend, seen: Probe, watched: dict[str, dict[Path, str]]) -> Iterator[str]:
+    place, remedy = f"{layout.CONFIG}: backends.{backend.name}", _BUILD_IT
     for pattern, files in watched.items():
         if not files:
             yield f"{place}.watch: nothing is at {pattern!r}. {remedy}"
@@ -112,7 +139,7 @@ def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> 
         replayer=own.replayer,
         program=own.program,
         mode=mode,
-        env=own.env,
+        env=own.env if phones else expanded(own.env),
         args=own.args,
         renderer=own.renderer,
         capture_api=capture_api,
@@ -121,14 +148,9 @@ def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> 
         renderdoc=renderdoc_settings(settings, own),
         phones=phones,
         renderers=seen.renderers,
-        probed_on=socket.gethostname(),
+        watch=own.watch,
+        probed_on=this_machine(),
     )
-
-
-def programs_of(backend: Backend) -> dict[str, str | None]:
-    """Where each program that a local backend may start is."""
-    names = [backend.program] if backend.program else replayer_named(backend.replayer).TRAITS.programs
-    return {name: shutil.which(name, path=backend.env.get("PATH")) for name in names}
 
 
 def _local_identity(backend: Backend, seen: Probe, hashes: FileHashes) -> object:
@@ -145,9 +167,3 @@ def _local_identity(backend: Backend, seen: Probe, hashes: FileHashes) -> object
         seen.renderers,
         {key: value for key, value in os.environ.items() if _DRIVER_VARIABLES.match(key) and key not in backend.env},
     ]
-
-
-def _files_matching(pattern: str) -> list[Path]:
-    path = Path(pattern).expanduser()
-    matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
-    return [file for match in matches for file in (match, *match.rglob("*")) if file.is_file()]

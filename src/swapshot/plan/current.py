@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from swapshot.plan.diagnoses import plan_diagnosis, record_of
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
@@ -35,12 +37,13 @@ class Current(PairRecords):
     unfinished: dict[str, Status] = {}  # by step, in order: those that failed or are running
     wants_capture: bool = False  # under `on-failure`, until the picture is known not to be wrong
     rdc_altered: bool = False  # since it was pulled
+    changed: str = ""  # what has changed since the replay, if that is why it is not current
     upgraded: dict[str, Record] = {}  # by path: read in place of what an earlier release wrote there
 
 
 def read_current(plan: Plan, pair: Pair, steps: Steps) -> Current:
     current = _read_pair(plan, pair, steps, Current())
-    if not current.replay and (upgraded := upgraded_records(plan, pair, steps)):
+    if not (current.replay and current.replay.driver) and (upgraded := upgraded_records(plan, pair, steps)):
         return _read_pair(plan, pair, steps, Current(upgraded=upgraded))
     return current
 
@@ -50,8 +53,12 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
         return record if isinstance(record := current.upgraded.get(path), shape) else read_json_if_whole(path, shape)
 
     def read(spec: Spec, shape: type[R]) -> R | None:
-        if (record := load(spec.record, shape)) and record.is_for(spec) and _still_holds(plan, pair, record):
-            return record
+        if (record := load(spec.record, shape)) and record.is_for(spec) and _is_whole(plan, pair, record):
+            if not isinstance(record, ReplayRecord):
+                return record
+            if not (changed := _changed_build(plan, pair.backend, record.builds)):
+                return replace(record, builds={})  # a hundred entries that nothing reads again
+            current.changed = current.changed or changed
         if (status := load(layout.status_of(spec.record), Status)) and status.is_for(spec) and status.state != "ok":
             current.unfinished[spec.step] = status
         return None
@@ -75,18 +82,19 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
 
 def diagnosis_holds(plan: Plan, spec: DiagnosisSpec, record: DiagnosisRecord) -> bool:
     """A new replay needs no check here: it deletes the diagnosis of the picture that it replaces."""
-    if spec.reference and _builds_changed(plan, spec.reference.backend.name, record.reference_builds):
+    if spec.reference and _changed_build(plan, spec.reference.backend.name, record.reference_builds):
         return False
     return record.is_for(spec) and all(Path(exhibit.path).exists() for exhibit in (*record.pictures, *record.files))
 
 
-def _still_holds(plan: Plan, pair: Pair, record: Record) -> bool:
-    """What a digest cannot know: that the step's files are still there, and a phone's builds the same."""
-    if isinstance(record, ReplayRecord) and _builds_changed(plan, pair.backend, record.builds):
-        return False
+def _is_whole(plan: Plan, pair: Pair, record: Record) -> bool:
+    """Whether the step's files are still there."""
     if isinstance(record, CaptureRecord):
         return record.capture.state != "off"  # it was left out for a picture that was right then
     if isinstance(record, ReplayRecord):
+        own = plan.corpus.settings.backends[pair.backend]
+        if (own.forbid_log or own.require_log) and not (pair.folder / layout.REPLAY_LOG).is_file():
+            return False
         return not record.actual or plan.hashes.of(record.actual) == record.actual_sha256
     if isinstance(record, ScoreRecord):
         return not record.diff or Path(record.diff).exists()
@@ -95,9 +103,10 @@ def _still_holds(plan: Plan, pair: Pair, record: Record) -> bool:
     return True
 
 
-def _builds_changed(plan: Plan, backend: str, builds: dict[str, str]) -> bool:
-    pool = plan.builds[backend].pool
-    return bool(pool and any(pool.builds.get(key, build) != build for key, build in builds.items()))
+def _changed_build(plan: Plan, backend: str, builds: dict[str, str]) -> str:
+    """What a digest cannot know: whether all that the replay itself saw of its build is still so."""
+    build = plan.builds[backend]
+    return build.files.changed(builds) or (build.pool.changed(builds) if build.pool else "")
 
 
 def outdated_records(plan: Plan, pair: Pair, steps: Steps, current: Current) -> set[str]:

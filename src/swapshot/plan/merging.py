@@ -2,11 +2,15 @@
 
 import dataclasses
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from swapshot.corpus.settings import Settings
+from swapshot.drivers.files import DriverFiles
 from swapshot.plan.backends import Build
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
@@ -28,6 +32,7 @@ class _BuildNote(Struct, frozen=True):
     validation: str
     phones: dict[str, str]
     unknown_build: str
+    files: dict[str, str] = {}  # the content there, at the end of the run, of the files that its replays loaded
 
 
 class _BuildNotes(Record, frozen=True, kw_only=True):
@@ -36,22 +41,31 @@ class _BuildNotes(Record, frozen=True, kw_only=True):
     backends: dict[str, _BuildNote] = {}
 
 
-def note_builds(settings: Settings, builds: dict[str, Build], used: set[str]) -> None:
-    """Note the backends that this run used, and keep earlier notes that still hold."""
+@contextmanager
+def noting_builds(settings: Settings, builds: dict[str, Build], used: set[str]) -> Iterator[None]:
+    """Judge within this block. Then note the backends that this run used, and keep earlier notes that still hold."""
     earlier = (read_json_if_whole(layout.RESULTS / _BUILDS, _BuildNotes) or _BuildNotes()).backends
+    (layout.RESULTS / _BUILDS).unlink(missing_ok=True)
+    yield
     notes = {name: _note(settings, build) for name, build in builds.items()}
-    kept = {name: note for name, note in notes.items() if name in used or earlier.get(name) == note}
+    kept = {
+        name: note
+        for name, note in notes.items()
+        if name in used or (name in earlier and replace(earlier[name], files=note.files) == note)
+    }
     write_json(layout.RESULTS / _BUILDS, _BuildNotes(backends=kept))
 
 
 def _note(settings: Settings, build: Build) -> _BuildNote:
     pool = build.pool or Pool()
-    digests = build.replay_digest, build.capture_digest, build.validation_digest
-    return _BuildNote(_settings_digest(settings, build.backend.name), *digests, pool.builds, pool.unknown_build)
+    digests = _settings_digest(settings, build.backend.name), build.replay_digest, build.capture_digest
+    return _BuildNote(*digests, build.validation_digest, pool.builds, pool.unknown_build, build.files.known)
 
 
 def _settings_digest(settings: Settings, backend: str) -> str:
-    return digest_of(settings.backends[backend].model_dump(exclude={"devices", "adb_server", "renderdoc", "resources"}))
+    """Without the keys that may differ between shards, and those that are applied to their results here."""
+    free = {"devices", "adb_server", "renderdoc", "resources", "forbid_log", "require_log"}
+    return digest_of(settings.backends[backend].model_dump(exclude=free))
 
 
 def builds_at(sources: list[Path], settings: Settings, builds: dict[str, Build]) -> dict[str, Build]:
@@ -72,9 +86,10 @@ def builds_at(sources: list[Path], settings: Settings, builds: dict[str, Build])
 def _agreed(build: Build, noted: list[tuple[Path, _BuildNote]]) -> Build:
     first_source, first = noted[0]
     phones = {key: value for _, note in noted for key, value in note.phones.items()}
+    files = DriverFiles({}, None, {key: value for _, note in noted for key, value in note.files.items()})
     for source, note in noted:
         same = (note.replay, note.capture, note.validation) == (first.replay, first.capture, first.validation)
-        if not same or not note.phones.items() <= phones.items():
+        if not same or not note.phones.items() <= phones.items() or files.changed(note.files):
             raise UsageError(
                 f"{source} ran {build.backend.name} on another driver, app or RenderDoc than {first_source} or a later "
                 "folder. Give all shards one build, or make them two backends."
@@ -85,6 +100,7 @@ def _agreed(build: Build, noted: list[tuple[Path, _BuildNote]]) -> Build:
         replay_digest=first.replay,
         capture_digest=first.capture,
         validation_digest=first.validation,
+        files=files,
         pool=build.pool and Pool(builds=phones, unknown_build=doubt),
     )
 

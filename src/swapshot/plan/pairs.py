@@ -9,9 +9,9 @@ from msgspec.structs import asdict, replace
 from swapshot.corpus.case import CaptureMode, Case, Expectation
 from swapshot.corpus.pairing import Entry
 from swapshot.plan.backends import Build
-from swapshot.plan.hashes import FileHashes
 from swapshot.records import layout
 from swapshot.records.files import digest_of
+from swapshot.records.hashes import FileHashes
 from swapshot.records.specs import (
     CaptureSpec,
     Capturing,
@@ -88,7 +88,8 @@ def _digest(step: str, *values: object) -> str:
 
 
 def plan_trace(case: Case, limits: Limits, hashes: FileHashes, root: Path) -> tuple[UnpackSpec, MapSpec]:
-    source = TraceSource(path=case.trace, sha256=hashes.of(case.trace), member=case.trace_file)
+    inputs = hashes.as_planned(case.trace)
+    source = TraceSource(path=case.trace, sha256=inputs[case.trace][1], member=case.trace_file)
 
     # Records of a trace are named after their digest, so all rows with the same content and target share them.
     digest = _digest("unpack", source.sha256 or source.path)
@@ -96,6 +97,7 @@ def plan_trace(case: Case, limits: Limits, hashes: FileHashes, root: Path) -> tu
         digest=digest,
         record=f"{root}/{digest}/unpack.json",
         limits=limits,
+        inputs=inputs,
         source=TraceSource(path=source.path, sha256=source.sha256),
     )
     digest = _digest("map_swap", unpack.digest, source.member, case.target_call, case.target_swap)
@@ -103,6 +105,7 @@ def plan_trace(case: Case, limits: Limits, hashes: FileHashes, root: Path) -> tu
         digest=digest,
         record=f"{root}/{unpack.digest}/{digest}/map_swap.json",
         limits=limits,
+        inputs=inputs,
         source=source,
         target_call=case.target_call,
         target_swap=case.target_swap,
@@ -120,6 +123,7 @@ def plan_steps(
         digest=_digest("replay", map_swap.digest, build.replay_digest, case.width, case.height, case.options, False),
         record=f"{folder}/replay.json",
         limits=map_swap.limits,
+        inputs=map_swap.inputs,
         # With no capture to come, one of an earlier build would stay beside the new picture.
         supersedes=_OF_REPLAY + _OF_CAPTURE if capture == "never" else _OF_REPLAY,
         case=case.name,
@@ -134,11 +138,13 @@ def plan_steps(
         timeout=case.timeout,
     )
     criteria = case.criteria
-    goldens = [(golden, hashes.of(golden)) for golden in case.golden]
+    inputs = hashes.as_planned(*case.golden)
+    goldens = [(golden, inputs[golden][1]) for golden in case.golden]
     score = ScoreSpec(
         digest=_digest("score", replay.digest, goldens, case.checksum, criteria),
         record=f"{folder}/score.json",
         limits=replay.limits,
+        inputs=inputs,
         supersedes=(layout.DIFF,),
         replay_record=replay.record,
         diff=f"{folder}/{layout.DIFF}",

@@ -7,9 +7,9 @@ from typing import Any
 
 from swapshot.corpus.load import Corpus, load_corpus
 from swapshot.plan.backends import Build, resolve_backends
-from swapshot.plan.hashes import FileHashes
 from swapshot.plan.pairs import Pair, plan_pair
 from swapshot.records import layout
+from swapshot.records.hashes import FileHashes
 from swapshot.records.specs import Limits
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from swapshot.android import apps, facts, layer, storage
 from swapshot.android.adb import Phone
-from swapshot.android.builds import builds_of
+from swapshot.android.builds import builds_of, systems_in
 from swapshot.android.errors import NoPhoneError, PhoneError
 from swapshot.android.lease import identity, reachable
 from swapshot.android.recovery import recover
@@ -20,9 +20,19 @@ from swapshot.replayers.protocol import Replayer
 @dataclass(frozen=True)
 class Pool:
     serials: tuple[str, ...] = ()  # usable now, one for each phone
+    listed: tuple[str, ...] = ()  # under `devices`; none for `any`
     builds: dict[str, str] = field(default_factory=dict)
     unknown_build: str = ""  # why the build under test cannot be known
     captures: dict[str, list[str]] = field(default_factory=dict)  # that wait on each phone that answered
+
+    def changed(self, builds: dict[str, str]) -> str:
+        """What is known to differ from the builds that a replay saw, for a message, or ""."""
+        if any(self.builds.get(key, build) != build for key, build in builds.items()):
+            return "the phone's software"
+        theirs, attached = (systems_in(each) for each in (builds, self.builds))
+        unlisted = self.listed and not theirs.keys() <= set(self.listed)
+        unlike = self.serials and attached and not set(theirs.values()) <= set(attached.values())
+        return "the set of phones" if unlisted or unlike else ""
 
     def lost(self, record: CaptureRecord) -> bool:
         """Whether a capture that was not yet pulled is known to be gone from its phone."""
@@ -56,6 +66,7 @@ def survey(phones: Phones, replayer: Replayer) -> Pool:
     ]
     return Pool(
         serials=tuple({answer.identity: answer.serial for answer in usable}.values()),
+        listed=phones.serials,
         builds=builds,
         unknown_build=_why_unknown(apks, errors, settings.package),
         captures={answer.serial: answer.captures for answer in answers},

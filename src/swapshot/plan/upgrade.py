@@ -1,21 +1,30 @@
-"""Results of release 0.1, where one replay took both the picture and the capture, and its digest held both.
+"""Results of release 0.1. They are translated as they are read, and a run saves them. No replay is repeated.
 
-Pairs that it did not capture need nothing. The others' records are translated as they are read, and a run saves them.
+There, one replay took both the picture and the capture, its digest held both, and nothing saw the driver. Pictures
+were judged by SSIM alone.
 """
 
+import os
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from msgspec import convert, to_builtins
+from msgspec.json import decode, encode
 from msgspec.structs import replace
 
 from swapshot.captures.capture import missing
+from swapshot.drivers.observation import observing
+from swapshot.host.probe import probe
+from swapshot.plan.backends import Build
 from swapshot.plan.diagnoses import plan_diagnosis, record_of
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
 from swapshot.records import layout
 from swapshot.records.diagnosis import DiagnosisRecord, Question, RepeatRecord
-from swapshot.records.errors import Failure
-from swapshot.records.files import digest_of, read_json_if_whole
+from swapshot.records.driver import Driver
+from swapshot.records.errors import Failure, StepError
+from swapshot.records.files import digest_of, read_json_if_whole, write_json
 from swapshot.records.outputs import (
     CaptureRecord,
     PullRecord,
@@ -25,7 +34,7 @@ from swapshot.records.outputs import (
     Status,
     ValidateRecord,
 )
-from swapshot.records.specs import Capturing, Steps
+from swapshot.records.specs import Backend, Capturing, ScoreSpec, Steps
 
 _DRAWN_UNDER_RENDERDOC = "swapshot 0.1 drew this picture under RenderDoc. `swapshot run --redo` draws it without."
 _SHAPES: dict[str, type[Record]] = {
@@ -43,13 +52,11 @@ class _CombinedRecord(CaptureRecord, frozen=True, kw_only=True):
 
 def former_steps(plan: Plan, pair: Pair, steps: Steps, frame: int | None = None) -> Steps:
     """The steps with the digests that 0.1 gave them when it captured. `frame` stands in for the row's."""
-    build, replay, score = plan.builds[pair.backend], steps.replay, steps.score
+    build, replay = plan.builds[pair.backend], steps.replay
     capturing = [build.capture_digest, steps.capturing.capture.capture_frame if steps.capturing else frame]
     settings = build.replay_digest, replay.width, replay.height, replay.options
     replay = replace(replay, digest=digest_of("replay", 1, steps.map_swap.digest, *settings, capturing))
-    goldens = [(golden, plan.hashes.of(golden)) for golden in score.goldens]
-    score = replace(score, digest=digest_of("score", 1, replay.digest, goldens, score.checksum, score.criteria))
-    former = replace(steps, replay=replay, score=score)
+    former = _with_former_score(plan, replace(steps, replay=replay))
     if not steps.capturing:
         return former
     capture, pull, validate = steps.capturing
@@ -58,16 +65,62 @@ def former_steps(plan: Plan, pair: Pair, steps: Steps, frame: int | None = None)
     return replace(former, capturing=Capturing(capture, pull, validate))
 
 
+def _with_former_score(plan: Plan, steps: Steps) -> Steps:
+    spec = steps.score
+    goldens = [(golden, plan.hashes.of(golden)) for golden in spec.goldens]
+    criteria = {key: getattr(spec.criteria, key) for key in ("metric", "threshold", "tile_threshold", "crop", "ignore")}
+    digest = digest_of("score", 1, steps.replay.digest, goldens, spec.checksum, criteria)
+    return replace(steps, score=replace(spec, digest=digest))
+
+
 def upgraded_records(plan: Plan, pair: Pair, steps: Steps) -> dict[str, Record]:
     """By path, in the order to save them: while the replay's is not saved, all can be made again."""
+    replay = read_json_if_whole(steps.replay.record, ReplayRecord)
+    found = replay or read_json_if_whole(layout.status_of(steps.replay.record), Status)
+    if not found or (replay and replay.driver):
+        return {}
     combined = read_json_if_whole(steps.replay.record, _CombinedRecord)
-    found = combined or read_json_if_whole(layout.status_of(steps.replay.record), Status)
-    if not found:
+    if found.is_for(steps.replay):  # it was not captured
+        combined, former = None, _with_former_score(plan, steps)
+    else:
+        frames = {None, combined.capture_frame if combined else None}
+        candidates = [former_steps(plan, pair, steps, frame) for frame in frames]
+        if not (fitting := [one for one in candidates if found.is_for(one.replay)]):
+            return {}
+        former = fitting[0]
+    upgraded = _with_new_digests(plan, pair, former, steps)
+    _score_again(steps.score, upgraded, record_of(pair))
+    if combined and steps.capturing:
+        upgraded |= _capture_part(combined, steps.capturing)
+    if replay := _picture_part(combined) if combined else replay:
+        upgraded[steps.replay.record] = replace(replay, digest=steps.replay.digest, driver=Driver())
+    return upgraded
+
+
+def save_upgraded(build: Build, upgraded: dict[str, Record]) -> None:
+    """From now on, a result stands only while the files that the probe loads today are unchanged."""
+    for path, record in upgraded.items():
+        if isinstance(record, ReplayRecord):
+            seen = {} if build.backend.phones else _probed_files(encode(build.backend))
+            record = replace(record, builds=record.builds | seen)
+        written = Path(path).stat() if Path(path).exists() else None
+        write_json(Path(path), record)
+        if written:  # Snakemake would redo what comes after a newer record
+            os.utime(path, ns=(written.st_atime_ns, written.st_mtime_ns))
+
+
+@cache
+def _probed_files(encoded: bytes) -> dict[str, str]:
+    backend = replace(decode(encoded, type=Backend), homes="")
+    try:
+        with observing(backend) as seen:
+            probe(seen.env | backend.env | seen.witness)
+    except StepError:  # its driver is only on a cluster's nodes
         return {}
-    frames = {None, combined.capture_frame if combined else None}
-    candidates = (former_steps(plan, pair, steps, frame) for frame in frames)
-    if not (former := next((one for one in candidates if found.is_for(one.replay)), None)):
-        return {}
+    return seen.contents
+
+
+def _with_new_digests(plan: Plan, pair: Pair, former: Steps, steps: Steps) -> dict[str, Record]:
     specs = list(zip(former.all(), steps.all(), strict=True))
     for question in _questions(pair):
         old, new = (plan_diagnosis(plan, pair, one, question) for one in (former, steps))
@@ -78,10 +131,23 @@ def upgraded_records(plan: Plan, pair: Pair, steps: Steps) -> dict[str, Record]:
             record = read_json_if_whole(path, shape) if shape else None
             if record and old_spec.digest != spec.digest and record.is_for(old_spec):
                 upgraded[path] = replace(record, digest=spec.digest)
-    if combined:
-        upgraded |= _capture_part(combined, steps.capturing) if steps.capturing else {}
-        upgraded[steps.replay.record] = replace(_picture_part(combined), digest=steps.replay.digest)
     return upgraded
+
+
+def _score_again(spec: ScoreSpec, upgraded: dict[str, Record], diagnosis: str) -> None:
+    """A picture that differs from its golden must face the gates that 0.1 lacked."""
+    old = upgraded.get(spec.record)
+    if not isinstance(old, ScoreRecord) or not old.comparison or not old.comparison.differing_pixels:
+        return
+    from swapshot.images.score import score
+
+    del upgraded[spec.record]
+    with suppress(StepError):  # then the step itself says why
+        new = replace(score(spec, draw_diff=False), digest=spec.digest)
+        if new.golden == old.golden:  # or the diff would be of another one
+            upgraded[spec.record] = replace(new, cause=old.cause) if new.image == old.image else new
+        if new.image != old.image:
+            upgraded.pop(diagnosis, None)
 
 
 def _questions(pair: Pair) -> list[Question]:

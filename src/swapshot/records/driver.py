@@ -1,11 +1,11 @@
-"""What drew a picture on this machine, as seen in the replay's own process."""
+"""What drew a picture as seen in the replay's own process or on its phone."""
 
 from msgspec import Struct
 
 
 class Driver(Struct, frozen=True, kw_only=True):
-    version: str = ""  # GL_VERSION, or the Vulkan driver's name and version
-    library: str = ""  # the file name of the library that drew
+    version: str = ""  # GL_VERSION, Vulkan's version, or a phone's OS build
+    library: str = ""  # the file that drew, or a phone's app and the start of its hash
 
     def __str__(self) -> str:
         return ", ".join(filter(None, (self.version, self.library)))

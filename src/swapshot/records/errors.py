@@ -78,6 +78,12 @@ def finding_of(evidence: str, *, kind: str, blame: Blame, remedy: str, column: s
     return Finding(kind=str(kind), blame=blame, evidence=evidence, remedy=remedy, column=column, remedy_form=form)
 
 
+def changed_meanwhile(what: str) -> StepError:
+    """A result would be filed under content that did not make it."""
+    cause = f"{what} changed during the run."
+    return step_error(cause, kind=Kind.INTERRUPTED, blame="config", remedy="Run again, and let builds finish first.")
+
+
 def step_error(cause: str, *, kind: str, blame: Blame, remedy: str, evidence: str = "", column: str = "") -> StepError:
     """An error whose reason the step knows without reading a log."""
     finding = finding_of(evidence or cause, kind=kind, blame=blame, remedy=remedy, column=column)

@@ -21,6 +21,7 @@ VERDICTS = (SUMMARY, BACKENDS, MATRIX, FAILURES, JUNIT, MARKDOWN, REPORT)
 # Whatever is in here can be deleted between runs without losing a result.
 STATE = Path(".swapshot")
 UNPACKED = STATE / "unpacked"
+HOMES = STATE / "homes"  # of replays on this machine, with their drivers' caches
 LOCKS = STATE / "locks"
 RUN = STATE / "run"  # what the latest run told its jobs
 GATE = RUN / "gate.json"

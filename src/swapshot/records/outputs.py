@@ -87,7 +87,7 @@ class ReplayRecord(Record, frozen=True, kw_only=True):
     warnings: tuple[str, ...] = ()
     # Builds that only the replay could see, such as a phone's OS. It is out of date once one is known to differ.
     builds: dict[str, str] = {}
-    driver: Driver | None = None  # None on a phone, and from release 0.1
+    driver: Driver | None = None  # None from release 0.1
     gl_errors: tuple[str, ...] = ()  # the first few shader and GL errors, a layer's own included
 
 

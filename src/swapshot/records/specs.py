@@ -73,7 +73,10 @@ class Backend(Struct, frozen=True, kw_only=True):
     soft_memory_limit: int = 0  # MiB
     renderdoc: RenderDocSettings = RenderDocSettings()
     phones: Phones | None = None  # None: this machine
-    # What the probe saw, by "egl-gles", "egl-gl" and "glx-gl", and on which host.
+    watch: tuple[str, ...] = ()
+    watched: str = ""  # the digest of those files and of the replayer, as planned
+    homes: str = ""  # where this build keeps its caches; empty: it gets a new home for each replay
+    # What the probe saw, by "egl-gles", "egl-gl" and "glx-gl", and on which machine.
     renderers: dict[str, str] = {}
     probed_on: str = ""
 
@@ -82,6 +85,7 @@ class Spec(Struct, frozen=True, kw_only=True):
     digest: str  # of what decides the result, and of the step before
     record: str  # where the result goes
     limits: Limits = Limits()
+    inputs: dict[str, tuple[str, str]] = {}  # the stamp and hash of each user's file that the digest rests on
     supersedes: tuple[str, ...] = ()  # globs in `folder`: what rests on the step's earlier result, and goes with it
 
     @property

@@ -4,15 +4,16 @@ import contextlib
 import errno
 import shutil
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from swapshot.records.errors import Failure, StepError, step_error
+from swapshot.records.errors import Failure, StepError, changed_meanwhile, step_error
 from swapshot.records.files import read_json_if_whole, write_json
+from swapshot.records.hashes import FileHashes, stamp_of
 from swapshot.records.layout import status_of
 from swapshot.records.outputs import Record, Status
 from swapshot.records.specs import Spec
@@ -27,7 +28,8 @@ def run_step(spec: S, work: Callable[[S], R]) -> R:
     try:
         write_json(status, Status(digest=spec.digest, state="running"))
         _clear_superseded(spec)
-        record = msgspec.structs.replace(work(spec), digest=spec.digest)
+        with _inputs_held(spec):
+            record = msgspec.structs.replace(work(spec), digest=spec.digest)
         write_json(status, Status(digest=spec.digest, state="ok"))
         write_json(Path(spec.record), record)
         return record
@@ -42,6 +44,18 @@ def read_record(spec: Spec, shape: type[R]) -> R | None:
     """The record of a step, if it was written for this very spec."""
     record = read_json_if_whole(spec.record, shape)
     return record if record and record.is_for(spec) else None
+
+
+@contextlib.contextmanager
+def _inputs_held(spec: Spec) -> Iterator[None]:
+    """A trace or golden that is swapped during a run, even for a moment, must not be taken for the planned one."""
+    stamps = {path: stamp_of(path) for path in spec.inputs}
+    for path, (stamp, sha256) in spec.inputs.items():
+        if (not stamp or stamp != stamps[path]) and FileHashes().of(path) != sha256:
+            raise changed_meanwhile(path)
+    yield
+    if changed := [path for path, stamp in stamps.items() if stamp_of(path) != stamp]:
+        raise changed_meanwhile(changed[0])
 
 
 def _clear_superseded(spec: Spec) -> None:

@@ -5,11 +5,8 @@ hold.c does the part inside the program.
 
 import contextlib
 import os
-import platform
-import shutil
 import socket
 import socketserver
-import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -18,8 +15,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from swapshot.host.processes import child
-from swapshot.records.files import digest_of, replacing, sha256_of
+from swapshot.host.compiler import CompileError, compiled
+from swapshot.records.files import sha256_of
 from swapshot.records.outputs import Capture
 from swapshot.records.specs import Backend
 from swapshot.renderdoc.control import request_capture
@@ -27,7 +24,6 @@ from swapshot.renderdoc.install import Install, find
 from swapshot.renderdoc.options import capture_options
 
 _SOURCE = Path(__file__).with_name("hold.c")
-_COMPILERS = ("cc", "gcc", "clang")
 _POLL_SECONDS = 0.02
 _LAST_WORD_SECONDS = 5  # for the client to pass on what a process said just before it died
 
@@ -123,26 +119,7 @@ def _joined(first: str, rest: str | None) -> str:
 
 
 def _hold_library() -> Path:
-    """hold.c, compiled on first use. A home folder may be shared by machines of several kinds."""
-    from platformdirs import user_cache_path
-
-    digest = digest_of(_SOURCE.read_text(), platform.machine(), os.confstr("CS_GNU_LIBC_VERSION"))
-    library = user_cache_path("swapshot") / f"libswapshot-hold-{digest}.so"
-    if not library.is_file():
-        try:
-            _compile(library)
-        except OSError as error:
-            raise UnavailableError(f"{library} cannot be written ({error.strerror}): set XDG_CACHE_HOME.") from error
-    return library
-
-
-def _compile(library: Path) -> None:
-    compiler = next(filter(shutil.which, _COMPILERS), None)
-    if not compiler:
-        raise UnavailableError("Capturing needs a C compiler, once, for a small library: install gcc and libc6-dev.")
-    with replacing(library) as scratch:
-        argv = [compiler, "-shared", "-fPIC", "-O2", "-o", str(scratch), str(_SOURCE), "-ldl"]
-        with child(argv, stderr=subprocess.PIPE) as process:
-            said = " ".join(process.communicate()[1].decode(errors="replace").split())[:300]
-        if process.returncode:
-            raise UnavailableError(f"{compiler} cannot build {_SOURCE.name} ({said}): install gcc and libc6-dev.")
+    try:
+        return compiled(_SOURCE)
+    except CompileError as error:
+        raise UnavailableError(f"Nothing can be captured. {error}") from error

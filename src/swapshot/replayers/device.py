@@ -14,6 +14,7 @@ from swapshot.android.errors import PhoneFaultError
 from swapshot.android.journal import Journal
 from swapshot.android.lease import on_a_phone
 from swapshot.android.marks import expect_validation
+from swapshot.records.driver import Driver
 from swapshot.replayers.app import App, Places, as_app
 from swapshot.replayers.device_capture import Recorder
 from swapshot.replayers.logs import own_log
@@ -84,6 +85,7 @@ def _replay(app: App, request: Request, journal: Journal) -> Attempt:
         attempt,
         output=output,
         renderer=output.renderer or system.gpu,
+        driver=Driver(version=system.fingerprint, library=f"{package} {apk_sha256[:12]}".strip()),
         seconds=seconds,
         commands=tuple(phone.history),
         capture=recorder.capture,

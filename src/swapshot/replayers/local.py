@@ -2,21 +2,27 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import time
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from swapshot.drivers.home import probe_apart
+from swapshot.drivers.observation import Observation, driver_not_found, observing
 from swapshot.host.display import display
-from swapshot.host.processes import child, fatal_signal, wait
+from swapshot.host.machine import this_machine
+from swapshot.host.probe import IGNORED_PRELOAD
+from swapshot.host.processes import child_with_daemons, fatal_signal, wait
+from swapshot.records.driver import Driver
 from swapshot.records.errors import Finding
 from swapshot.records.outputs import Capture
-from swapshot.replayers.logs import own_log
+from swapshot.replayers.logs import logged, own_log
 from swapshot.replayers.protocol import Attempt, Output, Replayer, Request
 
 _LOG_CHECK_SECONDS = 0.2
+_UNSEEN = "The driver was not seen in the replay's own process, so a new build of it may go unnoticed."
+_GUESSED = "The replayer did not show its renderer, so `renderer` is that of a probe in another process."
 
 
 def run_once(replayer: Replayer, request: Request) -> Attempt:
@@ -44,15 +50,41 @@ def _attempt(replayer: Replayer, request: Request, added: dict[str, str], unreco
     env = request.backend.env | command.env | added
     line = ("env", *(f"{key}={value}" for key, value in env.items()), *command.argv) if env else command.argv
     with own_log(request, [line]) as own:
-        started = time.monotonic()
-        exit_code, problem, finding = _execute(command.argv, os.environ | env | unrecorded, own)
-        seconds = time.monotonic() - started
+        with observing(request.backend) as seen:
+            started = time.monotonic()
+            exit_code, problem, finding = _execute(
+                command.argv, os.environ | seen.env | env | unrecorded | seen.witness, own
+            )
+            seconds = time.monotonic() - started
+        if preload := logged(own.log, IGNORED_PRELOAD):
+            raise driver_not_found(f"The preload {preload!r} cannot be loaded.")
+        if seen.error:
+            raise seen.error
         output = Output() if finding else replayer.read(own, exit_code)
     # A replayer may write an error into its result file and then abort: the error says more than the signal.
     if problem and not (output.problem and output.result):
         output = replace(output, problem=problem)
-    renderer = output.renderer or _probed_renderer(request, command.context or f"egl-{request.facts.api}")
-    return Attempt(output=output, finding=finding, renderer=renderer, seconds=seconds, commands=(line,))
+    attempt = Attempt(output=output, finding=finding, seconds=seconds, commands=(line,), builds=seen.contents)
+    return _with_driver(attempt, seen, request, command.context or f"egl-{request.facts.api}")
+
+
+def _with_driver(attempt: Attempt, seen: Observation, request: Request, context: str) -> Attempt:
+    """`context` is the probe's name for the kind that the replayer makes."""
+    told, doubt = attempt.output.renderer, ""
+    if seen.renderers:
+        *earlier, last = seen.renderers
+        driver = Driver(version=last.version, library=last.library.removeprefix(f"{Path.cwd()}/"))
+        others = () if told else tuple(renderer.name for renderer in earlier)
+        return replace(attempt, renderer=told or last.name, other_renderers=others, driver=driver)
+    if attempt.output.problem or (told and seen.sightings):
+        return replace(attempt, renderer=told)
+    if seen.obstacle:
+        told, doubt = told or _probed_renderer(request, context), f"{_UNSEEN} {seen.obstacle}"
+    elif seen.sightings:
+        told, doubt = _probed_renderer(request, context), _GUESSED
+    else:
+        doubt = f"{_UNSEEN} The replayer must be linked dynamically, and a wrapper must pass its environment on."
+    return replace(attempt, renderer=told, output=replace(attempt.output, warnings=(*attempt.output.warnings, doubt)))
 
 
 def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tuple[int | None, str, Finding | None]:
@@ -64,7 +96,7 @@ def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tu
             remedy = "Install it, or set the backend's `program`; `swapshot doctor` checks both."
             return None, problem, Finding(kind="tool-missing", blame="config", evidence=problem, remedy=remedy)
         deadline = time.monotonic() + request.timeout
-        with child(argv, env, stdout=log, stderr=subprocess.STDOUT) as process:
+        with child_with_daemons(argv, env, stdout=log, stderr=subprocess.STDOUT) as process:
             while True:
                 exit_code = wait(process, min(_LOG_CHECK_SECONDS, deadline - time.monotonic()))
                 flooded = os.fstat(log.fileno()).st_size > request.limits.log_bytes
@@ -83,8 +115,6 @@ def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tu
 
 
 def _probed_renderer(request: Request, context: str) -> str:
-    if request.backend.probed_on == socket.gethostname():
+    if request.backend.probed_on == this_machine():
         return request.backend.renderers.get(context, "")
-    from swapshot.host.probe import probe
-
-    return probe(request.backend.env).renderers.get(context, "")
+    return probe_apart(request.backend.env).renderers.get(context, "")

@@ -2,16 +2,23 @@
 
 import re
 import shlex
-import socket
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 
 from msgspec.structs import replace
 
-from swapshot.records.errors import Failure, Finding, StepError, step_error
+from swapshot.drivers.files import WATCH
+from swapshot.drivers.software import unasked_software
+from swapshot.drivers.watch import digest_of_files, watched_files
+from swapshot.escapes import printable
+from swapshot.host.machine import this_machine
+from swapshot.records.errors import Failure, Finding, StepError, changed_meanwhile, finding_of, step_error
+from swapshot.records.hashes import FileHashes, stamp_of
 from swapshot.records.specs import Backend
 from swapshot.replayers.logs import latest_log
 from swapshot.replayers.protocol import Attempt, Replayer, Request
-from swapshot.replayers.registry import replayer_named
+from swapshot.replayers.registry import programs_of, replayer_named
+from swapshot.triage.gl_errors import gl_errors
 
 
 def run(request: Request) -> Attempt:
@@ -25,23 +32,39 @@ def run(request: Request) -> Attempt:
             blame="config",
             remedy="List in the case's `backends` only those that replay its format.",
         )
-    if not replayer.TRAITS.tells_renderer and backend.renderers and backend.probed_on == socket.gethostname():
-        _require_renderer(backend, list(backend.renderers.values()))  # before a replay is spent on it
     request.folder.mkdir(parents=True, exist_ok=True)
     if backend.phones:
         from swapshot.replayers.device import run_once
     else:
         from swapshot.replayers.local import run_once
     try:
-        attempt = run_once(replayer, request)
+        with _build_held(backend):
+            attempt = run_once(replayer, request)
         if attempt.capture.state == "unsupported":  # however the replay went, there was no capture to lose
             return attempt
+        if attempt.renderer or not attempt.output.problem:  # another driver's crash says nothing about this one
+            _require_renderer(backend, attempt)
         if attempt.output.problem:
             raise StepError(_failure(replayer, request, attempt))
+        errors = gl_errors(latest_log(request))
     finally:
         latest_log(request).unlink(missing_ok=True)
-    _require_renderer(backend, [attempt.renderer], attempt.device)
-    return attempt
+    warnings = (*attempt.output.warnings, *filter(None, [unasked_software(backend, attempt.renderer)]))
+    builds = attempt.builds | ({WATCH: backend.watched} if backend.watched else {})
+    return replace(attempt, output=replace(attempt.output, warnings=warnings), builds=builds, gl_errors=errors)
+
+
+@contextmanager
+def _build_held(backend: Backend) -> Iterator[None]:
+    """The replayer and the watched files must be the planned ones throughout. A cluster's node may have others."""
+    is_here = backend.watched and backend.probed_on == this_machine()
+    files = watched_files(backend.watch, programs_of(backend).values()) if is_here else {}
+    stamps = {file: stamp_of(file) for file in files}
+    if is_here and digest_of_files(files, FileHashes()) != backend.watched:
+        raise changed_meanwhile(f"The replayer of {backend.name} or a file that it watches")
+    yield
+    if changed := [file for file, stamp in stamps.items() if stamp_of(file) != stamp]:
+        raise changed_meanwhile(printable(str(changed[0])))
 
 
 def failure_of(attempt: Attempt, cause: str, finding: Finding) -> Failure:
@@ -73,12 +96,10 @@ def _triage(replayer: Replayer, request: Request, problem: str) -> Finding:
     return finding
 
 
-def _require_renderer(backend: Backend, candidates: list[str], device: str = "") -> None:
-    if not any(re.match(backend.renderer, renderer) for renderer in candidates):
-        failure = step_error(
-            f"The renderer is {candidates[0] or 'unknown'!r}, but {backend.name} asks for {backend.renderer!r}.",
-            kind="wrong-renderer",
-            blame="config",
-            remedy="Mend the backend's `env` so that it selects that driver; `swapshot doctor` shows what it selects.",
-        ).failure
-        raise StepError(replace(failure, renderer=candidates[0], device=device))
+def _require_renderer(backend: Backend, attempt: Attempt) -> None:
+    for renderer in (attempt.renderer, *attempt.other_renderers):
+        if not re.match(backend.renderer, renderer):
+            cause = f"The renderer is {renderer or 'unknown'!r}, but {backend.name} asks for {backend.renderer!r}."
+            remedy = "Correct the backend's `env` so that the replayer gets that driver, or correct its `renderer`."
+            finding = finding_of(cause, kind="wrong-renderer", blame="config", remedy=remedy)
+            raise StepError(failure_of(attempt, cause, finding))

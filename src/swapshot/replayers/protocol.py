@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
+from swapshot.records.driver import Driver
 from swapshot.records.errors import Finding
 from swapshot.records.outputs import Capture, TraceFacts, TraceFormat
 from swapshot.records.specs import Backend, CaptureApi, Limits
@@ -65,6 +66,9 @@ class Attempt(Struct, frozen=True, kw_only=True):
     under_renderdoc: bool = False
     device: str = ""
     builds: dict[str, str] = {}
+    driver: Driver = Driver()
+    other_renderers: tuple[str, ...] = ()  # of its earlier contexts
+    gl_errors: tuple[str, ...] = ()
 
 
 class Mode(Struct, frozen=True):
@@ -82,7 +86,6 @@ class Traits(Struct, frozen=True, kw_only=True):
     modes: dict[str, Mode] = {}  # if it has any, a backend must be in one
     many_shots: bool = True  # one replay can take several pictures
     sets_size: bool = True  # of the surface
-    tells_renderer: bool = True  # if not, the probe has the last word
     has_layer: bool = False  # the driver gets a translation layer's calls, not the trace's
     frame_doubt: str = ""  # why a captured frame may not be the one of that number
     foresee: Callable[[TraceFacts], Sequence[Finding]] | None = None  # what a replay with no options risks

@@ -1,9 +1,11 @@
 """The replayers that a backend can name. Each is a folder beside this file, with an `adapter` module."""
 
 import importlib
+import shutil
 from functools import cache
 from typing import cast
 
+from swapshot.records.specs import Backend
 from swapshot.replayers.protocol import Replayer
 
 REPLAYERS = (
@@ -29,3 +31,9 @@ def runs_on_phones(replayer: Replayer) -> bool:
 def replayers_by_mode() -> dict[str, str]:
     """A mode's name is enough to make a backend of, where there is no workspace."""
     return {mode: name for name, replayer in all_replayers().items() for mode in replayer.TRAITS.modes}
+
+
+def programs_of(backend: Backend) -> dict[str, str | None]:
+    """Where each program is that a backend may start on this machine."""
+    names = [backend.program] if backend.program else replayer_named(backend.replayer).TRAITS.programs
+    return {} if backend.phones else {name: shutil.which(name, path=backend.env.get("PATH")) for name in names}

@@ -68,4 +68,6 @@ def record_of(attempt: Attempt, mapped: MapRecord, picture: str) -> ReplayRecord
         chosen_options=attempt.output.chosen_options,
         warnings=attempt.output.warnings,
         builds=attempt.builds,
+        driver=attempt.driver,
+        gl_errors=attempt.gl_errors,
     )

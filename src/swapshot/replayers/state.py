@@ -6,7 +6,8 @@ from typing import Any, Protocol, runtime_checkable
 
 from msgspec import Struct
 
-from swapshot.host.processes import child, wait
+from swapshot.drivers.observation import observing
+from swapshot.host.processes import child_with_daemons, wait
 from swapshot.replayers.protocol import Command, Request
 
 
@@ -29,7 +30,9 @@ def dump_state(replayer: StateDumper, request: Request, call: int) -> State | No
     """One replay on this machine. None if it gives no state."""
     command = replayer.state_command(request, call)
     request.folder.mkdir(parents=True, exist_ok=True)
-    printed, env = request.folder / "state", os.environ | request.backend.env | command.env
-    with printed.open("wb") as out, child(command.argv, env, stdout=out, stderr=subprocess.DEVNULL) as process:
-        exit_code = wait(process, request.timeout)
-    return replayer.read_state(printed.read_bytes()) if exit_code == 0 else None
+    printed = request.folder / "state"
+    with printed.open("wb") as out, observing(request.backend) as seen:
+        env = os.environ | seen.env | request.backend.env | command.env | seen.witness
+        with child_with_daemons(command.argv, env, stdout=out, stderr=subprocess.DEVNULL) as process:
+            exit_code = wait(process, request.timeout)
+    return replayer.read_state(printed.read_bytes()) if exit_code == 0 and not seen.error else None

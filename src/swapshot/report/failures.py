@@ -127,6 +127,7 @@ def _facts(verdict: Verdict, failure: Failure) -> list[tuple[str, str]]:
         ("Backend", f"{row.backend}, replayed by {backend.replayer}"),
         ("Device", row.device or ("no phone was reached" if backend.phones else "the host")),
         ("Driver", row.renderer or "unknown"),
+        ("Driver's version and library", row.driver),
         *finding.facts.items(),
         ("Failed step", row.failed_step),
         ("Blame", finding.blame),

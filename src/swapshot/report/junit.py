@@ -70,6 +70,8 @@ def _explanation(row: Row, stack: tuple[str, ...]) -> str:
         "Diagnosis": row.diagnosis,
         "Device": row.device,
         "Renderer": row.renderer,
+        "Driver": row.driver,
+        "GL errors": row.gl_errors,
         "Log": row.log,
         "Reproduce": rerun_command(row),
         "Accept": accept_command([row]),

@@ -9,10 +9,11 @@ from pathlib import Path
 from swapshot.corpus.mistakes import unknown
 from swapshot.plan.current import Current, diagnosis_holds, outdated_records, read_current
 from swapshot.plan.diagnoses import plan_diagnosis
-from swapshot.plan.merging import note_builds
+from swapshot.plan.merging import noting_builds
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan, discard_disturbed
 from swapshot.plan.selection import select
+from swapshot.plan.upgrade import save_upgraded
 from swapshot.records import layout
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
 from swapshot.records.errors import UsageError
@@ -69,8 +70,8 @@ class Agenda:
                 # Under `on-failure`, a new score may call for a capture.
                 unwanted = () if current.wants_capture or steps.score.record in outdated else steps.capturing or ()
                 needed += [spec.record for spec in steps.all() if spec not in unwanted]
-            for path, record in current.upgraded.items() if save_upgrades else ():
-                write_json(Path(path), record)
+            if save_upgrades:
+                save_upgraded(plan.builds[pair.backend], current.upgraded)
         for spec in self.diagnoses or ():
             needed += [spec.repeat.record, spec.record]
             found = read_record(spec, DiagnosisRecord)
@@ -78,6 +79,8 @@ class Agenda:
                 outdated |= {spec.repeat.record, spec.record}
             elif "diagnose" in forced or not found or found.reference_failed or not diagnosis_holds(plan, spec, found):
                 outdated.add(spec.record)
+        if save_upgrades:
+            plan.hashes.save()  # the steps check the same files
         return list(dict.fromkeys(needed)), outdated
 
     def conclude(self) -> Outcome:
@@ -87,9 +90,9 @@ class Agenda:
         plan = self.plan
         if changed := discard_disturbed(plan):
             print(f"{', '.join(changed[:3])} changed during the run: run again.", file=sys.stderr)
-        note_builds(plan.corpus.settings, plan.builds, {pair.backend for pair in self.updating if pair.steps})
         judged = self.selected if self.options.stage == "update" else plan.pairs
-        outcome = write_summary(plan, judged, baseline=self.baseline).outcome
+        with noting_builds(plan.corpus.settings, plan.builds, {pair.backend for pair in self.updating if pair.steps}):
+            outcome = write_summary(plan, judged, baseline=self.baseline).outcome
         with replacing(_OUTCOME) as scratch:
             scratch.write_bytes(pickle.dumps(outcome))
         write_json(layout.GATE, {"passed": outcome.passed})

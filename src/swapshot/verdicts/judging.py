@@ -9,7 +9,10 @@ from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
 from swapshot.records.errors import Failure, Kind, step_error
 from swapshot.records.specs import Steps
+from swapshot.verdicts.log_rules import breach_in
 from swapshot.verdicts.row import PairStatus, Row, Verdict
+
+_ERRORS_IN_CAUSE = 3
 
 
 def judge(plan: Plan, pair: Pair, run_in_progress: bool) -> Verdict:
@@ -26,6 +29,9 @@ def judge(plan: Plan, pair: Pair, run_in_progress: bool) -> Verdict:
         row.diagnosis, row.first_bad_call = current.diagnosis.text, current.diagnosis.first_bad_call
 
     row.failed_step, failure = _first_failure(row, pair, current, run_in_progress)
+    own = plan.corpus.settings.backends[pair.backend]
+    if current.replay and (breach := breach_in(Path(pair.steps.replay.log), own.forbid_log, own.require_log)):
+        row.failed_step, row.log, failure = "replay", pair.steps.replay.log, breach
     if failure:
         _fill_failure(row, failure)
     else:
@@ -37,14 +43,16 @@ def _status(pair: Pair, current: Current) -> tuple[PairStatus, str]:
     """The status and cause of a pair in which nothing failed."""
     replay, score = current.replay, current.score
     if not replay or not score or (current.wants_capture and not current.validate_capture):
-        return "pending", "A run is at work on it." if current.unfinished else "Not run for the present settings."
+        since = f"since {current.changed} changed" if current.changed else "for the present settings"
+        return "pending", "A run is at work on it." if current.unfinished else f"Not run {since}. Use `swapshot run`."
+    errors = f" The replay reported: {' | '.join(replay.gl_errors[:_ERRORS_IN_CAUSE])}" if replay.gl_errors else ""
     if not score.image and replay.actual:
-        return "new", "No golden yet: look at the picture, then use `swapshot accept`."
+        return "new", f"No golden yet: look at the picture, then use `swapshot accept`.{errors}"
     if pair.expect == "fail":
         if score.image == "mismatch":
-            return "xfail", pair.reason or score.cause
+            return "xfail", pair.reason or score.cause + errors
         return "xpass", "It passes, though the table expects it to fail: clear its `expect` cell."
-    return ("fail", score.cause) if score.image == "mismatch" else ("pass", "")
+    return ("fail", score.cause + errors) if score.image == "mismatch" else ("pass", "")
 
 
 def _first_failure(row: Row, pair: Pair, current: Current, run_in_progress: bool) -> tuple[str, Failure | None]:

@@ -15,7 +15,6 @@ TRAITS = Traits(
     programs=("eglretrace", "glretrace"),
     libraries=("libEGL.so", "libGLESv2.so", "libGLESv1_CM.so"),  # the probe opens the numbered ones
     sets_size=False,
-    tells_renderer=False,
 )
 
 _PREFIX = "call-"
@@ -35,7 +34,9 @@ def check_options(options: dict[str, str]) -> list[str]:
 
 
 def command(request: Request) -> Command:
-    argv = [_program(request), "--headless", "-b"]
+    argv = [_program(request), "--headless"]
+    if request.capture_frame is not None:
+        argv.append("-b")  # the checks that report shader and GL errors would be recorded among the frame's calls
     if calls := _snapshot_calls(request):
         argv += ["-s", str(request.folder / _PREFIX)]
         for start in range(0, len(calls), _CALLS_PER_ARGUMENT):

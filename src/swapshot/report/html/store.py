@@ -15,9 +15,9 @@ from pathlib import Path
 import msgspec
 
 from swapshot.host.processes import usable_cores
-from swapshot.plan.hashes import FileHashes
 from swapshot.records.errors import StepError
 from swapshot.records.files import digest_of
+from swapshot.records.hashes import FileHashes
 from swapshot.report.folder import Folder
 from swapshot.report.html.pictures import as_judged, thumbnail_of
 

@@ -10,9 +10,9 @@ from swapshot.corpus.load import load_settings
 from swapshot.corpus.mistakes import sentences, unknown
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.plan.backends import Build, resolve_backends
-from swapshot.plan.hashes import FileHashes
 from swapshot.records import layout
 from swapshot.records.errors import UsageError, step_error
+from swapshot.records.hashes import FileHashes
 from swapshot.records.phones import Phones
 from swapshot.replayers.registry import replayers_by_mode
 from swapshot.run.single.flags import Flags, flag_of, mistakes_in
@@ -41,10 +41,10 @@ def resolve(flags: Flags, settings: Settings) -> Build:
         own = own.model_copy(update={"devices": (_the_phone(phones),)})
     settings = settings.model_copy(update={"backends": {flags.backend: own}})
     build = resolve_backends(settings, {flags.backend}, FileHashes())[flags.backend]
-    if build.absent:
-        raise step_error(" ".join(build.absent), kind="tool-missing", blame="config", remedy="")
+    if absent := build.absent + build.absent_here:
+        raise step_error(" ".join(absent), kind="tool-missing", blame="config", remedy="")
     if not build.backend.phones:
-        return build
+        return dataclasses.replace(build, backend=replace(build.backend, homes=""))  # there may be no workspace
     phones = replace(
         build.backend.phones,
         local_port=flags.local_port or 0,

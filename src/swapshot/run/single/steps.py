@@ -15,10 +15,10 @@ from swapshot.captures.pull import no_valid_capture
 from swapshot.corpus.case import Case
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.host.display import display
-from swapshot.plan.hashes import FileHashes
 from swapshot.plan.pairs import plan_steps, plan_trace
 from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.files import sha256_of, write_json
+from swapshot.records.hashes import FileHashes
 from swapshot.records.outputs import ScoreRecord, ValidateRecord
 from swapshot.records.specs import (
     Criteria,

@@ -13,17 +13,36 @@ _CACHE = layout.STATE / "hashes.json"
 _SETTLED_NS = 2 * 10**9  # a younger file may change again within the same tick of its file system's clock
 
 
+def stamp_of(path: Path | str) -> str:
+    """What tells that a file was written or replaced, without reading it. Empty if it is absent."""
+    try:
+        return _stamp(Path(path).stat())
+    except (OSError, ValueError):
+        return ""
+
+
+def _stamp(facts: os.stat_result) -> str:
+    """Unlike mtime, ctime cannot be set back."""
+    return f"{facts.st_ino} {facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+
+
 class FileHashes:
     def __init__(self) -> None:
         self._known = read_json_if_whole(_CACHE, dict[str, tuple[str, str]]) or {}
         self._used: dict[str, tuple[str, str]] = {}
         self._first: dict[str, str] = {}
+        self._stamps: dict[str, str] = {}
 
     def of(self, path: Path | str) -> str:
         """The SHA-256 of a file, or "" if it cannot be read."""
         sha256 = self._hash(path)
         self._first.setdefault(str(path), sha256)
         return sha256
+
+    def as_planned(self, *paths: str) -> dict[str, tuple[str, str]]:
+        """The stamp and the hash of each file, for a step to check that it still reads that content."""
+        hashes = {path: self.of(path) for path in paths}
+        return {path: (self._stamps.get(path, ""), sha256) for path, sha256 in hashes.items()}
 
     def changed_inputs(self) -> list[str]:
         """The files outside the results that now differ from when they were first asked about."""
@@ -35,15 +54,15 @@ class FileHashes:
             facts = os.stat(path)  # noqa: PTH116 (twice as fast, and a run asks about every picture)
             if not stat.S_ISREG(facts.st_mode):
                 return ""
-            # Unlike mtime, ctime cannot be set back.
-            stamp = f"{facts.st_ino} {facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+            stamp = _stamp(facts)
             known_stamp, sha256 = self._known.get(str(path), ("", ""))
             settled = time.time_ns() - facts.st_ctime_ns > _SETTLED_NS
             if stamp != known_stamp:
                 sha256 = sha256_of(Path(path))
         except OSError:
             return ""
-        if settled:
+        self._stamps[str(path)] = stamp if settled else ""
+        if settled and str(path).isprintable():  # JSON cannot hold a name that is not UTF-8
             self._known[str(path)] = self._used[str(path)] = (stamp, sha256)
         return sha256
 

@@ -1,0 +1,48 @@
+"""The files that a backend's `watch` names."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from swapshot.escapes import printable
+from swapshot.records import layout
+from swapshot.records.files import digest_of
+from swapshot.records.hashes import FileHashes
+
+_WRITTEN_BY_RUNS = (layout.RESULTS, layout.STATE, Path(".snakemake"))
+
+
+def files_matching(pattern: str) -> dict[Path, str]:
+    """Each file, with its name below what the pattern matched. Links are followed."""
+    path = Path(os.path.expanduser(pattern))  # noqa: PTH111 (it leaves an unknown user's ~ alone)
+    matches = [path] if path.exists() else map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    ours = tuple(f"{os.path.realpath(folder)}/" for folder in _WRITTEN_BY_RUNS)
+    visited: set[str] = set()
+    return {
+        file: printable(str(file.relative_to(match)))
+        for match in matches
+        if path.exists() or not f"{os.path.realpath(match)}/".startswith(ours)
+        for file in _files_in(match, ours, visited)
+    }
+
+
+def _files_in(path: Path, ours: tuple[str, ...], visited: set[str]) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    for folder, subfolders, names in os.walk(path, followlinks=True):
+        if (real := f"{os.path.realpath(folder)}/") in visited or real in ours:
+            subfolders.clear()
+            continue
+        visited.add(real)
+        subfolders.sort()
+        yield from (file for name in names if os.path.isfile(file := Path(folder, name)))  # noqa: PTH113 (no errors)
+
+
+def watched_files(patterns: Iterable[str], programs: Iterable[str | None]) -> dict[Path, str]:
+    named = {file: name for pattern in patterns for file, name in files_matching(pattern).items()}
+    return named | {Path(program): "" for program in programs if program}
+
+
+def digest_of_files(files: dict[Path, str], hashes: FileHashes) -> str:
+    return digest_of(sorted({(name, hashes.of(file)) for file, name in files.items()})) if files else ""

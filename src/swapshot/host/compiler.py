@@ -1,0 +1,48 @@
+"""The small C libraries that go into a replayer's process. Each is compiled on first use."""
+
+import os
+import platform
+import shutil
+import subprocess
+from pathlib import Path
+
+from swapshot.host.processes import child
+from swapshot.host.user_cache import cache_root
+from swapshot.records.files import digest_of, replacing
+
+_COMPILERS = ("cc", "gcc", "clang")
+
+
+class CompileError(Exception):
+    """The message says why, and what to do."""
+
+
+def compiler() -> str | None:
+    return next(filter(None, map(shutil.which, _COMPILERS)), None)
+
+
+def compiled_folder() -> Path:
+    return cache_root() / "swapshot"
+
+
+def compiled(source: Path) -> Path:
+    """A home folder may be shared by machines of several kinds, so the name tells which one it is for."""
+    digest = digest_of(source.read_text(), platform.machine(), os.confstr("CS_GNU_LIBC_VERSION"))
+    library = compiled_folder() / f"libswapshot-{source.stem}-{digest}.so"
+    if not library.is_file():
+        try:
+            _compile(source, library)
+        except OSError as error:
+            raise CompileError(f"{library} cannot be written ({error.strerror}): set XDG_CACHE_HOME.") from error
+    return library
+
+
+def _compile(source: Path, library: Path) -> None:
+    if not (program := compiler()):
+        raise CompileError("It needs a C compiler, once, for a small library: install gcc and libc6-dev.")
+    with replacing(library) as scratch:
+        argv = [program, "-shared", "-fPIC", "-O2", "-o", str(scratch), str(source), "-ldl"]
+        with child(argv, stderr=subprocess.PIPE) as process:
+            said = " ".join(process.communicate()[1].decode(errors="replace").split())[:300]
+        if process.returncode:
+            raise CompileError(f"{program} cannot build {source.name} ({said}): install gcc and libc6-dev.")
