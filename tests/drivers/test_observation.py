@@ -122,7 +122,7 @@ def test_a_rebuild_does_not_draw_from_the_cache_of_the_build_before(in_tmp, home
     assert change_since(first, LAYERED) == "build/libshade.so"
     wrong = replay(LAYERED)
     assert not is_right(wrong)
-    assert wrong.gl_errors == ("shading layer: fragment shader compile failed: 0:60(1): error: too red",)
+    assert wrong.gl_errors == ("shading layer: fragment shader compile failed: 0:90(1): error: too dark",)
 
     build_shade(in_tmp / "build", RIGHT)
     assert is_right(replay(LAYERED))
@@ -228,3 +228,11 @@ def test_shader_errors_come_before_the_gl_errors_that_they_cause():
     assert "warning: link failed" in " ".join(errors[:3])
     assert any("glGetError(glUseProgram) = GL_INVALID_OPERATION" in error for error in errors[1:])
     assert replay(ZINK).gl_errors == ()
+
+
+@pytest.mark.parametrize("sanitizer", ["libasan.so", "libtsan.so"])
+def test_a_sanitizer_may_be_preloaded(sanitizer):
+    library = subprocess.run(["cc", f"-print-file-name={sanitizer}"], capture_output=True, text=True).stdout.strip()
+    options = {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "report_bugs=0"}
+    attempt = replay(replace(KEEPING, env=KEEPING.env | options | {"LD_PRELOAD": library}))
+    assert (is_right(attempt), attempt.renderer[:8]) == (True, "llvmpipe")

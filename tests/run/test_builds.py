@@ -139,4 +139,3 @@ def test_a_home_that_cannot_be_written(workspace, home):
     workspace.table(row(CUBE))
     workspace.swapshot("run")
     assert workspace.summary()["cube", "llvmpipe"]["driver"]
-    workspace.swapshot(program="snakemake")

@@ -1,4 +1,4 @@
-/* A GL layer to preload. It adds red to the clear colour: as much as a library that it links tells it to. */
+/* A GL layer to preload. It darkens a colour, by as much as a library that it links tells it to. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
@@ -22,11 +22,11 @@ static int cached_shade(void)
     return value;
 }
 
-void glClearColor(float red, float green, float blue, float alpha)
+void glUniform3f(int location, float red, float green, float blue)
 {
     static int value = -1;
     if (value < 0 && (value = cached_shade()))
-        printf("shading layer: fragment shader compile failed: 0:%d(1): error: too red\n", value);
-    void (*real)(float, float, float, float) = dlsym(dlopen("libGLESv2.so.2", RTLD_LAZY), "glClearColor");
-    real(red + value / 100.0f, green, blue, alpha);
+        printf("shading layer: fragment shader compile failed: 0:%d(1): error: too dark\n", value);
+    void (*real)(int, float, float, float) = dlsym(dlopen("libGLESv2.so.2", RTLD_LAZY), "glUniform3f");
+    real(location, red - value / 100.0f, green - value / 100.0f, blue);
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tests.support.workspace import LLVMPIPE
 
-RIGHT, WRONG = 0, 60
+RIGHT, WRONG = 0, 90
 
 
 def build_shade(folder, shade):

@@ -9,7 +9,7 @@ from pathlib import Path
 from swapshot.drivers.dependencies import libraries_of, settings_of
 from swapshot.drivers.files import DriverFiles
 from swapshot.drivers.home import build_folder, furnish, users_folder
-from swapshot.drivers.variables import added_entries, dead_ends, folders_by_variable, is_absent
+from swapshot.drivers.variables import MANIFEST_LISTS, added_entries, dead_ends, folders_by_variable, is_absent
 from swapshot.escapes import printable
 from swapshot.host.compiler import CompileError, compiled_folder
 from swapshot.host.machine import on_shared_storage, this_machine
@@ -115,8 +115,7 @@ class Observation:
     def _wrappers_mistake(self, home: Path) -> StepError | None:
         for sighting in self.sightings:
             added = added_entries(sighting.variables, self._whole_env | self.witness)
-            # The program may have had another working directory.
-            added = {name: own for name, own in added.items() if all(map(os.path.isabs, own))}
+            added = {name: own for name, own in added.items() if _can_be_checked(name, own, sighting)}
             for name, entry in ((name, entry) for name, own in added.items() for entry in own):
                 if Path(entry).is_relative_to(home) and is_absent(name, entry):
                     meant = Path("~", Path(entry).relative_to(home))
@@ -125,6 +124,12 @@ class Observation:
             for name, problem in dead_ends(added):
                 return driver_not_found(f"The replayer's wrapper sets {name}, but {problem}.")
         return None
+
+
+def _can_be_checked(name: str, entries: list[str], sighting: Sighting) -> bool:
+    """Afterwards: a wrapper may have had another working directory, and may have removed what it made."""
+    was_used = any(Path(path).is_relative_to(entry) for entry in entries for path in sighting.loaded)
+    return all(map(os.path.isabs, entries)) and not was_used and name not in MANIFEST_LISTS
 
 
 def _first_changed(stamps: dict[Path, str]) -> str:

@@ -36,7 +36,10 @@ class Sighting:
 def witness_variables(report: Path, env: Mapping[str, str]) -> dict[str, str]:
     """What to add to `env`, so that the program and its children tell `report`. May raise CompileError."""
     auditors = ":".join(filter(None, [env.get("LD_AUDIT"), str(compiled(_SOURCE))]))
-    return {"LD_AUDIT": auditors, "SWAPSHOT_WITNESS": str(report.absolute())}
+    # With an auditor, glibc lays out thread-local storage before it knows what the program's libraries need.
+    spare = 2**21 if re.search("lib[tl]san", env.get("LD_PRELOAD", "")) else 2**14
+    tunables = ":".join(filter(None, [f"glibc.rtld.optional_static_tls={spare}", env.get("GLIBC_TUNABLES")]))
+    return {"LD_AUDIT": auditors, "GLIBC_TUNABLES": tunables, "SWAPSHOT_WITNESS": str(report.absolute())}
 
 
 def read_sightings(report: Path) -> list[Sighting]:

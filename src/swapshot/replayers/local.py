@@ -74,7 +74,7 @@ def _with_driver(attempt: Attempt, seen: Observation, request: Request, context:
     if seen.renderers:
         *earlier, last = seen.renderers
         driver = Driver(version=last.version, library=last.library.removeprefix(f"{Path.cwd()}/"))
-        others = () if told else tuple(renderer.name for renderer in earlier)
+        others = () if told else tuple({renderer.name for renderer in earlier} - {last.name})
         return replace(attempt, renderer=told or last.name, other_renderers=others, driver=driver)
     if attempt.output.problem or (told and seen.sightings):
         return replace(attempt, renderer=told)

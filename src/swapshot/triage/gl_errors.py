@@ -15,7 +15,7 @@ _KINDS = [
     for pattern in (
         r"(compil|link|shader|glsl|spir-?v).*\b(fail|error)|\b(fail|error).*(compil|link|shader|glsl|spir-?v)"
         r"|\d+:\d+(\(\d+\))?: (preprocessor )?error|error: \d+:\d+|\(\d+\) : error",
-        r"GL_INVALID_|GL_OUT_OF_MEMORY|glGetError\(|incomplete framebuffer|VK_ERROR_",
+        r"GL_INVALID_|GL_OUT_OF_MEMORY|glGetError\(\w+\) =|incomplete framebuffer|VK_ERROR_",
         r"\b(error|failed)\b",
     )
 ]
