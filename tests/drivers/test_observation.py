@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from msgspec.structs import replace
@@ -236,3 +237,13 @@ def test_a_sanitizer_may_be_preloaded(sanitizer):
     options = {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "report_bugs=0"}
     attempt = replay(replace(KEEPING, env=KEEPING.env | options | {"LD_PRELOAD": library}))
     assert (is_right(attempt), attempt.renderer[:8]) == (True, "llvmpipe")
+
+
+def test_on_a_node_only_the_files_that_the_scheduler_sees_too_are_recorded(in_tmp):
+    build_layer(in_tmp / "build")
+    with TemporaryDirectory(dir="/dev/shm") as own_disk:
+        shutil.copy("build/libshade.so", f"{own_disk}/libnode.so")
+        env = {"LD_PRELOAD": f"build/liblayer.so {own_disk}/libnode.so"}
+        here, on_a_node = replay(replace(KEEPING, env=env)), replay(replace(KEEPING, env=env, probed_on="elsewhere"))
+    assert here.builds.keys() - on_a_node.builds.keys() >= {"LD_PRELOAD:libnode.so"}
+    assert "LD_PRELOAD:libshade.so" in on_a_node.builds

@@ -4,9 +4,12 @@ import os
 import shutil
 
 import pytest
+from PIL import Image
 
+from swapshot.verdicts.row import COLUMNS
 from tests.support.demo import BLOOM, CUBE, DROPPED_CUBE, FRACTAL
 from tests.support.release import on_release, unpack_release
+from tests.support.shading_layer import WRONG, build_layer, build_shade, preloading
 from tests.support.workspace import LLVMPIPE, ZINK, Workspace, row
 
 pytestmark = pytest.mark.slow
@@ -55,6 +58,12 @@ def old(written, workspace):
     return workspace
 
 
+def released_cells(workspace):
+    """The summary without the columns that follow those of 0.1."""
+    last = COLUMNS.index("warnings")
+    return {pair: dict(list(cells.items())[: last + 1]) for pair, cells in workspace.summary().items()}
+
+
 def upgraded(rows):
     return {pair: cells | CHANGED.get(pair, {}) for pair, cells in rows.items()}
 
@@ -66,7 +75,7 @@ def test_it_opens_with_the_same_rows_and_no_step(old, command):
     assert old.records() == records
     for _ in range(2):
         old.swapshot(*command[1:], program=command[0])
-        assert old.summary() == upgraded(rows)
+        assert released_cells(old) == upgraded(rows)
     old.swapshot("diagnose", "--repeat", 1)
     assert old.replays() == []
 
@@ -99,7 +108,7 @@ def test_a_result_for_another_build_is_not_taken_over(old):
 def test_its_results_can_be_merged(written, old):
     shutil.rmtree(old / "results")
     old.swapshot("merge", written.root)
-    assert old.summary() == upgraded(written.summary())
+    assert released_cells(old) == upgraded(written.summary())
 
 
 def test_its_failures_keep_their_cause_and_are_known_to_its_baseline(release, workspace):
@@ -111,7 +120,7 @@ def test_its_failures_keep_their_cause_and_are_known_to_its_baseline(release, wo
     rows, baseline = workspace.summary(), shutil.copy(workspace / "results/summary.csv", workspace / "old.csv")
     workspace.swapshot("status", code=1)
     rows["lost", "llvmpipe"] |= {"failed_step": "capture", "warnings": NOTE}
-    assert workspace.summary() == rows
+    assert released_cells(workspace) == rows
     workspace.replays()
     workspace.swapshot("run", "--baseline", baseline)
     assert "lost/llvmpipe" not in workspace.replays()
@@ -126,5 +135,23 @@ def test_a_phones_results_stand(release, phone, workspace):
         workspace.swapshot("run")
     cells = workspace.summary()["cube", "DirectGLES"]
     workspace.swapshot("run")
-    assert workspace.summary()["cube", "DirectGLES"] == cells | {"warnings": NOTE}
+    assert released_cells(workspace)["cube", "DirectGLES"] == cells | {"warnings": NOTE}
     assert len(phone.launches()) == 1
+
+
+def test_its_passes_face_the_new_gates_and_the_next_rebuild(release, workspace):
+    build_layer(workspace / "build")
+    workspace.configure({"layer": preloading()})
+    Image.open(CUBE.golden).point(lambda level: level * 0.9).save(workspace / "darker.png")
+    workspace.table(row(CUBE), row(CUBE, name="darker", golden="darker.png"))
+    workspace.env["HOME"] = str(workspace / "bin")  # 0.1 lets the layer write there
+    with on_release(workspace, release):
+        workspace.swapshot("run")
+    workspace.replays()
+    for command in ("status", "run"):
+        assert "ssim-only" in workspace.swapshot(command, code=1)
+        assert workspace.statuses() == {"cube/layer": "pass", "darker/layer": "fail"}
+    assert workspace.replays() == []
+    build_shade(workspace / "build", WRONG)
+    workspace.swapshot("run", code=1)
+    assert workspace.statuses()["cube/layer"] == "fail"

@@ -137,3 +137,23 @@ def test_after_kill_9_the_next_run_restores_the_phone(phone, workspace):
     apk.write_text(apk_text(version=2))
     workspace.swapshot("status", code=1)
     assert workspace.statuses() == {"cube/DirectGLES": "pending"}
+
+
+def test_a_pass_does_not_go_to_phones_that_never_ran_it(rig, workspace):
+    first, second = rig.add_phone(), rig.add_phone()
+    workspace.write("build/app.apk", apk_text())
+    workspace.table(row(CUBE))
+
+    def use(devices, command, code=0):
+        workspace.configure({"DirectGLES": ON_PHONES | {"apk": "build/app.apk", "devices": devices}})
+        workspace.swapshot(command, code=code)
+        return workspace.summary()["cube", "DirectGLES"]
+
+    assert use([first.serial], "run")["driver"].startswith(f"rig/phone:14/1, {MOBILEGL} ")
+    assert use([first.serial, second.serial], "status")["status"] == "pass"
+    for devices in ([second.serial], ["not-attached"]):
+        assert use(devices, "status", 1)["cause"].startswith("Not run since the set of phones changed.")
+    first.unplug()
+    assert use("any", "status")["status"] == "pass"
+    second.set_props({"ro.build.fingerprint": "rig/phone:15/2"})
+    assert use("any", "run")["device"] == second.serial
