@@ -165,3 +165,28 @@ def test_damaged_text_is_read_or_refused_with_its_file(noise, at, in_table):
 def test_a_golden_that_is_a_link_to_a_result_is_refused():
     Path("golden.png").symlink_to("results/pairs/x/a/actual.png")
     assert "is overwritten by each replay" in mistakes("name,trace,golden\nx,t,golden.png\n")
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        (CONFIG + "Backends:\n  c:\n", "yaml:4: 'Backends' is the same key as 'backends' on line 1"),
+        (CONFIG + "defaults:\n  tile-threshold: 1\n  tile_threshold: 0\n", "yaml:6: 'tile_threshold' is the same"),
+        (CONFIG + "    env: {A: b}\n    ENV: {C: d}\n", "yaml:5: 'ENV' is the same key as 'env' on line 4"),
+        (CONFIG + "    Renderdoc: {vulkan icd: x, vulkan_icd: y}\n", "yaml:4: 'vulkan_icd' is the same"),
+        (CONFIG + "custom: {base: &base {timeout: 1, Timeout: 2}}\ndefaults: {<<: *base}", "'Timeout' is the same"),
+    ],
+)
+def test_a_key_in_two_spellings_is_refused(config, message):
+    assert message in mistakes(CLEAN, config)
+
+
+def test_names_may_differ_in_case_and_a_merged_key_may_be_overridden_in_another_spelling():
+    config = "backends:\n  gl: &gl {env: {a: 1, A: 2}, frame-offset: 1}\n  GL: {<<: *gl, frame_offset: 2}\n"
+    backends = load(CLEAN, config + "custom: {a-b: 1, a_b: 2}\n").settings.backends
+    assert [(one.env, one.frame_offset) for one in backends.values()] == [({"a": "1", "A": "2"}, n) for n in (1, 2)]
+
+
+def test_a_mistake_is_placed_in_its_own_backend_of_two_that_differ_in_case():
+    found = mistakes("name,trace,backends\nx,t,GL\n", "backends:\n  gl: text\n  GL: {}\n")
+    assert found == "config/config.yaml:2: backends.gl: needs `key: value` lines below it."

@@ -17,8 +17,9 @@ from swapshot.corpus.cells import key_of
 from swapshot.corpus.mistakes import sentences, unknown
 from swapshot.corpus.pairing import Entry, Listing, pair_up
 from swapshot.corpus.settings import Settings
+from swapshot.corpus.spellings import keys_spelt_twice
 from swapshot.corpus.table import Table, TableRow, read_table
-from swapshot.corpus.yaml_file import YamlFile
+from swapshot.corpus.yaml_file import YamlFile, spellings_of
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.replayers.registry import all_replayers, replayer_named, runs_on_phones
@@ -70,6 +71,8 @@ def _read_settings(overrides: Mapping[str, Any], mistakes: list[str]) -> Setting
     file = YamlFile(layout.CONFIG, "This folder is no workspace: make one with `swapshot init DIR`, or pass `-C DIR`.")
     if not isinstance(file.data or {}, dict):
         raise UsageError(f"{file.path}:1: needs `key: value` lines, such as `backends:`.")
+    if twice := list(keys_spelt_twice(file, Settings)):
+        raise UsageError(*twice)  # other mistakes would only follow from the lost key
     data = {**(file.data or {}), **overrides}
     while True:
         try:
@@ -88,9 +91,9 @@ def _read_settings(overrides: Mapping[str, Any], mistakes: list[str]) -> Setting
 
 def _without(data: Any, keys: tuple[str, ...]) -> Any:
     """A copy that lacks the value at `keys`, or the nearest mapping entry above it."""
-    kept = {}
+    kept, meant = {}, spellings_of(keys[0], data)
     for key, value in data.items():
-        if key_of(str(key)) != key_of(keys[0]):
+        if key not in meant:
             kept[key] = value
         elif len(keys) > 1 and isinstance(value, dict) and (rest := _without(value, keys[1:])) != value:
             kept[key] = rest
