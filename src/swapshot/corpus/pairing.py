@@ -8,8 +8,10 @@ from swapshot.corpus.case import Case
 from swapshot.corpus.mistakes import unknown
 from swapshot.corpus.settings import Settings
 from swapshot.corpus.table import TableRow
+from swapshot.records.outputs import TraceFormat
+from swapshot.records.specs import Limits
 from swapshot.replayers.registry import replayer_named
-from swapshot.traces.formats import format_of
+from swapshot.traces.formats import format_by_content, format_of, named_format
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ def pair_up(listings: list[Listing], settings: Settings, mistakes: list[str]) ->
         backends = case.backends or tuple(settings.backends)
         if not listing.names_backends:
             backends = tuple(backend for backend in backends if backend not in named[case.name])
+        trace_format = _deciding_format(case, backends, settings)
         for backend in dict.fromkeys(backends):
             if backend not in settings.backends:
                 mistakes.append(f"{listing.place}: backends: {unknown('backend', backend, settings.backends)}")
@@ -56,15 +59,31 @@ def pair_up(listings: list[Listing], settings: Settings, mistakes: list[str]) ->
                     "rename one, or give the rows different `backends`."
                 )
             else:
-                entries[case.name, backend] = _entry(listing, backend, settings.backends[backend].replayer, mistakes)
+                replayer = settings.backends[backend].replayer
+                entries[case.name, backend] = _entry(listing, backend, replayer, trace_format, mistakes)
     return [entries[key] for key in sorted(entries)]
 
 
-def _entry(listing: Listing, backend: str, replayer_name: str, mistakes: list[str]) -> Entry:
+def _deciding_format(case: Case, backends: tuple[str, ...], settings: Settings) -> TraceFormat | None:
+    """The format for whose sake some of a row's backends are skipped. With None all try, and report what is wrong."""
+    known = (settings.backends[name] for name in backends if name in settings.backends)
+    replayed = {replayer_named(backend.replayer).TRAITS.format for backend in known}
+    path, member = Path(case.trace), case.trace_file
+    if case.expect == "skip" or replayed == {named_format(path, member)}:  # the usual row, which costs no reading
+        return None
+    guess = format_of(path, member)
+    if guess is None or guess in replayed:
+        return guess
+    # No backend would look at this file, so a name is not enough: it may be missing, or be something else.
+    return format_by_content(path, member, Limits(**settings.limits.model_dump()))
+
+
+def _entry(
+    listing: Listing, backend: str, replayer_name: str, trace_format: TraceFormat | None, mistakes: list[str]
+) -> Entry:
     case, replayer = listing.case, replayer_named(replayer_name)
     if case.expect == "skip":
         return Entry(listing, backend, case.reason or "The table says skip.")
-    trace_format = format_of(Path(case.trace), case.trace_file)
     if trace_format and trace_format != replayer.TRAITS.format:
         reason = f"{backend} cannot replay traces of {trace_format}: its replayer is {replayer_name}."
         if listing.names_backends:

@@ -15,6 +15,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import IO, NamedTuple, cast
 
 from swapshot.host.processes import child
@@ -71,6 +72,14 @@ def inner_kind(path: Path) -> Kind:
         while piece := stream.read1(HEAD_BYTES - len(head)):
             head += piece
     return kind_of(head)
+
+
+def kind_inside(packed: bytes) -> Kind:
+    """Like `inner_kind`, for the start of a compressed file that lies in an archive."""
+    with NamedTemporaryFile() as file:
+        file.write(packed)
+        file.flush()
+        return inner_kind(Path(file.name))
 
 
 def entries(path: Path) -> Generator[ArchiveEntry, None, None]:
