@@ -35,7 +35,9 @@ def unpacked(source: TraceSource, limits: Limits, cache: Path = UNPACKED) -> Pat
 def unpacked_trace(source: TraceSource, limits: Limits, cache: Path = UNPACKED) -> UnpackedTrace:
     contents = _contents(source, limits, cache)
     if contents is None:
-        return UnpackedTrace(Path(source.path), source.sha256, source.path)
+        path = Path(source.path)
+        # Tools would read `-x.trace` as an option, and a Path drops a leading `./`.
+        return UnpackedTrace(path.absolute() if str(path).startswith("-") else path, source.sha256, source.path)
     from swapshot.traces.cache import chosen_member
 
     member_name = chosen_member(source, contents.members) if contents.is_archive else next(iter(contents.members))
