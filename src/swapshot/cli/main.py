@@ -1,83 +1,70 @@
-"""The `swapshot` program."""
+"""The `swapshot` program. It imports nothing slow until the old verdicts are gone."""
 
 import copy
-import os
+import re
 import sys
+from contextlib import chdir
+from itertools import takewhile
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-import typer
+from swapshot.plan.withdrawal import withdraw_unless_at_work
+from swapshot.run.intent import runs_nothing
 
-from swapshot.cli.accept import accept
-from swapshot.cli.add import add
-from swapshot.cli.capture import capture
-from swapshot.cli.clean import clean
-from swapshot.cli.compare import compare
-from swapshot.cli.devices import devices
-from swapshot.cli.diagnose import diagnose
-from swapshot.cli.doctor import doctor
-from swapshot.cli.explain import explain
-from swapshot.cli.import_ import import_
-from swapshot.cli.init import init
-from swapshot.cli.merge import merge
-from swapshot.cli.run import run
-from swapshot.cli.status import status
-from swapshot.records.errors import StepError, UsageError
+if TYPE_CHECKING:
+    import typer
 
-COMMANDS = (init, doctor, run, status, accept, add, import_, capture, explain, diagnose, compare, merge, devices, clean)
-
-
-def _enter(folder: Path | None) -> None:
-    if folder:
-        os.chdir(folder)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"swapshot {version('swapshot')}")
-        raise typer.Exit
-
-
-def _swapshot(
-    act_in: Annotated[
-        Path | None,
-        typer.Option(
-            "-C",
-            metavar="DIR",
-            help="Act in this folder.",
-            exists=True,
-            file_okay=False,
-            is_eager=True,
-            callback=_enter,
-        ),
-    ] = None,
-    show_version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
-    ] = False,
-) -> None:
-    """Replay a corpus of GL traces on every backend and device, capture the frame and judge the picture."""
-
-
-def build_app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback()(_swapshot)
-    for command in COMMANDS:
-        app.command(command.__name__.rstrip("_"))(command)
-    return app
+_JUDGING = ("run", "status", "merge")
 
 
 def main() -> None:
+    try:
+        _withdraw_for(sys.argv[1:])
+        _run_command()
+    except Exception as error:
+        from swapshot.records.errors import StepError, UsageError
+        from swapshot.report.console import print_mistakes
+
+        if not isinstance(error, UsageError | StepError | OSError):
+            raise
+        sys.exit(print_mistakes(error))
+
+
+def _withdraw_for(arguments: list[str]) -> None:
+    """The parser would stop at a mistyped option, so this finds the command and its folder without it."""
+    command, before, after = "", "", ""
+    words = takewhile(lambda word: word != "--", arguments)
+    for word in words:
+        if option := re.fullmatch(r"-[nv]*C(.*)", word):
+            named = option[1] or next(words, "")
+            before, after = (before, named) if command else (named, after)
+        elif not word.startswith("-"):
+            command = command or word
+    folder = Path(before, after)
+    if command in _JUDGING and not runs_nothing(arguments) and folder.is_dir():
+        with chdir(folder):
+            withdraw_unless_at_work(for_a_run=command == "run")
+
+
+def _run_command() -> None:
+    import typer
+
     program = typer.main.get_command(build_app())
     # -C may also stand after the command.
     enter = copy.copy(program.params[0])
     enter.expose_value = False
     for command in program.commands.values():  # type: ignore[attr-defined]
         command.params.append(enter)
-    try:
-        program(help_option_names=["-h", "--help"])
-    except (UsageError, StepError, OSError) as error:
-        from swapshot.report.console import print_mistakes
+    program(help_option_names=["-h", "--help"])
 
-        sys.exit(print_mistakes(error))
+
+def build_app() -> "typer.Typer":
+    import typer
+
+    from swapshot.cli.commands import COMMANDS, global_options
+
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(global_options)
+    for command in COMMANDS:
+        app.command(command.__name__.rstrip("_"))(command)
+    return app

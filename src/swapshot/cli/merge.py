@@ -22,14 +22,17 @@ def merge(
     from swapshot.plan.merging import adopt, builds_at
     from swapshot.plan.plan import make_plan, plan_with
     from swapshot.plan.selection import select
+    from swapshot.plan.withdrawal import came_to_its_end
     from swapshot.report.summary import summarise
     from swapshot.verdicts.reading import read_rows
 
     sources = [folder / layout.RESULTS if (folder / layout.RESULTS).is_dir() else folder for folder in folders]
     for source in sources:
-        # A run deletes its summary first. What a killed one leaves may be a cache's results for an earlier build.
-        if not (source / layout.SUMMARY.name).is_file():
-            raise UsageError(f"{source}: has no {layout.SUMMARY.name}. Name the results of a run that came to its end.")
+        if not came_to_its_end(source):
+            raise UsageError(
+                f"{source}: has no {layout.SUMMARY.name} of its latest run. "
+                "Name the results of a run that came to its end, or run that shard again."
+            )
     earlier = read_rows(baseline) if baseline else None
     here = make_plan()
     with workspace_lock():

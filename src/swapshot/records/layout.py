@@ -16,7 +16,8 @@ FAILURES = RESULTS / "failures.csv"
 JUNIT = RESULTS / "junit.xml"
 MARKDOWN = RESULTS / "summary.md"
 REPORT = RESULTS / "report/index.html"
-VERDICTS = (SUMMARY, BACKENDS, MATRIX, FAILURES, JUNIT, MARKDOWN, REPORT)
+VERDICTS = (MARKDOWN, JUNIT, BACKENDS, MATRIX, FAILURES, REPORT, SUMMARY)
+BUILDS = RESULTS / "builds.json"
 
 # Whatever is in here can be deleted between runs without losing a result.
 STATE = Path(".swapshot")
@@ -24,6 +25,7 @@ UNPACKED = STATE / "unpacked"
 LOCKS = STATE / "locks"
 RUN = STATE / "run"  # what the latest run told its jobs
 GATE = RUN / "gate.json"
+WITHDRAWN_SUMMARY = STATE / "withdrawn-summary.csv"  # from the start of a command until there is a new summary
 
 # In a pair's folder.
 ACTUAL = "actual.png"

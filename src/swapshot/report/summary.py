@@ -32,6 +32,7 @@ def write_summary(
         gate = judge_all(plan, selected, run_in_progress, baseline)
         # The small files that gates read come first, in case the disk fills up.
         write_csv_files([verdict.row for verdict in gate.verdicts])
+        layout.WITHDRAWN_SUMMARY.unlink(missing_ok=True)
         write_junit(gate)
         write_markdown(gate)
         groups = group_failures(gate.verdicts)

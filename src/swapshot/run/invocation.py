@@ -19,11 +19,13 @@ from swapshot.host.display import display
 from swapshot.plan import pools
 from swapshot.plan.lock import workspace_lock
 from swapshot.plan.plan import make_plan
+from swapshot.plan.withdrawal import withdraw_unless_at_work, withdraw_verdicts
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.report.console import explained
 from swapshot.run import internals
 from swapshot.run.agenda import load_agenda, make_agenda
+from swapshot.run.intent import runs_nothing
 from swapshot.run.location import WORKFLOW
 from swapshot.run.options import ONLY_STEPS_FAILED, SAVED, take_options
 from swapshot.run.placement import pool_of
@@ -53,10 +55,13 @@ class Invocation:
         self._display = self._held.enter_context(ExitStack())
         atexit.register(self._held.close)
         with explained():
+            options = take_options()
+            if options.bare and not runs_nothing(sys.argv[1:]):
+                withdraw_unless_at_work(for_a_run=True)
             if layout.TRIAGE_RULES.exists():
                 load_rules()  # a mistake in them must not wait for a failure
             self._display.enter_context(display())
-            self.agenda = make_agenda(make_plan(overrides_in(config)), take_options())
+            self.agenda = make_agenda(make_plan(overrides_in(config)), options)
         internals.before_job_graph(workflow, lambda: self.stock)
 
     @cached_property
@@ -83,15 +88,14 @@ class Invocation:
         agenda, builds = self.agenda, self.agenda.plan.builds
         if agenda.options.bare:
             self._held.enter_context(workspace_lock())
+        if agenda.diagnoses is None:
+            withdraw_verdicts(for_a_run=True)  # jobs run, whatever the options seemed to say
         updated = sorted({pair.backend for pair in agenda.updating if pair.steps})
         if mistakes := [mistake for name in updated for mistake in builds[name].absent]:
             raise UsageError(*mistakes)
         shutil.rmtree(layout.RUN, ignore_errors=True)
         layout.RUN.mkdir(parents=True)
-        # A run that is killed must not leave the verdicts of the one before for a gate to read.
-        for path in layout.VERDICTS if agenda.diagnoses is None else ():
-            path.unlink(missing_ok=True)
-        # Nor may a `--redo` that is stopped leave the results that it was to replace.
+        # A `--redo` that is stopped must not leave the results that it was to replace.
         for steps in (pair.steps for pair in agenda.updating if agenda.redoes and pair.steps):
             for spec in (steps.replay, *(steps.capturing or ())[:1]):
                 Path(spec.record).unlink(missing_ok=True)

@@ -7,7 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from swapshot.host.processes import supervise
+from swapshot.plan.withdrawal import withdraw_verdicts
 from swapshot.records import layout
+from swapshot.run.intent import runs_nothing
 from swapshot.run.location import WORKFLOW
 from swapshot.run.options import ONLY_STEPS_FAILED, SAVED, RunOptions
 
@@ -21,7 +23,11 @@ def run_workflow(options: RunOptions, arguments: Sequence[str]) -> int:
     from swapshot.plan.lock import workspace_lock
 
     with workspace_lock():
-        return _update(options, arguments) if options.stage == "update" else _diagnose(options, arguments)[0]
+        if options.stage != "update":
+            return _diagnose(options, arguments)[0]
+        if not runs_nothing(arguments):
+            withdraw_verdicts(for_a_run=True)  # another run may have ended since this program began
+        return _update(options, arguments)
 
 
 def _update(options: RunOptions, arguments: Sequence[str]) -> int:

@@ -11,19 +11,21 @@ import pandas as pd
 from swapshot.corpus.table import possible_headers
 from swapshot.corpus.text import read_text
 from swapshot.escapes import unguarded
+from swapshot.plan.withdrawal import baseline_at
 from swapshot.records.errors import UsageError
 from swapshot.verdicts.row import COLUMNS, STATUSES, Row
 from swapshot.verdicts.table import DTYPES, PAIR, rows_of
 
 _REQUIRED = (*PAIR, "status")
-_TEXTS = ("failed_step", "cause", "blame", "kind", "evidence", "image", "metric", "tags")
-COMPARED = (*_REQUIRED, *_TEXTS, "ssim", "ssim_global", "worst_tile", "replay_seconds")
+_TEXTS = ("failed_step", "cause", "blame", "kind", "evidence", "image", "metric", "tolerance", "tags")
+_SCORES = ("ssim", "ssim_global", "worst_tile", "differing_pixels", "wrong_pixels", "mean_difference")
+COMPARED = (*_REQUIRED, *_TEXTS, *_SCORES, "renderer", "driver", "replay_seconds")
 _REMEDY = "Use the results/summary.csv of a finished run."
 
 
 def read_rows(path: Path) -> list[Row]:
-    """With the columns that a comparison needs."""
-    return rows_of(read_summary_table(path, COMPARED))
+    """A baseline, with the columns that a comparison needs."""
+    return rows_of(read_summary_table(baseline_at(path), COMPARED))
 
 
 def read_summary_table(path: Path, columns: Sequence[str] = COLUMNS) -> pd.DataFrame:
