@@ -62,7 +62,8 @@ def compare(in_tmp):
         (FAIL, FAIL, ["known failure"], 0, 0),
         (NEW, NEW, ["known failure"], 0, 0),
         (CRASH, replace(CRASH, evidence="/b/x.so: glClear+0x2f"), ["known failure"], 0, 0),
-        (FAIL, replace(FAIL, ssim=0.5), ["known failure", "score drift"], 0, 0),
+        (FAIL, replace(FAIL, ssim=0.5), ["new failure"], 1, 1),
+        (FAIL, replace(FAIL, worst_tile=0.8), ["known failure", "score drift"], 0, 0),
         (WRONG_SUM, WRONG_SUM, ["known failure"], 0, 0),
         (WRONG_SUM, replace(WRONG_SUM, cause="It has the checksum 2."), ["known failure", "score drift"], 0, 0),
         (PASS, SKIPPED, ["no longer checked"], 0, 1),
@@ -102,3 +103,38 @@ def test_filters_choose_what_is_judged(compare):
     assert compare(*summaries, "--tag", "y")[0] == 1
     with pytest.raises(UsageError, match="--backend vulkan: fits no row"):
         compare(*summaries, "--backend", "gl", "--backend", "vulkan")
+
+
+MEASURED = replace(FAIL, ssim=0.99, ssim_global=0.99, differing_pixels=500, wrong_pixels=100, mean_difference=0.5)
+UNMEASURED = {"differing_pixels": None, "wrong_pixels": None, "mean_difference": None}  # as in release 0.1
+
+
+@pytest.mark.parametrize("wrong", [{}, {"status": "xfail"}, {"status": "error", "kind": "capture-invalid"}], ids=str)
+@pytest.mark.parametrize(
+    ("before", "after", "told"),
+    [
+        ({}, {"wrong_pixels": 200}, "wrong pixels 100 -> 200"),
+        ({}, {"mean_difference": 1.0}, "mean difference 0.5 -> 1"),
+        ({"wrong_pixels": 0}, {}, "wrong pixels 0 -> 100"),
+        (UNMEASURED, {"ssim": 0.98}, "1 - ssim 0.01 -> 0.02"),
+        (UNMEASURED, {"metric": "ssim_global", "ssim_global": 0.9}, "1 - ssim_global 0.01 -> 0.1"),
+        ({}, {"tolerance": "exact", "differing_pixels": 1000}, "differing pixels 500 -> 1000"),
+        ({}, {"wrong_pixels": 199, "mean_difference": 0.99, "ssim": 0.981, "differing_pixels": 9000}, ""),
+        ({"wrong_pixels": 1, "ssim": 0.99999}, {"wrong_pixels": 3, "ssim": 0.99997}, ""),
+        ({"mean_difference": 0.001}, {"mean_difference": 0.003}, ""),
+        (UNMEASURED, {}, ""),
+    ],
+)
+def test_a_wrong_picture_that_gets_twice_as_wrong_is_a_new_failure(compare, wrong, before, after, told):
+    code, output = compare([replace(MEASURED, **wrong, **before)], [replace(MEASURED, **wrong, **after)])
+    assert code == bool(told)
+    assert (f"at least twice as wrong ({told})" in output) == bool(told)
+
+
+def test_another_renderer_is_told_once_for_each_backend_and_stops_nothing(compare):
+    old = [replace(PASS, case=name, renderer="AMD") for name in "abc"] + [replace(STEADY, renderer="Mali")]
+    new = [replace(row, renderer=row.renderer.replace("AMD", "llvmpipe"), driver="Mesa 26") for row in old]
+    code, output = compare(old, new, "--strict")
+    assert (code, output.count("->")) == (0, 1)
+    assert "The renderer of vk differs from the baseline's: AMD -> llvmpipe." in output
+    assert "Mesa 26 -> Mesa 22" in compare(new, [replace(row, driver="Mesa 22") for row in new])[1]

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from swapshot.escapes import markdown_code, markdown_sentence, markdown_table
+from swapshot.escapes import markdown_code, markdown_sentence, markdown_table, markdown_text
 from swapshot.records import layout
 from swapshot.records.files import write_text
 from swapshot.report.commands import accept_command
 from swapshot.report.failures import Group, group_failures
+from swapshot.report.notices import changes_of_pairs, format_notices, renderer_notices
 from swapshot.verdicts.changes import Change
 from swapshot.verdicts.gate import Gate
 from swapshot.verdicts.row import STATUSES, Row
@@ -25,7 +26,10 @@ def write_markdown(gate: Gate) -> None:
 def _paragraphs(gate: Gate) -> Iterator[str]:
     yield f"## swapshot {'✅' if gate.passed else '❌'} {gate.headline}"
     yield from (f"**Unknown build:** {markdown_sentence(doubt)}" for doubt in gate.doubts)
-    yield _counts([verdict.row for verdict in gate.selected])
+    selected = [verdict.row for verdict in gate.selected]
+    notices = *renderer_notices(gate.changes or ()), *format_notices(selected)
+    yield from (f"**Note:** {markdown_text(notice)}" for notice in notices)
+    yield _counts(selected)
     stoppers = sorted(gate.stoppers, key=lambda row: STATUSES.index(row.status))
     if gate.changes is not None:
         yield from _changes(gate.changes)
@@ -49,7 +53,7 @@ def _counts(rows: Sequence[Row]) -> str:
 
 
 def _changes(changes: Sequence[Change]) -> Iterator[str]:
-    for kind, group in groupby(changes, lambda change: change.kind):
+    for kind, group in groupby(changes_of_pairs(changes), lambda change: change.kind):
         rows = [(row.case, row.backend, detail) for _, row, detail in group]
         yield from _section(kind.capitalize(), ["Case", "Backend", "Change"], rows)
 

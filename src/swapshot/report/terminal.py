@@ -1,7 +1,7 @@
 """The summary on a terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from rich import box
@@ -13,6 +13,7 @@ from rich.text import Text
 from swapshot.escapes import printable
 from swapshot.records import layout
 from swapshot.report.console import console
+from swapshot.report.notices import changes_of_pairs, format_notices, renderer_notices
 from swapshot.verdicts.changes import STOPS_COMPARE, Change, score_of
 from swapshot.verdicts.gate import Outcome
 from swapshot.verdicts.row import GOOD, STATUSES, Row
@@ -25,6 +26,7 @@ _STYLES = {"pass": "green", "xfail": "cyan", "skipped": "dim", "fail": "bold red
 def print_outcome(outcome: Outcome) -> None:
     print_summary(outcome.rows)
     console().print(f"Report: {layout.REPORT}")
+    _print_notices(format_notices(outcome.rows))
     for doubt in outcome.doubts:
         console().print(doubt, style="bold red")
     if outcome.changes is not None:
@@ -98,9 +100,15 @@ def _print_remarks(screen: Console, rows: Sequence[Row]) -> None:
 
 def print_changes(changes: Sequence[Change], headline: str) -> None:
     screen = console()
-    for kind, same_kind in groupby(changes, lambda change: change.kind):
+    for kind, same_kind in groupby(changes_of_pairs(changes), lambda change: change.kind):
         group = list(same_kind)
         screen.print(f"{kind.capitalize()} ({len(group):,})", style="bold red" if kind in STOPS_COMPARE else "bold")
         lines = [printable(f"  {row.case} on {row.backend}: {detail}") for _, row, detail in group]
         screen.print("\n".join(lines), end="\n\n", soft_wrap=True)
+    _print_notices(renderer_notices(changes))
     screen.print(f"{headline}.", style="bold")
+
+
+def _print_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        console().print(f"Note: {printable(notice)}", style="yellow", soft_wrap=True)

@@ -7,6 +7,7 @@ from swapshot.escapes import printable
 from swapshot.records.errors import Finding, Kind
 from swapshot.triage.signature import signature
 from swapshot.verdicts.row import Row
+from swapshot.verdicts.worsening import doubled_faults
 
 ChangeKind = Literal[
     "new failure",
@@ -19,6 +20,7 @@ ChangeKind = Literal[
     "added",
     "score drift",
     "slower",
+    "other renderer",
 ]
 KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)  # in the order to show them
 
@@ -68,9 +70,11 @@ def is_judged(row: Row) -> bool:
 
 
 def _changes(old: Row | None, new: Row) -> Iterator[Change]:
-    kind = _verdict_change(old, new)
+    doubled = doubled_faults(old, new) if old else ""
+    kind = "new failure" if doubled else _verdict_change(old, new)
     if kind:
         step = f"{old.status if old else 'absent'} -> {new.status}"
+        step += f", at least twice as wrong ({doubled})" if doubled else ""
         yield Change(kind, new, f"{step}: {new.cause}" if new.cause else step)
     if not old:
         yield Change("added", new, new.status)
@@ -80,6 +84,15 @@ def _changes(old: Row | None, new: Row) -> Iterator[Change]:
     before, after = old.replay_seconds, new.replay_seconds
     if before is not None and after and after >= max(before * _SLOWER_FACTOR, before + _SLOWER_SECONDS):
         yield Change("slower", new, f"{before:.1f} s -> {after:.1f} s")
+    if other := _other_renderer(old, new):
+        yield Change("other renderer", new, other)
+
+
+def _other_renderer(old: Row, new: Row) -> str:
+    """An empty cell tells nothing: the pair did not get that far, or the summary is older than the column."""
+    cells = (old.renderer, new.renderer), (old.driver, new.driver)
+    spelt = ((printable(before).strip(), printable(after).strip()) for before, after in cells)
+    return ", ".join(f"{before} -> {after}" for before, after in spelt if before and after and before != after)
 
 
 def _verdict_change(old: Row | None, new: Row) -> ChangeKind | None:

@@ -1,0 +1,36 @@
+"""What a reader of a summary should know, though it stops no merge."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from swapshot.verdicts.changes import Change
+from swapshot.verdicts.row import Row
+
+_MOST_NAMED = 5
+
+
+def changes_of_pairs(changes: Sequence[Change]) -> list[Change]:
+    """Those that are listed pair by pair, and not told in a notice."""
+    return [change for change in changes if change.kind != "other renderer"]
+
+
+def renderer_notices(changes: Sequence[Change]) -> Iterator[str]:
+    """One for each backend."""
+    details: dict[str, dict[str, None]] = defaultdict(dict)
+    for kind, row, detail in changes:
+        if kind == "other renderer":
+            details[row.backend][detail] = None
+    for backend, own in details.items():
+        yield f"The renderer of {backend} differs from the baseline's: {_some(list(own), '; ')}."
+
+
+def format_notices(rows: Sequence[Row]) -> Iterator[str]:
+    """A case that is skipped everywhere, though the table does not ask for that, is checked by nothing."""
+    handled = {row.case for row in rows if row.status != "skipped" or row.expect == "skip"}
+    if cases := list(dict.fromkeys(row.case for row in rows if row.case not in handled)):
+        yield f"Nothing checks {_some(cases, ', ')} here, because none of these backends replays the trace's format."
+
+
+def _some(texts: list[str], separator: str) -> str:
+    more = len(texts) - _MOST_NAMED
+    return separator.join(texts[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
