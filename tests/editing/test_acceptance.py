@@ -160,3 +160,45 @@ def test_a_golden_that_cannot_be_written_leaves_all_as_it_was(accept, table):
     with pytest.raises(FileExistsError):
         accept(text, {"x/a": "new", "y/a": "new"})
     assert users_files() == before
+
+
+def accepted(table, text):
+    """Accept a new picture for x on a, and give the script that undoes it."""
+    table.write_text(text)
+    corpus = load_corpus()
+    return carry_out(
+        corpus, plan_acceptance(corpus, [candidate(corpus.entries[0], "new")], alternate=False, shared=False)
+    )
+
+
+def test_a_second_undo_changes_nothing(table):
+    undo = accepted(table, "name,trace\nx,x.trace\n")
+    table.write_text(table.read_text() + "before,y.trace\n")
+    Path("goldens/x.a.png").write_text("retouched")
+    subprocess.run(["sh", undo], check=True)
+    table.write_text(table.read_text() + "after,z.trace\n")
+    subprocess.run(["sh", undo], check=True)
+    assert table.read_text() == "name,trace\nx,x.trace\nafter,z.trace\n"
+    assert "before,y.trace" in undo.with_name("table-before-undo.txt").read_text()
+    assert undo.with_name("before-undo-x.a.png").read_text() == "retouched"
+
+
+def test_an_undo_that_failed_halfway_loses_nothing_when_it_is_repeated(table):
+    undo = accepted(table, "name,trace\nx,x.trace\n")
+    table.write_text(table.read_text() + "by hand,y.trace\n")
+    for _ in range(2):
+        subprocess.run(["sh", undo], check=True)
+        undo.with_name("undone").unlink(missing_ok=True)
+    assert "by hand" in undo.with_name("table-before-undo.txt").read_text()
+
+
+@pytest.mark.parametrize(("mode", "stored"), [(0o644, "new"), (0o444, "old")], ids=["writable", "read-only"])
+def test_a_linked_golden_stays_a_link(table, mode, stored):
+    store, link = Path("-it's $(stored)"), Path("link.png")
+    store.write_text("old")
+    store.chmod(mode)
+    link.symlink_to(store)
+    undo = accepted(table, "name,trace,golden,backends\nx,x.trace,link.png,a\n")
+    assert (link.readlink(), store.read_text(), judge_of(load_corpus().entries[0].case)) == (store, stored, "new")
+    subprocess.run(["sh", undo], check=True)
+    assert (link.readlink(), store.read_text(), judge_of(load_corpus().entries[0].case)) == (store, "old", "old")

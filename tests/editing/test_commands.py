@@ -13,6 +13,7 @@ from swapshot.corpus.load import load_corpus
 from swapshot.images.files import checksum
 from swapshot.records import layout
 from swapshot.records.errors import StepError, UsageError
+from swapshot.traces.index import calls
 from tests.support.demo import ARCHIVE, BLOOM, CUBE, FRACTAL, MISSING_TOWER
 from tests.support.files import users_files
 from tests.support.trace_writer import TraceWriter
@@ -185,3 +186,47 @@ def test_a_trace_with_no_swap_is_added_without_a_golden():
     writer.write(Path("compute.trace"))
     add(Path("compute.trace"))
     assert (cases()["compute"].golden, cases()["compute"].target_swap) == ((), None)
+
+
+@pytest.mark.usefixtures("fresh")
+def test_add_looks_past_what_else_lies_in_traces():
+    Path("traces").mkdir()
+    leftover = Path(shutil.copy(FRACTAL.path, "traces/.4321.partial.fractal.trace.gz"))
+    Path("traces/dangling.trace").symlink_to("nowhere")
+    Path("traces/circle.trace").symlink_to("circle.trace")
+    add(FRACTAL.path, target_call=FRACTAL.target)
+    assert (cases()["fractal"].trace, leftover.exists()) == ("traces/fractal.trace.gz", False)
+
+
+@pytest.mark.usefixtures("fresh")
+def test_a_trace_may_be_named_like_an_option():
+    add(Path(shutil.copy(CUBE.path, "-x.trace")), target_call=CUBE.target)
+    assert checksum(Path(cases()["-x"].golden[0])) == checksum(CUBE.golden)
+
+
+@pytest.mark.usefixtures("fresh")
+def test_add_takes_a_picture_of_one_colour_only_if_forced():
+    clear = next(call.number for call in calls(CUBE.path) if call.name == "glClear")
+    before = users_files()
+    with pytest.raises(StepError, match="has only the colour #") as refusal:
+        add(CUBE.path, target_call=clear)
+    assert "--target-swap" in refusal.value.failure.finding.remedy
+    assert users_files() == before
+    add(CUBE.path, target_call=clear, force=True)
+    assert list(cases()) == ["cube"]
+
+
+@pytest.mark.slow
+def test_accept_takes_a_picture_of_one_colour_only_if_forced(workspace):
+    clear = next(call.number for call in calls(CUBE.path) if call.name == "glClear")
+    workspace.table(
+        row(CUBE, name="wrong", target_call=clear),
+        row(CUBE, name="sum", target_call=clear, golden="", checksum="0" * 32),
+        row(CUBE, name="fine", golden=""),
+    )
+    workspace.swapshot("run", code=1)
+    for options in (["-n"], ["--alternate", "--case", "wrong"], []):
+        assert "If one colour is right, give --force." in workspace.swapshot("accept", *options, code=1)
+    assert list(workspace.statuses().values()) == ["pass", "fail", "fail"]
+    workspace.swapshot("accept", "--force")
+    assert set(workspace.statuses().values()) == {"pass"}

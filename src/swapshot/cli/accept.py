@@ -23,12 +23,13 @@ def accept(
     shared: Annotated[
         bool, typer.Option("--shared", help="Also for the case's other backends that share the golden.")
     ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Also take a picture of one colour.")] = False,
     dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only show what would change.")] = False,
 ) -> None:
     """Make the pictures of the selected failing and new pairs their goldens, with no replay."""
     from swapshot.editing.acceptance import plan_acceptance
     from swapshot.editing.accepting import carry_out, describe, score_again
-    from swapshot.editing.candidates import sort_out
+    from swapshot.editing.candidates import refuse_blank, sort_out
     from swapshot.editing.staging import editing
     from swapshot.host.display import display
     from swapshot.plan.lock import run_in_progress
@@ -42,6 +43,8 @@ def accept(
     with contextlib.nullcontext() if dry_run else editing(), display():
         plan = make_plan()
         sorting = sort_out(plan, selection, named, alternate, running=dry_run and run_in_progress())
+        if not force:
+            refuse_blank(sorting, plan.corpus, shared)
         acceptance = plan_acceptance(plan.corpus, sorting.candidates, alternate=alternate, shared=shared)
         _say(*describe(acceptance))
         if not acceptance.changes:

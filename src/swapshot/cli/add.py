@@ -17,6 +17,7 @@ def add(
     backend: Annotated[
         str, typer.Option(metavar="NAME", help="Makes the golden. Default: `reference`, or the only one.")
     ] = "",
+    force: Annotated[bool, typer.Option("--force", help="Also take a picture of one colour.")] = False,
 ) -> None:
     """Make a case of a trace: pack it, replay it for a golden, and append its row."""
     from swapshot.corpus.load import load_corpus
@@ -28,6 +29,6 @@ def add(
     cells = {"name": name, "trace_file": trace_file, "target_call": target_call, "target_swap": target_swap}
     asked = {column: value for column, value in cells.items() if value is not None}
     with editing(), display():
-        for line in add_case(load_corpus(), trace, asked, backend):
+        for line in add_case(load_corpus(), trace, asked, backend, force):
             print(printable(line))
     print("Next: swapshot run")

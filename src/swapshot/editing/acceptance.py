@@ -1,13 +1,14 @@
 """Work out what accepting some pictures changes, so that no other pair is judged differently. Nothing is written."""
 
+import stat
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from swapshot.corpus.load import Corpus
 from swapshot.corpus.pairing import Entry
-from swapshot.editing.candidates import Candidate
-from swapshot.editing.naming import GOLDENS, free_path
+from swapshot.editing.candidates import Candidate, comparison_of
+from swapshot.editing.naming import GOLDENS, free_path, from_workspace
 from swapshot.editing.staging import PairKey, pair_key
 from swapshot.editing.table_edit import TableEdit
 from swapshot.plan.pairs import file_name
@@ -26,6 +27,11 @@ class GoldenChange:
     @property
     def overwrites(self) -> bool:
         return str(self.golden) in self.source.entry.case.golden
+
+    @property
+    def file(self) -> Path | None:
+        """What is written. A golden that is a link stays one."""
+        return from_workspace(self.golden.resolve()) if self.golden and self.golden.is_symlink() else self.golden
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,11 @@ def plan_acceptance(corpus: Corpus, candidates: list[Candidate], *, alternate: b
     for group in _groups(candidates, corpus.settings.reference, shared):
         source, entries = group[0], [candidate.entry for candidate in group]
         if shared:
-            entries = [entry for entry in by_case[source.entry.case.name] if _test(entry) == _test(source.entry)]
+            entries = [
+                entry
+                for entry in by_case[source.entry.case.name]
+                if comparison_of(entry) == comparison_of(source.entry)
+            ]
         changes.append(files.change(source, entries, alternate))
 
     accepted = {pair_key(candidate.entry) for candidate in candidates}
@@ -64,17 +74,11 @@ def plan_acceptance(corpus: Corpus, candidates: list[Candidate], *, alternate: b
     return Acceptance(changes, edit, cells, own_rows)
 
 
-def _test(entry: Entry) -> tuple[object, ...]:
-    """Equal for the backends of a case that hold the same frame against the same goldens."""
-    case = entry.case
-    return case.name, case.trace, case.trace_file, case.target_call, case.target_swap, case.golden, case.checksum
-
-
 def _groups(candidates: list[Candidate], reference: str, shared: bool) -> list[list[Candidate]]:
     """Those that can go on sharing a golden. The reference comes last, and so inherits a file that all others left."""
     tests: dict[object, dict[str, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
     for candidate in candidates:
-        tests[_test(candidate.entry)][candidate.replay.actual_sha256].append(candidate)
+        tests[comparison_of(candidate.entry)][candidate.replay.actual_sha256].append(candidate)
     disputes = [[group[0].entry for group in pictures.values()] for pictures in tests.values() if len(pictures) > 1]
     if shared and disputes:
         raise UsageError(
@@ -108,13 +112,19 @@ class _GoldenFiles:
         for golden in set(case.golden) - set(kept):
             self._users[Path(golden).resolve()] -= keys
         path = Path(source.score.golden)  # the closest
-        if not case.golden or self._users[path.resolve()] or path.suffix.lower() != ".png":
+        if not case.golden or self._users[path.resolve()] or not _may_replace(path):
             stem = file_name(case.name)
             if case.golden or len(entries) < len(self._by_case[case.name]):
                 stem += f".{file_name(source.entry.backend)}"
             path = free_path(path.parent if case.golden else GOLDENS, stem, ".png", self._users)
         self._users[path.resolve()] |= keys
         return GoldenChange(source, entries, path, (*kept, str(path)))
+
+
+def _may_replace(golden: Path) -> bool:
+    """Not behind a link into a store of read-only files, such as git-annex's, where a file's name is its hash."""
+    is_stored = golden.is_symlink() and not golden.stat().st_mode & stat.S_IWUSR
+    return golden.suffix.lower() == ".png" and not is_stored
 
 
 def _cells(corpus: Corpus, change: GoldenChange, entry: Entry, accepted: bool) -> dict[str, str]:

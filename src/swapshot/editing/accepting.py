@@ -1,20 +1,18 @@
 """Carry out an acceptance: keep what it replaces, write the goldens and the table, and score again."""
 
 import contextlib
-import shlex
 import shutil
-import time
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from swapshot.corpus.load import Corpus
 from swapshot.editing.acceptance import Acceptance, GoldenChange
-from swapshot.editing.naming import REPLACED, free_path
 from swapshot.editing.staging import PairKey, pair_key, staged_table
+from swapshot.editing.undo import write_undo
 from swapshot.plan.current import read_current
 from swapshot.plan.plan import Plan
 from swapshot.records.errors import StepError
-from swapshot.records.files import replacing, write_text
+from swapshot.records.files import replacing
 from swapshot.records.outputs import PairRecords
 from swapshot.steps.chain import run_steps
 
@@ -24,7 +22,8 @@ def describe(acceptance: Acceptance) -> Iterator[str]:
         case = change.source.entry.case
         yield f"{case.name} on {', '.join(entry.backend for entry in change.entries)}:"
         if change.golden:
-            yield f"  {'replace' if change.overwrites else 'add'} {change.golden}, from {change.source.replay.actual}"
+            golden = change.golden if change.file == change.golden else f"{change.file} (behind {change.golden})"
+            yield f"  {'replace' if change.overwrites else 'add'} {golden}, from {change.source.replay.actual}"
         if case.checksum:
             yield f"  set the checksum {change.source.score.checksum} in place of {case.checksum}"
         if dropped := [golden for golden in case.golden if golden not in change.goldens]:
@@ -46,31 +45,15 @@ def carry_out(corpus: Corpus, acceptance: Acceptance) -> Path:
         _stage_goldens(staged, overwriting)
         staged.enter_context(staged_table(corpus, acceptance.edit, acceptance.cells))
         _stage_goldens(staged, adding)
-        replaced = [change.golden for change in overwriting if change.golden]
+        replaced = [change.file for change in overwriting if change.file]
         table = corpus.table.path if any(acceptance.cells.values()) else None
-        return _keep(table, replaced, added=[change.golden for change in adding if change.golden])
+        return write_undo(table, replaced, added=[change.file for change in adding if change.file])
 
 
 def _stage_goldens(staged: contextlib.ExitStack, changes: list[GoldenChange]) -> None:
     for change in changes:
-        if change.golden:
-            shutil.copyfile(change.source.replay.actual, staged.enter_context(replacing(change.golden)))
-
-
-def _keep(table: Path | None, replaced: list[Path], added: list[Path]) -> Path:
-    folder = free_path(REPLACED, time.strftime("%Y-%m-%d_%H-%M-%S"), "")
-    folder.mkdir(parents=True)
-    commands = []
-    if table:  # the rows that are written between now and an undo must not be lost by it
-        commands.append(["cp", "--", str(table), str(folder / "table-before-undo.txt")])
-        replaced = [table, *replaced]
-    for path in replaced:
-        copy = shutil.copyfile(path, free_path(folder, path.stem, path.suffix))
-        commands.append(["cp", "--", str(copy), str(path)])
-    commands += [["rm", "-f", "--", str(path)] for path in added]
-    lines = ["# Undoes one `swapshot accept`. Run it in the workspace.", "set -e", *map(shlex.join, commands)]
-    write_text(folder / "undo.sh", "".join(f"{line}\n" for line in lines))
-    return folder / "undo.sh"
+        if change.file:
+            shutil.copyfile(change.source.replay.actual, staged.enter_context(replacing(change.file)))
 
 
 def score_again(plan: Plan, keys: Collection[PairKey]) -> None:

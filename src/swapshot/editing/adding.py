@@ -5,7 +5,7 @@ import gzip
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from swapshot.corpus.case import Case
 from swapshot.corpus.load import Corpus
 from swapshot.corpus.mistakes import sentences, unknown
 from swapshot.corpus.settings import Settings
+from swapshot.editing.blank import better_target, why_blank
 from swapshot.editing.naming import GOLDENS, TRACES, free_path, from_workspace
 from swapshot.editing.staging import staged_table
 from swapshot.editing.table_edit import Cells, TableEdit
@@ -23,8 +24,8 @@ from swapshot.plan.backends import resolve_backends
 from swapshot.plan.hashes import FileHashes
 from swapshot.plan.pairs import file_name, plan_steps, plan_trace
 from swapshot.records import layout
-from swapshot.records.errors import StepError, UsageError
-from swapshot.records.files import replacing
+from swapshot.records.errors import StepError, UsageError, step_error
+from swapshot.records.files import is_scratch, replacing
 from swapshot.records.outputs import PairRecords, ReplayRecord
 from swapshot.records.specs import Limits
 from swapshot.replayers.registry import replayer_named
@@ -37,7 +38,7 @@ _SUFFIXES = re.compile(r"(\.(trace|pat|tar|tgz|zip|gz|bz2|xz|zst|br))*$", re.IGN
 _FLAGS = {"trace_file": "--trace-file", "target_call": "--target-call", "target_swap": "--target-swap"}
 
 
-def add_case(corpus: Corpus, trace: Path, asked: Cells, backend: str) -> list[str]:
+def add_case(corpus: Corpus, trace: Path, asked: Cells, backend: str, force: bool) -> list[str]:
     """`asked` holds the cells that the user chose. Gives the lines that tell what was done."""
     trace = from_workspace(trace)
     if not trace.is_file():
@@ -46,9 +47,13 @@ def add_case(corpus: Corpus, trace: Path, asked: Cells, backend: str) -> list[st
     case = _new_case(corpus, cells)
     backend = _golden_backend(corpus.settings, case, backend)
     record = _replay_once(corpus.settings, case, backend)
+    if record.actual and not force and (reason := why_blank(record, case, corpus.settings.limits.image_pixels)):
+        remedy = better_target(record, "--target-swap", "--target-call")
+        raise step_error(f"{reason} Nothing was added.", kind="blank-picture", blame="config", remedy=remedy)
     if record.target.mapping == "last-swap" and record.target.swap is not None:
         cells["target_swap"] = record.target.swap
 
+    _sweep_scratch(corpus)
     with ExitStack() as table, ExitStack() as files:  # the row comes last
         cells["trace"] = str(_stage_trace(files, corpus, trace))
         if record.actual:
@@ -122,6 +127,14 @@ def _named_files(corpus: Corpus) -> set[Path]:
     return {Path(path).resolve() for entry in corpus.entries for path in (entry.case.trace, *entry.case.golden)}
 
 
+def _sweep_scratch(corpus: Corpus) -> None:
+    """Remove what a killed command left, unless a row has come to name it."""
+    for path in filter(is_scratch, [*TRACES.glob(".*"), *GOLDENS.glob(".*")]):
+        if path.resolve() not in _named_files(corpus):
+            with suppress(OSError):
+                path.unlink()
+
+
 def _stage_trace(files: ExitStack, corpus: Corpus, trace: Path) -> Path:
     """Where the row finds the trace. One that is listed, or packed and in the workspace, stays where it is."""
     named = _named_files(corpus)
@@ -134,12 +147,21 @@ def _stage_trace(files: ExitStack, corpus: Corpus, trace: Path) -> Path:
         # With no time in its header, the same trace always packs to the same bytes.
         with trace.open("rb") as bare, gzip.GzipFile(packed, "wb", compresslevel=6, mtime=0) as stream:
             shutil.copyfileobj(bare, stream)
-    if same := next((path for path in sorted(TRACES.glob("*")) if filecmp.cmp(path, packed, shallow=False)), None):
+    if same := next((path for path in sorted(TRACES.glob("*")) if _can_stand_for(path, packed)), None):
         return same
     stem, suffix = _split(packed.name)
     path = free_path(TRACES, file_name(stem), suffix, named)
     shutil.copyfile(packed, files.enter_context(replacing(path)))
     return path
+
+
+def _can_stand_for(path: Path, packed: Path) -> bool:
+    """Whether a new row may name this file in place of a copy of `packed`."""
+    fits_a_cell = path.name.isprintable() and path.name == path.name.strip() and "\\" not in path.name
+    try:
+        return fits_a_cell and not is_scratch(path) and filecmp.cmp(path, packed, shallow=False)
+    except OSError:  # a dangling link, or another user's file
+        return False
 
 
 def _facts(cells: Cells, record: ReplayRecord, backend: str) -> Iterator[str]:

@@ -1,10 +1,13 @@
 """Which of the selected pairs have a picture that may become a golden."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from swapshot.corpus.load import Corpus
 from swapshot.corpus.mistakes import unknown
 from swapshot.corpus.pairing import Entry
+from swapshot.editing.blank import better_target, why_blank
 from swapshot.editing.staging import PairKey, pair_key
 from swapshot.plan.plan import Plan
 from swapshot.plan.selection import select
@@ -61,6 +64,26 @@ def sort_out(plan: Plan, selection: Selection, named: Sequence[PairKey], alterna
         else:
             sorting.candidates.append(Candidate(entries[key], replay, score))
     return sorting
+
+
+def refuse_blank(sorting: Sorting, corpus: Corpus, shared: bool) -> None:
+    """A shared golden must also show something in the `crop` of each backend that gets it."""
+    sharers = defaultdict(list)
+    for entry in corpus.entries:
+        sharers[comparison_of(entry)].append(entry)
+    for candidate in list(sorting.candidates):
+        entries = sharers[comparison_of(candidate.entry)] if shared else [candidate.entry]
+        reasons = (why_blank(candidate.replay, entry.case, corpus.settings.limits.image_pixels) for entry in entries)
+        if reason := next(filter(None, reasons), ""):
+            advice = better_target(candidate.replay, "the case's `target_swap`", "`target_call`")
+            sorting.candidates.remove(candidate)
+            sorting.refused[pair_key(candidate.entry)] = f"{reason} {advice}"
+
+
+def comparison_of(entry: Entry) -> tuple[object, ...]:
+    """Equal for the backends of a case that hold the same frame against the same goldens."""
+    case = entry.case
+    return case.name, case.trace, case.trace_file, case.target_call, case.target_swap, case.golden, case.checksum
 
 
 def _why_not(error: Row) -> str:

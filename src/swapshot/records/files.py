@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,11 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def is_scratch(path: Path) -> bool:
+    """Whether `replacing` made it. A process that is killed leaves its scratch file behind."""
+    return bool(re.match(r"\.\d+\.partial\.", path.name))
 
 
 def write_text(path: Path, text: str) -> None:
