@@ -22,8 +22,6 @@ from swapshot.records.files import digest_of, read_json_if_whole, write_json
 from swapshot.records.outputs import Record, Status
 from swapshot.records.specs import Steps
 
-_BUILDS = "builds.json"
-
 
 class _BuildNote(Struct, frozen=True):
     settings: str
@@ -44,8 +42,8 @@ class _BuildNotes(Record, frozen=True, kw_only=True):
 @contextmanager
 def noting_builds(settings: Settings, builds: dict[str, Build], used: set[str]) -> Iterator[None]:
     """Judge within this block. Then note the backends that this run used, and keep earlier notes that still hold."""
-    earlier = (read_json_if_whole(layout.RESULTS / _BUILDS, _BuildNotes) or _BuildNotes()).backends
-    (layout.RESULTS / _BUILDS).unlink(missing_ok=True)
+    earlier = (read_json_if_whole(layout.BUILDS, _BuildNotes) or _BuildNotes()).backends
+    layout.BUILDS.unlink(missing_ok=True)
     yield
     notes = {name: _note(settings, build) for name, build in builds.items()}
     kept = {
@@ -53,7 +51,7 @@ def noting_builds(settings: Settings, builds: dict[str, Build], used: set[str]) 
         for name, note in notes.items()
         if name in used or (name in earlier and replace(earlier[name], files=note.files) == note)
     }
-    write_json(layout.RESULTS / _BUILDS, _BuildNotes(backends=kept))
+    write_json(layout.BUILDS, _BuildNotes(backends=kept))
 
 
 def _note(settings: Settings, build: Build) -> _BuildNote:
@@ -72,9 +70,9 @@ def builds_at(sources: list[Path], settings: Settings, builds: dict[str, Build])
     """Our builds, with those that the sources ran on in their place. Sources that disagree are refused."""
     notes: dict[str, list[tuple[Path, _BuildNote]]] = {}
     for source in sources:
-        if not (found := read_json_if_whole(source / _BUILDS, _BuildNotes)):
+        if not (found := read_json_if_whole(source / layout.BUILDS.name, _BuildNotes)):
             raise UsageError(
-                f"{source}: has no {_BUILDS}. Name the whole results folder of a run that came to its end."
+                f"{source}: has no {layout.BUILDS.name}. Name the whole results folder of a run that came to its end."
             )
         for name in found.backends.keys() & builds.keys():
             if found.backends[name].settings != _settings_digest(settings, name):

@@ -7,7 +7,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from swapshot.host.processes import supervise
+from swapshot.host.user_cache import cache_root
+from swapshot.plan.withdrawal import withdraw_verdicts
 from swapshot.records import layout
+from swapshot.run.intent import runs_nothing
 from swapshot.run.location import WORKFLOW
 from swapshot.run.options import ONLY_STEPS_FAILED, SAVED, RunOptions
 
@@ -21,7 +24,11 @@ def run_workflow(options: RunOptions, arguments: Sequence[str]) -> int:
     from swapshot.plan.lock import workspace_lock
 
     with workspace_lock():
-        return _update(options, arguments) if options.stage == "update" else _diagnose(options, arguments)[0]
+        if options.stage != "update":
+            return _diagnose(options, arguments)[0]
+        if not runs_nothing(arguments):
+            withdraw_verdicts(for_a_run=True)  # another run may have ended since this program began
+        return _update(options, arguments)
 
 
 def _update(options: RunOptions, arguments: Sequence[str]) -> int:
@@ -79,7 +86,8 @@ def _snakemake(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool
         flag, _, value = word.partition("=")
         is_forcerun = options.stage == "update" and flag in ("-R", "--forcerun")
         argv += [flag, str(layout.SUMMARY), *filter(None, [value])] if is_forcerun else [word]
-    exit_code, interrupted = supervise(argv, options.as_environment())
+    # Snakemake cannot start without a cache that it can write.
+    exit_code, interrupted = supervise(argv, options.as_environment() | {"XDG_CACHE_HOME": str(cache_root())})
     return 1 if exit_code < 0 else exit_code, interrupted
 
 
