@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.support.demo import CUBE
+from tests.support.replays import same_pixels
 from tests.support.shading_layer import RIGHT, WRONG, build_layer, build_shade, preloading
 from tests.support.waiting import wait_until
 from tests.support.workspace import LLVMPIPE, row
@@ -55,16 +56,15 @@ def test_a_right_build_that_was_there_for_a_moment_leaves_no_pass(layered, kille
     build_shade(layered / "right", RIGHT)
     build_shade(layered / "build", WRONG)
     layered.table(row(CUBE), row(CUBE, name="later"))
-    back = "cp wrong.so build/new; mv build/new build/libshade.so"
-    first = "mv build/libshade.so wrong.so; cp right/libshade.so build"
-    layered.write(
-        "sabotage", f"if [ -f wrong.so ]; then {'touch waiting; sleep 60' if killed else back}; else {first}; fi"
-    )
+    swap_in = "cp {}/libshade.so build/new; mv build/new build/libshade.so".format
+    then = "touch waiting; sleep 60" if killed else swap_in("wrong")
+    layered.write("sabotage", f"if mkdir wrong; then cp build/libshade.so wrong; {swap_in('right')}; else {then}; fi")
     with layered.start("run", "-j1") as run:
         if killed:
             wait_until((layered / "waiting").exists)
             run.kill()
         run.communicate()
+    assert any(same_pixels(picture, CUBE.golden) for picture in (layered / "results/pairs").glob("*/*/actual.png"))
     (layered / "sabotage").unlink()
     build_shade(layered / "build", WRONG)
     layered.swapshot("run", code=1)

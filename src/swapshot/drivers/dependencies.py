@@ -25,12 +25,10 @@ def libraries_of(sighting: Sighting, lasting: list[Path]) -> dict[Path, str]:
     stamps = {Path(path): stamp for path, stamp in (sighting.searched | sighting.loaded).items()}
     if sighting.mounts != mount_namespace():
         return {path: stamp for path, stamp in stamps.items() if stamp_of(path) == stamp}
-    passing = [Path(folder) for folder in (tempfile.gettempdir(), "/tmp", "/dev", "/proc", "/run")]
+    passing = (f"{tempfile.gettempdir()}/", "/tmp/", "/dev/", "/proc/", "/run/")
 
     def is_scratch(path: Path) -> bool:
-        return (
-            any(map(path.is_relative_to, passing)) and not any(map(path.is_relative_to, lasting)) and not stamp_of(path)
-        )
+        return str(path).startswith(passing) and not any(map(path.is_relative_to, lasting)) and not stamp_of(path)
 
     return {path: stamp for path, stamp in stamps.items() if not is_scratch(path)}
 

@@ -47,7 +47,7 @@ class DriverFiles:
 
     def key_of(self, path: Path) -> str:
         for root, folders in self._roots.items():
-            for folder in (folder for folder in folders if path.is_relative_to(folder)):
+            for folder in (folder for folder in folders if str(path).startswith(f"{folder}/")):
                 key = _key(root, path.relative_to(folder))
                 if self.path_of(key) == path or (
                     root == "LD_LIBRARY_PATH" and folder == path.parent and not path.exists()

@@ -8,9 +8,8 @@ from pathlib import Path
 
 def cache_root() -> Path:
     """What XDG_CACHE_HOME should be. Containers and service accounts often have a home that cannot be written."""
-    from platformdirs import user_cache_path
-
-    for folder in (user_cache_path(), Path(tempfile.gettempdir(), f"swapshot-cache-{os.getuid()}")):
+    usual = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (it raises nothing)
+    for folder in (Path(usual).absolute(), Path(tempfile.gettempdir(), f"swapshot-cache-{os.getuid()}")):
         with contextlib.suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Code is loaded from it, so it must not be another user's.
