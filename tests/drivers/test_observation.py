@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from swapshot.drivers.files import DriverFiles
 from swapshot.drivers.observation import observing
 from swapshot.host import compiler
+from swapshot.host.user_cache import cache_root
 from swapshot.records.errors import StepError
 from swapshot.records.hashes import FileHashes
 from swapshot.replayers import policy
@@ -28,7 +29,7 @@ REPLAY = 'exec eglretrace "$@"'
 
 @pytest.fixture(autouse=True)
 def home(in_tmp, tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(compiler.compiled_folder().parent))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache_root()))
     monkeypatch.setenv("HOME", str(home := tmp_path_factory.mktemp("home")))
     return home
 

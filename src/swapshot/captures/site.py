@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from msgspec import Struct
 
 from swapshot.host.display import display
+from swapshot.host.user_cache import own_cache
 from swapshot.records.files import digest_of
 from swapshot.records.outputs import CaptureRecord
 from swapshot.records.specs import Backend
@@ -53,8 +54,6 @@ def _this_machine(backend: Backend, made: CaptureRecord, install: Install) -> Si
 
 def _turn_at(server: str) -> AbstractContextManager[bool]:
     """A server takes one client at a time, whichever workspace it comes from."""
-    from platformdirs import user_cache_path
-
     from swapshot.host.locks import locked
 
-    return locked(user_cache_path("swapshot") / f"remote-{digest_of(server)}.lock")
+    return locked(own_cache() / f"remote-{digest_of(server)}.lock")

@@ -11,8 +11,9 @@ from swapshot.drivers.files import DriverFiles
 from swapshot.drivers.home import build_folder, furnish, users_folder
 from swapshot.drivers.variables import MANIFEST_LISTS, added_entries, dead_ends, folders_by_variable, is_absent
 from swapshot.escapes import printable
-from swapshot.host.compiler import CompileError, compiled_folder
+from swapshot.host.compiler import CompileError
 from swapshot.host.machine import on_shared_storage, this_machine
+from swapshot.host.user_cache import own_cache
 from swapshot.host.witness import Renderer, Sighting, read_sightings, witness_variables
 from swapshot.records.errors import StepError, changed_meanwhile, step_error
 from swapshot.records.files import digest_of, read_json_if_whole, write_json
@@ -102,7 +103,7 @@ class Observation:
     def _stamps(self, sightings: list[Sighting], folder: Path) -> dict[Path, str]:
         """Without our own libraries, and without what the replay has made in its home."""
         stamps = {path: stamp for one in sightings for path, stamp in libraries_of(one, self._lasting).items()}
-        ours = (f"{folder}/", f"{compiled_folder()}/")
+        ours = (f"{folder}/", f"{own_cache()}/libswapshot-")
         return {path: stamp for path, stamp in stamps.items() if not str(path).startswith(ours)}
 
     def _written_meanwhile(self, settings: set[Path]) -> str:

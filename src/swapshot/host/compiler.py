@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from swapshot.host.processes import child
-from swapshot.host.user_cache import cache_root
+from swapshot.host.user_cache import own_cache
 from swapshot.records.files import digest_of, replacing
 
 _COMPILERS = ("cc", "gcc", "clang")
@@ -21,14 +21,10 @@ def compiler() -> str | None:
     return next(filter(None, map(shutil.which, _COMPILERS)), None)
 
 
-def compiled_folder() -> Path:
-    return cache_root() / "swapshot"
-
-
 def compiled(source: Path) -> Path:
     """A home folder may be shared by machines of several kinds, so the name tells which one it is for."""
     digest = digest_of(source.read_text(), platform.machine(), os.confstr("CS_GNU_LIBC_VERSION"))
-    library = compiled_folder() / f"libswapshot-{source.stem}-{digest}.so"
+    library = own_cache() / f"libswapshot-{source.stem}-{digest}.so"
     if not library.is_file():
         try:
             _compile(source, library)

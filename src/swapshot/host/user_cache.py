@@ -5,14 +5,19 @@ import os
 import tempfile
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 
 def cache_root() -> Path:
     """What XDG_CACHE_HOME should be. Containers and service accounts often have a home that cannot be written."""
-    usual = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (it raises nothing)
-    for folder in (Path(usual).absolute(), Path(tempfile.gettempdir(), f"swapshot-cache-{os.getuid()}")):
+    for folder in (user_cache_path(), Path(tempfile.gettempdir(), f"swapshot-cache-{os.getuid()}")):
         with contextlib.suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Code is loaded from it, so it must not be another user's.
             if folder.stat().st_uid == os.getuid() and os.access(folder, os.W_OK | os.X_OK):
                 return folder
     return Path(tempfile.mkdtemp(prefix="swapshot-cache-"))
+
+
+def own_cache() -> Path:
+    return cache_root() / "swapshot"

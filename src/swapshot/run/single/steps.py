@@ -8,13 +8,13 @@ from shutil import which
 from typing import Any
 
 from msgspec.structs import asdict, replace
-from platformdirs import user_cache_path
 
 from swapshot.captures.capture import frame_to_capture
 from swapshot.captures.pull import no_valid_capture
 from swapshot.corpus.case import Case
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.host.display import display
+from swapshot.host.user_cache import own_cache
 from swapshot.plan.pairs import plan_steps, plan_trace
 from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.files import sha256_of, write_json
@@ -123,7 +123,7 @@ def _unpack(flags: Flags, limits: Limits) -> Path:
     """Into the user's cache, where the manifest's commands still find it."""
     packed = TraceSource(path=str(flags.trace), sha256=_hash_of(flags.trace, "--trace"), member=flags.trace_file)
     try:
-        trace = unpacked(packed, limits, user_cache_path("swapshot") / "unpacked")
+        trace = unpacked(packed, limits, own_cache() / "unpacked")
     except OSError as error:
         cause = f"{flags.trace} cannot be unpacked: {error}."
         remedy = "Free some space, or set XDG_CACHE_HOME to a folder that has some."
