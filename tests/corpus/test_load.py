@@ -165,3 +165,33 @@ def test_damaged_text_is_read_or_refused_with_its_file(noise, at, in_table):
 def test_a_golden_that_is_a_link_to_a_result_is_refused():
     Path("golden.png").symlink_to("results/pairs/x/a/actual.png")
     assert "is overwritten by each replay" in mistakes("name,trace,golden\nx,t,golden.png\n")
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "tolerance"),
+    [
+        ("threshold", "", "normal"),
+        ("threshold", "0.99", "normal"),
+        ("threshold", "0.989", "ssim-only"),
+        ("tile_threshold", "0.4", "normal"),
+        ("tile_threshold", "0.39", "ssim-only"),
+        ("metric", "ssim_global", "ssim-only"),
+        ("tolerance", "SSIM only", "ssim-only"),
+        ("tolerance", "Exact", "exact"),
+    ],
+)
+def test_the_tolerance_in_force(column, cell, tolerance):
+    table = f"name,trace,{column}\nx,x.trace,{cell}\n"
+    assert pairs(load(table))["x", "a"].criteria.tolerance == tolerance
+    inherited = pairs(load(table, CONFIG + "defaults: {tolerance: strict}"))["x", "a"].criteria.tolerance
+    assert inherited == (tolerance if column == "tolerance" else "strict")
+
+
+def test_fuzz_and_max_pixels_reach_the_criteria_or_are_refused():
+    criteria = pairs(load("name,trace,fuzz,max_pixels\nx,x.trace,0,12\n"))["x", "a"].criteria
+    assert (criteria.fuzz, criteria.max_pixels) == (0, 12)
+    said = mistakes("name,trace,fuzz,max_pixels,tolerance\nx,x.trace,256,-1,strikt\ny,y.trace,5%\n")
+    assert "2: fuzz: " in said
+    assert "2: max_pixels: " in said
+    assert "did you mean 'strict'?" in said
+    assert "3: fuzz: '5%' is not a whole number" in said

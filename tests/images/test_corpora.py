@@ -25,8 +25,10 @@ def test_known_scores(corpora, tmp_path, name, call, ssim, ssim_global, differin
         trace.write_bytes(archive.extractfile(trace.name).read())
     command = ["glretrace", "--headless", "-b", "-S", str(call), "-s", f"{tmp_path}/{name}.", trace]
     subprocess.run(command, check=True, capture_output=True, env=os.environ | {"GALLIUM_DRIVER": "llvmpipe"})
-    found = compare(load_rgb(tmp_path / picture), load_rgb(corpora / "gl4es" / picture), Criteria(threshold=0.98))
+    actual, golden = load_rgb(tmp_path / picture), load_rgb(corpora / "gl4es" / picture)
+    found = compare(actual, golden, Criteria(threshold=0.98, tolerance="normal"))
     assert (round(found.ssim, 5), round(found.ssim_global, 5), found.differing_pixels) == (ssim, ssim_global, differing)
     assert found.matches
+    assert compare(actual, golden, Criteria(threshold=0.98, tolerance="strict")).matches == (not differing)
     if md5:
         assert checksum(tmp_path / picture) == md5

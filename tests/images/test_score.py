@@ -13,13 +13,15 @@ from swapshot.records.files import read_json, write_json
 from swapshot.records.outputs import ReplayRecord, ScoreRecord, Target, TraceFacts
 from swapshot.records.specs import Criteria, Limits, Region, ScoreSpec
 from swapshot.records.step import run_step
-from tests.support.pictures import flat, noise, painted
+from tests.support.pictures import flat, levels, noise, painted
 from tests.support.scripts import command_for
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
 PICTURE = noise(300, 400) // 4
 SPOTTED = painted(PICTURE, Region(16, 16, 40, 30), 255)
+DARKER = levels(PICTURE * 0.93)
+STRICT = Criteria(tolerance="strict")
 MD5 = hashlib.md5(PICTURE.tobytes()).hexdigest()
 
 
@@ -143,10 +145,38 @@ def test_the_heat_map_reads_by_brightness_alone():
 
 @pytest.mark.parametrize(("actual", "image"), [(PICTURE, "match"), (SPOTTED, "mismatch")])
 def test_the_script_writes_its_record_and_starts_scikit_image_only_for_a_difference(actual, image):
-    command = ["env", "PYTHONPROFILEIMPORTTIME=1", *command_for("score", spec_for(actual, PICTURE))]
+    command = ["env", "PYTHONPROFILEIMPORTTIME=1", *command_for("score", spec_for(actual, PICTURE, criteria=STRICT))]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     record = read_json("pair/score.json", ScoreRecord)
     assert (record.image, record.digest, load_rgb(Path(record.diff)).shape) == (image, "d", PICTURE.shape)
     assert {"numpy", "scipy", "skimage"} & set(imports) == (
         {"numpy", "scipy", "skimage"} if image == "mismatch" else set()
     )
+
+
+def test_a_picture_that_only_the_further_gates_fail_names_the_way_back():
+    assert score(spec_for(DARKER, PICTURE)).image == "match"
+    cause = score(spec_for(DARKER, PICTURE, criteria=STRICT)).cause
+    assert "pixels: it is 7% darker overall (over the brightness gate's limit of 2%)." in cause
+    assert cause.endswith("change `tolerance` from strict to ssim-only.")
+
+
+@pytest.mark.parametrize(
+    ("actual", "settings"),
+    [
+        (SPOTTED, {"criteria": STRICT}),
+        (DARKER, {"criteria": STRICT, "checksum": MD5}),
+        (DARKER, {"criteria": Criteria(tolerance="strict", max_pixels=5)}),
+    ],
+)
+def test_no_way_back_is_named_that_would_still_fail(actual, settings):
+    cause = score(spec_for(actual, PICTURE, **settings)).cause
+    assert "gate's limit" in cause
+    assert "ssim-only" not in cause
+
+
+def test_the_golden_that_passes_every_gate_wins():
+    noisy = levels(PICTURE + (noise(300, 400, 1) % 7 - 3.0))
+    assert score(spec_for(PICTURE, DARKER, noisy)).golden == "0.png"
+    record = score(spec_for(PICTURE, DARKER, noisy, criteria=STRICT))
+    assert (record.image, record.golden) == ("match", "1.png")

@@ -15,3 +15,11 @@ def painted(picture, region, colour):
     picture = picture.copy()
     picture[region.y : region.y + region.height, region.x : region.x + region.width] = colour
     return picture
+
+
+def levels(values):
+    return np.rint(np.clip(values, 0, 255)).astype(np.uint8)
+
+
+def brightened(picture, region, by):
+    return levels(picture + painted(np.zeros(picture.shape), region, by))

@@ -3,7 +3,7 @@
 import os
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from swapshot.corpus.cells import (
     FilePath,
@@ -19,7 +19,7 @@ from swapshot.corpus.cells import (
 )
 from swapshot.corpus.mistakes import Model
 from swapshot.records import layout
-from swapshot.records.specs import Criteria, Metric
+from swapshot.records.specs import Criteria, Metric, Tolerance
 
 CaptureMode = Literal["auto", "always", "on-failure", "never"]
 Expectation = Literal["pass", "fail", "skip"]
@@ -63,6 +63,14 @@ class CaseDefaults(Model):
     """The lowest passing value of that metric."""
     tile_threshold: Fraction = Criteria().tile_threshold
     """The lowest passing mean of the SSIM map in any 16x16 window. 0 turns it off."""
+    tolerance: Annotated[Tolerance | None, Hyphenated] = None
+    """`exact` needs equal pixels, `strict` suits a golden from this driver or a relative, `normal` leaves room for
+    another GPU's, and `ssim-only` applies just the two thresholds. Without it, `normal`, or `ssim-only` if the row uses
+    `ssim_global` or lowers a threshold."""
+    fuzz: Annotated[Index, Field(le=255)] | None = None
+    """The levels by which a pixel may differ without counting for `max_pixels`, which is then 0 unless it is set."""
+    max_pixels: Index | None = None
+    """A further gate: at most so many pixels differ by more than `fuzz`, or at all if that is not set."""
     crop: Rectangle | None = None
     """The part that is judged, as `WxH+X+Y` from the top left."""
     ignore: Annotated[tuple[Rectangle, ...], Listed] = ()
@@ -99,7 +107,17 @@ class Case(CaseDefaults):
             tile_threshold=self.tile_threshold,
             crop=self.crop,
             ignore=self.ignore,
+            tolerance=self.tolerance or self._implied_tolerance,
+            fuzz=self.fuzz,
+            max_pixels=self.max_pixels,
         )
+
+    @property
+    def _implied_tolerance(self) -> Tolerance:
+        """A row that loosens SSIM expects differences, which the further gates would fail."""
+        usual = Criteria()
+        is_lowered = self.threshold < usual.threshold or self.tile_threshold < usual.tile_threshold
+        return "ssim-only" if is_lowered or self.metric == "ssim_global" else "normal"
 
 
 COLUMNS = ("name", *CaseDefaults.model_fields)

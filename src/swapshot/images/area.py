@@ -21,6 +21,28 @@ class Area(NamedTuple):
     difference: Image.Image  # per channel, without sign; 0 where ignored
     distance: Image.Image  # the largest of a pixel's three differences
 
+    def pixels_over(self, levels: int) -> int:
+        """How many pixels differ by more than that."""
+        return sum(self.distance.histogram()[levels + 1 :])
+
+    def around_differences(self, margin: int) -> "Area":
+        """The part that holds all differences, of which there must be one."""
+        changed = self.distance.getbbox()
+        assert changed
+        left, top = (max(edge - margin, 0) for edge in changed[:2])
+        right, bottom = min(changed[2] + margin, self.region.width), min(changed[3] + margin, self.region.height)
+        region = Region(right - left, bottom - top, self.region.x + left, self.region.y + top)
+        if region == self.region:
+            return self
+        return Area(region, *(picture.crop((left, top, right, bottom)) for picture in self[1:]))
+
+    def bounds_over(self, levels: int) -> Region | None:
+        """The rectangle around the pixels that differ by more than that, in the uncropped picture."""
+        if not (box := self.distance.point(lambda level: level > levels).getbbox()):
+            return None
+        left, top, right, bottom = box
+        return Region(right - left, bottom - top, self.region.x + left, self.region.y + top)
+
 
 def judged_area(actual: Image.Image, golden: Image.Image, criteria: Criteria) -> Area:
     region = _crop_region(actual, golden, criteria.crop)

@@ -1,13 +1,18 @@
 """Whether a picture matches a golden."""
 
+from statistics import fmean
+
 from PIL import Image
+from PIL.ImageStat import Stat
 
 from swapshot.images.area import REACH, WINDOW, Area, judged_area
 from swapshot.images.files import Pixels
 from swapshot.images.ssim_global import ssim_global
 from swapshot.records.errors import step_error
-from swapshot.records.outputs import Comparison
+from swapshot.records.outputs import Breach, Comparison
 from swapshot.records.specs import Criteria, Metric
+
+ROUNDING = 8  # levels by which correct drivers may differ in a pixel
 
 
 def compare(actual: Pixels, golden: Pixels, criteria: Criteria) -> Comparison:
@@ -16,24 +21,34 @@ def compare(actual: Pixels, golden: Pixels, criteria: Criteria) -> Comparison:
 
 def compare_area(area: Area, criteria: Criteria) -> Comparison:
     has_ssim = _has_ssim(area, criteria.metric)
-    differing = area.region.width * area.region.height - area.distance.histogram()[0]
+    differing = area.pixels_over(0)
     ssim, whole, worst_tile, worst_region = (1.0 if has_ssim else None), 1.0, 1.0, None
+    breaches: tuple[Breach, ...] = ()
     if differing:
-        from swapshot.images.ssim_map import SsimMap  # equal pictures do not wait for scikit-image to load
+        # Equal pictures do not wait for numpy and scikit-image to load.
+        from swapshot.images.gates import breaches_of
+        from swapshot.images.ssim_map import SsimMap
 
+        breaches = breaches_of(area, criteria)
         ssim_map = SsimMap(area)
         ssim = ssim_map.mean() if has_ssim else None
         whole = ssim_global(area)
         worst_tile, worst_region = ssim_map.worst_tile()
-    _, value = deciding_score(ssim, whole, criteria)
     return Comparison(
-        matches=value >= criteria.threshold and passes_tile_gate(worst_tile, criteria),
+        matches=passes_ssim_gates(ssim, whole, worst_tile, criteria) and not breaches,
         ssim=ssim,
         ssim_global=whole,
         worst_tile=worst_tile,
         worst_region=worst_region,
         differing_pixels=differing,
+        wrong_pixels=area.pixels_over(ROUNDING),
+        mean_difference=fmean(Stat(area.difference, area.kept).mean) if differing else 0.0,
+        breaches=breaches,
     )
+
+
+def passes_ssim_gates(ssim: float | None, whole: float, worst_tile: float, criteria: Criteria) -> bool:
+    return deciding_score(ssim, whole, criteria)[1] >= criteria.threshold and passes_tile_gate(worst_tile, criteria)
 
 
 def deciding_score(ssim: float | None, whole: float, criteria: Criteria) -> tuple[Metric, float]:

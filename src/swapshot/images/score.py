@@ -7,13 +7,14 @@ from msgspec.structs import replace
 from PIL import Image
 
 from swapshot.images.area import Area, judged_area
-from swapshot.images.compare import compare_area, deciding_score, passes_tile_gate
+from swapshot.images.compare import compare_area, deciding_score, passes_ssim_gates
 from swapshot.images.files import checksum, open_rgb, save_png
 from swapshot.images.heatmap import heatmap
+from swapshot.images.wording import describe_mismatch, way_back
 from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.files import read_json
 from swapshot.records.outputs import Comparison, ReplayRecord, ScoreRecord
-from swapshot.records.specs import Criteria, ScoreSpec
+from swapshot.records.specs import ScoreSpec
 
 
 class _ScoredGolden(NamedTuple):
@@ -34,14 +35,17 @@ def score(spec: ScoreSpec, draw_diff: bool = True) -> ScoreRecord:
             save_png(Path(spec.diff), heatmap(actual, best.area))
         record = replace(record, golden=best.golden, comparison=best.comparison, diff=spec.diff)
         if not best.comparison.matches:
-            faults.append(_describe_mismatch(best, spec.criteria))
+            faults.append(describe_mismatch(best.golden, best.comparison, spec.criteria))
     if spec.checksum:
         record = replace(record, checksum=checksum(path, spec.limits.image_pixels))
         if record.checksum != spec.checksum.lower():
             faults.append(f"has the checksum {record.checksum}, not {spec.checksum}")
-    if faults:
-        return replace(record, image="mismatch", cause=f"The picture {'; it also '.join(faults)}.")
-    return record
+    if not faults:
+        return record
+    cause = f"The picture {'; it also '.join(faults)}."
+    if record.comparison and record.checksum == spec.checksum.lower():
+        cause += way_back(record.comparison, spec.criteria)
+    return replace(record, image="mismatch", cause=cause)
 
 
 def _picture_of(spec: ScoreSpec) -> Path:
@@ -58,9 +62,10 @@ def _picture_of(spec: ScoreSpec) -> Path:
 def _best_golden(actual: Image.Image, spec: ScoreSpec) -> _ScoredGolden:
     """Every golden is read, so that a broken one is found before the day when it is needed."""
 
-    def rank(candidate: _ScoredGolden) -> tuple[bool, float]:
+    def rank(candidate: _ScoredGolden) -> tuple[bool, bool, float]:
         found = candidate.comparison
-        return found.matches, deciding_score(found.ssim, found.ssim_global, spec.criteria)[1]
+        passes_ssim = passes_ssim_gates(found.ssim, found.ssim_global, found.worst_tile, spec.criteria)
+        return found.matches, passes_ssim, deciding_score(found.ssim, found.ssim_global, spec.criteria)[1]
 
     best, misfits = None, []
     for golden in spec.goldens:
@@ -77,22 +82,3 @@ def _best_golden(actual: Image.Image, spec: ScoreSpec) -> _ScoredGolden:
     if best is None or (misfits and not best.comparison.matches):
         raise StepError(misfits[0])
     return best
-
-
-def _describe_mismatch(candidate: _ScoredGolden, criteria: Criteria) -> str:
-    found = candidate.comparison
-    metric, value = deciding_score(found.ssim, found.ssim_global, criteria)
-    overall = f"{value:.5f}" if value >= criteria.threshold else _below(value, criteria.threshold)
-    tile = f"{found.worst_tile:.5f}"
-    if not passes_tile_gate(found.worst_tile, criteria):
-        tile = _below(found.worst_tile, criteria.tile_threshold)
-    pixels = f"{found.differing_pixels:,} pixel{'' if found.differing_pixels == 1 else 's'}"
-    return (
-        f"differs from {candidate.golden} in {pixels}: "
-        f"{metric} is {overall} and the worst tile, at {found.worst_region}, is {tile}"
-    )
-
-
-def _below(value: float, threshold: float) -> str:
-    """Rounding must not make a failing score look as if it had reached the threshold."""
-    return f"{f'{value:.5f}' if round(value, 5) < threshold else value} (below {threshold})"

@@ -121,6 +121,17 @@ class ValidateRecord(Record, frozen=True, kw_only=True):
     validated_on: str = ""
 
 
+class Breach(Struct, frozen=True, kw_only=True):
+    """A picture's failure at one of the gates of `tolerance` or `max_pixels`."""
+
+    gate: Literal["brightness", "colour", "spot", "line", "exact", "max_pixels"]
+    amount: float  # a share of the golden's light for `brightness`, levels for `colour`, else pixels
+    limit: float
+    region: Region | None = None  # in uncropped coordinates; None for the whole picture
+    change: tuple[float, ...] = ()  # of red, green and blue, with its sign
+    levels: int = 0  # the counted pixels differ by more than this
+
+
 class Comparison(Struct, frozen=True, kw_only=True):
     matches: bool
     ssim: float | None  # None under 7 pixels on a side
@@ -130,6 +141,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     differing_pixels: int
     wrong_pixels: int = 0  # those that differ by more than drivers' rounding
     mean_difference: float = 0  # from the golden, in levels of 255, over all judged pixels and channels
+    breaches: tuple[Breach, ...] = ()
 
 
 class ScoreRecord(Record, frozen=True, kw_only=True):

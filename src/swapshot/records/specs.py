@@ -46,8 +46,9 @@ class Criteria(Struct, frozen=True, kw_only=True):
     crop: Region | None = None
     ignore: tuple[Region, ...] = ()
     tolerance: Tolerance = "ssim-only"
-    fuzz: int = 0
-    max_pixels: int | None = None  # that may differ by more than `fuzz`; None: any number
+    # At most `max_pixels` may differ by more than `fuzz` levels. Either turns that gate on, and the other is then 0.
+    fuzz: int | None = None
+    max_pixels: int | None = None
 
 
 class RenderDocSettings(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,131 @@
+"""The gates of `tolerance` and `max_pixels`: each sees a kind of fault to which SSIM is nearly blind."""
+
+import numpy as np
+from PIL import Image
+from PIL.ImageStat import Stat
+
+from swapshot.images.area import Area
+from swapshot.images.limits import LAST_BITS, Count, limits_for
+from swapshot.images.windows import TILE, Array, slide, tile_counts
+from swapshot.records.outputs import Breach
+from swapshot.records.specs import Criteria, Region
+
+_SPOT = 8  # the side of a small letter
+_FLIP = 48  # levels: a pixel that differs by more may just have landed on the other side of an edge
+_FEW_PIXELS_OF_LIGHT = 16 * 255**2
+
+
+def breaches_of(area: Area, criteria: Criteria) -> tuple[Breach, ...]:
+    """Of pictures that differ. The most general comes first."""
+    found: list[Breach | None] = []
+    if criteria.tolerance == "exact":
+        found.append(Breach(gate="exact", amount=area.pixels_over(0), limit=0, region=area.bounds_over(0)))
+    elif criteria.tolerance != "ssim-only" and area.pixels_over(LAST_BITS):
+        limits = limits_for(area, criteria.tolerance)
+        near = area.around_differences(2 * TILE)  # the tiles that hold one, and those that `tile_counts` weighs them by
+        found += [
+            _brightness(area, limits.brightness),
+            _colour(near, limits.colour),
+            _spot(near, limits.spot),
+            _line(near, limits.line),
+        ]
+    if criteria.fuzz is not None or criteria.max_pixels is not None:
+        found.append(_max_pixels(area, Count(criteria.max_pixels or 0, criteria.fuzz or 0)))
+    return tuple(filter(None, found))
+
+
+def _brightness(area: Area, limit: float) -> Breach | None:
+    """Each channel's root mean square, which a black background does not dilute and a moved edge does not change."""
+    actual, golden = Stat(area.actual, area.kept), Stat(area.golden, area.kept)
+    change = [0.0] * 3
+    for band, (ours, theirs) in enumerate(zip(actual.rms, golden.rms, strict=True)):
+        # In a channel that is nearly black, rounding or a few pixels would make a large share.
+        if abs(ours - theirs) > 1 and abs(actual.sum2[band] - golden.sum2[band]) > _FEW_PIXELS_OF_LIGHT:
+            change[band] = (ours - theirs) / max(theirs, 1)
+    amount = max(map(abs, change))
+    return Breach(gate="brightness", amount=amount, limit=limit, change=tuple(change)) if amount > limit else None
+
+
+def _colour(area: Area, limit: int) -> Breach | None:
+    """The mean difference of each channel in a tile. It has a sign, so noise cancels out."""
+    if not area.pixels_over(limit):
+        return None
+    kept = np.asarray(area.kept) > 0
+    height, width = _fitted(TILE, kept)
+    counts = tile_counts(kept, height, width)
+    largest = np.zeros(counts.shape, np.int16)
+    for band in range(3):
+        difference = (_band(area.actual, band).astype(np.int16) - _band(area.golden, band)) * kept
+        np.maximum(largest, abs(slide(np.add, difference.clip(-_FLIP, _FLIP), height, width)), out=largest)
+    means = np.divide(largest, counts, out=np.zeros(counts.shape, np.float32), where=counts > 0)
+    amount, x, y = _peak(means)
+    if amount <= limit:
+        return None
+    box = (x, y, x + width, y + height)
+    ours, theirs = (Stat(picture.crop(box), area.kept.crop(box)).mean for picture in (area.actual, area.golden))
+    change = tuple(one - other for one, other in zip(ours, theirs, strict=True))
+    region = Region(width, height, area.region.x + x, area.region.y + y)
+    return Breach(gate="colour", amount=amount, limit=limit, region=region, change=change)
+
+
+def _spot(area: Area, limit: Count) -> Breach | None:
+    """Correct drivers disagree on single pixels, and a wrong letter is many close together."""
+    if area.pixels_over(limit.levels) <= limit.pixels:
+        return None
+    pixels, region = _densest(np.asarray(area.distance) > limit.levels, _SPOT, area)
+    if pixels <= limit.pixels:
+        return None
+    return Breach(gate="spot", amount=pixels, limit=limit.pixels, region=region, levels=limit.levels)
+
+
+def _line(area: Area, limit: Count) -> Breach | None:
+    """A line that is missing, or extra, has a colour that the other picture lacks there. One that moved has not."""
+    if area.pixels_over(limit.levels) <= limit.pixels:
+        return None
+    kept = np.asarray(area.kept) > 0
+    unmatched = np.zeros_like(kept)
+    for band in range(3):
+        actual, golden = _band(area.actual, band), _band(area.golden, band)
+        unmatched |= _outside_range(actual, golden, kept) > limit.levels
+        unmatched |= _outside_range(golden, actual, kept) > limit.levels
+    pixels, region = _densest(unmatched & kept, TILE, area)
+    if pixels <= limit.pixels:
+        return None
+    return Breach(gate="line", amount=pixels, limit=limit.pixels, region=region, levels=limit.levels)
+
+
+def _max_pixels(area: Area, limit: Count) -> Breach | None:
+    pixels = area.pixels_over(limit.levels)
+    if pixels <= limit.pixels:
+        return None
+    region = area.bounds_over(limit.levels)
+    return Breach(gate="max_pixels", amount=pixels, limit=limit.pixels, region=region, levels=limit.levels)
+
+
+def _outside_range(values: Array, other: Array, kept: Array) -> Array:
+    """How far each value is from the range of the other picture's kept pixels in the 3x3 around it."""
+    lowest = slide(np.minimum, np.pad(np.where(kept, other, 255), 1, "edge"), 3, 3)
+    highest = slide(np.maximum, np.pad(np.where(kept, other, 0), 1, "edge"), 3, 3)
+    outside: Array = np.maximum(np.maximum(values, highest) - highest, lowest - np.minimum(values, lowest))
+    return outside
+
+
+def _densest(marked: Array, side: int, area: Area) -> tuple[int, Region]:
+    """The most marked pixels in any window, and the rectangle around them in the uncropped picture."""
+    height, width = _fitted(side, marked)
+    count, x, y = _peak(slide(np.add, marked.astype(np.uint16), height, width))
+    left, top, right, bottom = Image.fromarray(marked[y : y + height, x : x + width]).getbbox() or (0, 0, 0, 0)
+    return int(count), Region(right - left, bottom - top, area.region.x + x + left, area.region.y + y + top)
+
+
+def _peak(values: Array) -> tuple[float, int, int]:
+    y, x = divmod(int(values.argmax()), values.shape[1])
+    return float(values[y, x]), x, y
+
+
+def _fitted(side: int, values: Array) -> tuple[int, int]:
+    return min(side, values.shape[0]), min(side, values.shape[1])
+
+
+def _band(picture: Image.Image, band: int) -> Array:
+    return np.asarray(picture.getchannel(band))
