@@ -6,6 +6,8 @@ reference: llvmpipe
 
 defaults:
   threshold: 0.99
+  # For goldens from these drivers or their relatives. Give a row `normal` if its golden is from another GPU.
+  tolerance: strict
 
 backends:
   llvmpipe:

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from swapshot.cli.import_ import import_
+from swapshot.cli.init import init
 from swapshot.corpus.load import load_corpus
 from swapshot.editing.config_edit import with_backends
 from swapshot.plan.lock import workspace_lock
@@ -195,3 +196,11 @@ def test_backends_are_added_to_any_layout_of_the_configuration(text):
     rest = iter(edited)
     assert all(character in rest for character in text)  # nothing was removed or moved
     assert "\r" not in text or edited.count("\n") == edited.count("\r\n")
+
+
+@pytest.mark.parametrize(("name", "tolerance"), [("trace_cases.json", "ssim-only"), ("traces.yml", "normal")])
+def test_imported_rows_do_not_inherit_the_strict_default(imported, name, tolerance):
+    init(Path())
+    assert load_corpus().settings.defaults.tolerance == "strict"
+    cases, _ = imported(name)
+    assert {case.criteria.tolerance for case in cases.values()} == {tolerance}

@@ -28,7 +28,18 @@ from swapshot.traces.kinds import kind_of_file
 
 _IF_ABSENT = "Give the path of a trace_cases.json or a traces.yml, from the workspace."
 # The `defaults` that would make an imported case another test than it was.
-_TELLING = ("target_call", "target_swap", "golden", "checksum", "crop", "ignore", "expect", "options")
+_TELLING = (
+    "target_call",
+    "target_swap",
+    "golden",
+    "checksum",
+    "crop",
+    "ignore",
+    "fuzz",
+    "max_pixels",
+    "expect",
+    "options",
+)
 
 
 def read_foreign(path: Path, folder: Path | None) -> Foreign:

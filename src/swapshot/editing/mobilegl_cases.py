@@ -139,6 +139,7 @@ def _cells(case: _ManifestCase, backend: Any, folder: Path, smoke: bool) -> Cell
         "metric": "ssim_global",
         "threshold": case.ssim_threshold if override.ssim_threshold is None else override.ssim_threshold,
         "tile_threshold": 0,
+        "tolerance": "ssim-only",
         "crop": "" if crop == Region(0, 0, 0, 0) else str(crop),
         "width": max(case.width, 0) or "",
         "height": max(case.height, 0) or "",

@@ -96,6 +96,7 @@ def _cells(trace: str, device: str, expected: _Expectation, foreign: Foreign) ->
     return {
         "trace": str(foreign.folder / trace.lstrip("/")),
         "checksum": checksum.lower(),
+        "tolerance": "normal",  # for a golden that is added later: a checksum has none
         "tags": "|".join(labels),
         "expect": "skip" if stopping else "",
         "reason": " ".join(filter(None, reason)),
