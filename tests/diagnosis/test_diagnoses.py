@@ -21,6 +21,7 @@ from tests.support.demo import (
     SKYLINE,
     WRONG_TINT,
 )
+from tests.support.pictures import levels
 from tests.support.workspace import LLVMPIPE, ZINK, Workspace, row
 
 pytestmark = pytest.mark.slow
@@ -82,6 +83,7 @@ def diagnosed(tmp_path_factory, x_display):
     marked = load_rgb(workspace / "layers.png").copy()
     marked[0, 0] ^= 16
     save_png(workspace / "marked.png", marked)
+    save_png(workspace / "bright.png", levels(load_rgb(CUBE.golden) * 1.08))
     workspace.write("sabotage", SABOTAGE)
     layered = {"trace": "layers.trace", "golden": "layers.png", "target_call": marks["swap"][1]}
 
@@ -113,6 +115,7 @@ def diagnosed(tmp_path_factory, x_display):
         row(CUBE, name="broken", golden="flipped.png"),
         row(CUBE, name="noise", backends="softpipe", threshold=1),
         row(CUBE, name="right"),
+        row(CUBE, name="dim", golden="bright.png"),
     )
     workspace.output = workspace.swapshot("run", "--diagnose", "--repeat", 1, code=1)
     workspace.rows = {case: cells for (case, _), cells in workspace.summary().items()}
@@ -185,6 +188,13 @@ def test_off_by_one_names_the_call_to_use(diagnosed):
 
 def test_noise_between_drivers_is_no_divergence(diagnosed):
     assert re.match("unexplained: .*noise", diagnosed.rows["noise"]["diagnosis"])
+
+
+def test_a_fault_that_ssim_passes_is_explained_and_its_gate_named(diagnosed):
+    cells = diagnosed.rows["dim"]
+    assert float(cells["ssim"]) > 0.99
+    assert cells["diagnosis"].startswith("brightness: the picture is darker")
+    assert "the brightness gate" in record_of(diagnosed, "dim")["facts"]["Failed"]
 
 
 def test_a_right_picture_is_left_alone(diagnosed):

@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from swapshot.diagnosis.noise import FAINT, STRONG, beyond_noise, bounds, tolerance_between
+from swapshot.diagnosis.noise import FAINT, STRONG, beyond_noise, bounds, really_differ, tolerance_between
 from swapshot.diagnosis.transforms import explain
 from swapshot.images.files import load_rgb
 from swapshot.records.specs import Criteria, Region
 from tests.support.demo import BLOOM, CUBE, MISSING_TOWER
+from tests.support.pictures import brightened, levels
 
 GOLDEN = load_rgb(CUBE.golden)
 
@@ -16,10 +17,6 @@ def spoilt(picture, where=np.s_[100:120, 40:60]):
     picture = picture.copy()
     picture[where] ^= 128
     return picture
-
-
-def levels(values):
-    return np.rint(np.clip(values, 0, 255)).astype(np.uint8)
 
 
 def test_rounding_and_single_pixels_are_noise():
@@ -77,3 +74,10 @@ def test_blank():
 def test_a_fault_at_the_edge_is_no_shift():
     stripes = np.repeat(GOLDEN[120:121], 240, axis=0)  # moving it up or down changes nothing
     assert not explain(spoilt(stripes, np.s_[:8]), stripes, Criteria())
+
+
+def test_a_slight_shade_that_fails_the_case_is_no_noise():
+    shaded = brightened(GOLDEN, Region(40, 40, 40, 100), 6)
+    assert really_differ(shaded, GOLDEN, Criteria(tolerance="strict"))
+    assert not really_differ(shaded, GOLDEN, Criteria(tolerance="normal"))
+    assert not really_differ(spoilt(GOLDEN, np.s_[::9, ::11]), GOLDEN, Criteria(tolerance="exact"))

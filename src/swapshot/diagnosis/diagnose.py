@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from swapshot.diagnosis.diverges import diverges
 from swapshot.diagnosis.flaky import flaky, steadiness
 from swapshot.diagnosis.neighbours import off_by_one
-from swapshot.diagnosis.noise import beyond_noise
+from swapshot.diagnosis.noise import really_differ
 from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.subject import Subject
 from swapshot.diagnosis.transforms import is_blank, transformed
@@ -40,9 +40,11 @@ def _explain(subject: Subject) -> DiagnosisRecord:
     if found := flaky(subject, repetitions):
         return found
     steady = steadiness(subject, repetitions)
-    if read_json(subject.spec.score.record, ScoreRecord).image != "mismatch":
+    score = read_json(subject.spec.score.record, ScoreRecord)
+    if score.image != "mismatch":
         return DiagnosisRecord(text=f"stable: {steady}")
-    return _noting(_explain_steady_fault(subject), "Repeats", steady)
+    found = _explain_steady_fault(subject)
+    return replace(found, facts={"Failed": score.cause, **found.facts, "Repeats": steady})
 
 
 def _explain_steady_fault(subject: Subject) -> DiagnosisRecord:
@@ -71,7 +73,7 @@ def _without_reference(subject: Subject, why: str) -> DiagnosisRecord:
 def _with_reference(subject: Subject, reference: Side, path: Path) -> DiagnosisRecord:
     picture, name = subject.load(path), reference.name
     is_right = subject.likeness(path).matches
-    differs = beyond_noise(subject.actual, picture, subject.criteria).any()
+    differs = really_differ(subject.actual, picture, subject.criteria)
     if is_right:
         opinion = f"{name} matches the golden."
     elif differs:
@@ -103,7 +105,7 @@ def _like_the_reference(subject: Subject, name: str, picture: Pixels, is_right: 
     if is_right:
         text = (
             f"unexplained: {name} matches the golden, and the difference from its picture is too faint or scattered "
-            "to tell from noise. If it looks harmless, loosen the thresholds or give this backend its own golden."
+            "to tell from noise. If it looks harmless, loosen the row's limits or give this backend its own golden."
         )
     else:
         text = (

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from skimage.filters import rank
 from skimage.measure import block_reduce
 
+from swapshot.images.compare import ROUNDING, compare
 from swapshot.images.files import Pixels
 from swapshot.records.specs import Criteria, Region
 
 Mask: TypeAlias = NDArray[np.bool_]  # one value for each square of _CELL pixels on a side
 
-FAINT, STRONG = 8, 32  # tolerances, in levels of 255
+SLIGHT, FAINT, STRONG = 2, ROUNDING, 32  # tolerances, in levels of 255
 _WINDOW, _CLUSTER = 7, 5  # so many differing pixels in one window are no accident
 _CELL = 4
 
@@ -35,6 +36,11 @@ def beyond_noise(first: Pixels, second: Pixels, criteria: Criteria | None = None
     return np.asarray(block_reduce(differing, _CELL, np.any))
 
 
+def really_differ(first: Pixels, second: Pixels, criteria: Criteria) -> bool:
+    """Whether there is a difference for the search to follow."""
+    return bool(beyond_noise(first, second, criteria, tolerance_between(first, second, criteria)).any())
+
+
 def everywhere() -> Mask:
     return np.ones((1, 1), bool)
 
@@ -47,6 +53,8 @@ def within(mask: Mask, region: Mask) -> Mask:
 def tolerance_between(first: Pixels, second: Pixels, criteria: Criteria) -> int:
     """Faint differences that are far more widespread than the strong ones are the drivers', and not the fault."""
     faint, strong = (int(beyond_noise(first, second, criteria, level).sum()) for level in (FAINT, STRONG))
+    if not faint and compare(first, second, criteria).breaches:  # a shade that is a little off, over a wide area
+        return SLIGHT
     return STRONG if 0 < 4 * strong < faint else FAINT
 
 
