@@ -1,11 +1,18 @@
 """All that the page shows about one pair. page/pair.js reads it."""
 
 from swapshot.escapes import shell_word
+from swapshot.images.wording import describe_breach
 from swapshot.records.diagnosis import DiagnosisRecord
+from swapshot.records.outputs import Breach
 from swapshot.report.commands import replay_commands, rerun_command, selector
 from swapshot.report.failures import Group
 from swapshot.report.html.store import Store
 from swapshot.verdicts.row import Verdict
+
+
+def breaches_in(verdict: Verdict) -> tuple[Breach, ...]:
+    score = verdict.current.score
+    return score.comparison.breaches if score and score.comparison else ()
 
 
 def details_of(verdict: Verdict, group: Group | None, store: Store) -> dict[str, object]:
@@ -21,6 +28,7 @@ def details_of(verdict: Verdict, group: Group | None, store: Store) -> dict[str,
         "goldens": steps.score.goldens,
         "checksum": steps.score.checksum,
         "score": current.score,
+        "breaches": [describe_breach(breach) for breach in breaches_in(verdict)],
         "validation": current.validate_capture,
         "finding": verdict.failure and verdict.failure.finding,
         "pictures": _pictures(verdict, steps.score.goldens, store),

@@ -12,7 +12,7 @@ from swapshot.records import layout
 from swapshot.records.files import write_text
 from swapshot.report.commands import accept_option
 from swapshot.report.failures import Group
-from swapshot.report.html.details import details_of
+from swapshot.report.html.details import breaches_in, details_of
 from swapshot.report.html.store import Store
 from swapshot.verdicts.changes import KINDS, STOPS_RUN, score_of
 from swapshot.verdicts.gate import Gate
@@ -84,6 +84,7 @@ def _entries(gate: Gate, groups: Sequence[Group], store: Store) -> list[dict[str
                     "capture": row.capture,
                     "score": score_of(row),
                     "threshold": row.threshold,
+                    "gates": [breach.gate for breach in breaches_in(verdict)],
                     "thumbnail": replay and thumbnails.get(replay.actual_sha256),
                     "group": group and group.report.stem,
                     "changes": changes.get(id(row), {}),

@@ -57,12 +57,15 @@ function matrixCell(pair) {
   return tag("div", { class: `cell ${pair.status}` }, link, pair.accept && tickBox(pair));
 }
 
+// Why a picture is wrong although its score reaches the threshold.
+const otherFailure = ({ gates }) => (gates.length > 0 ? `fails the ${gates[0]} gate` : "one part differs");
+
 function briefly(pair) {
   if (pair.status === "pass") return pair.capture !== "off" && `capture ${pair.capture}`;
   if (pair.status === "new") return "no golden yet";
   if (pair.status === "fail" && pair.firstBadCall !== null) return `from call ${pair.firstBadCall}`;
   if (pair.status === "fail" && !pair.diagnosis && pair.score !== null) {
-    return pair.score < pair.threshold ? `below ${pair.threshold}` : "one part differs";
+    return pair.score < pair.threshold ? `below ${pair.threshold}` : otherFailure(pair);
   }
   return pair.kind || pair.diagnosis || pair.cause;
 }

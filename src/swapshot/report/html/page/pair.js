@@ -72,6 +72,7 @@ function explanation({ row }, pair) {
   const facts = factList([
     ["Cause", withCode(row.cause)],
     ["Remedy", withCode(row.remedy)],
+    ["GL errors", row.gl_errors.replaceAll(" | ", "\n")],
     ["Diagnosis", row.diagnosis],
     ["Baseline", changes.join("; ")],
     ["Warning", row.warnings],
@@ -80,7 +81,8 @@ function explanation({ row }, pair) {
 }
 
 function regionsOf({ criteria: { crop, ignore }, score }, actual) {
-  const worst = score?.comparison?.worst_region;
+  // Where another gate failed, SSIM's worst tile may be a harmless one.
+  const worst = score?.comparison?.breaches.find((breach) => breach.region)?.region ?? score?.comparison?.worst_region;
   return [
     crop && { ...crop, name: "crop", width: crop.width || actual.width, height: crop.height || actual.height },
     ...ignore.map((region) => ({ ...region, name: "ignored" })),
@@ -141,7 +143,7 @@ function commandsCard({ commands }, pair) {
   return lines.length > 0 && card("Commands", boxes);
 }
 
-function factsCard({ row, source, trace, goldens = [], checksum, score }) {
+function factsCard({ row, source, trace, goldens = [], checksum, score, breaches = [] }) {
   // Captures are too large to copy into the report, so this link needs the folder around it.
   const rdcLink = row.rdc && tag("a", { href: row.rdc.replace(/^results\//, "../"), download: true }, row.rdc);
   const marked = (golden) => (goldens.length > 1 && golden === row.golden ? `${golden} (the best match)` : golden);
@@ -156,10 +158,13 @@ function factsCard({ row, source, trace, goldens = [], checksum, score }) {
       ["Checksum asked", checksum],
       ["Checksum found", score?.checksum],
       ["Differing pixels", score?.comparison?.differing_pixels.toLocaleString("en")],
+      ["Wrong pixels", row.wrong_pixels?.toLocaleString("en")],
+      ["Failed gates", breaches.join("\n")],
       ["ssim", row.ssim !== null && scoreText(row.ssim)],
       ["ssim_global", row.ssim_global !== null && scoreText(row.ssim_global)],
       ["Device", row.device],
       ["Renderer", row.renderer],
+      ["Driver", row.driver],
       ["Capture", row.rdc && [rdcLink, `\n${plural(row.rdc_bytes, "byte")}, beside the report's folder`]],
       ["Capture SHA-256", row.rdc_sha256 && tag("code", {}, row.rdc_sha256)],
       ["Expected to", row.expect],

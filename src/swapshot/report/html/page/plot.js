@@ -1,4 +1,4 @@
-// Scores against their thresholds, the narrowest margin first.
+// Scores against their thresholds: mismatches first, then by the narrowest margin.
 
 const PLOT = { width: 340, height: 190, left: 50, top: 10, right: 6, bottom: 8 };
 const PLOT_LEVELS = [0, 0.9, 0.99, 0.999, 0.9999, 1];
@@ -6,9 +6,12 @@ const PLOT_LEVELS = [0, 0.9, 0.99, 0.999, 0.9999, 1];
 // Scores crowd near 1, so the axis counts their nines.
 const nines = (score) => clamp(-Math.log10(Math.max(1 - score, 1e-9)), 0, PLOT_LEVELS.length - 1);
 const margin = (pair) => nines(pair.score) - nines(pair.threshold);
+const isMismatch = (pair) => pair.image === "mismatch";
+const failsElsewhere = (pair) => isMismatch(pair) && pair.score >= pair.threshold;
+const worstFirst = (one, other) => isMismatch(other) - isMismatch(one) || margin(one) - margin(other);
 
 function showPlot(shown) {
-  const pairs = shown.filter((pair) => pair.score !== null).sort((one, other) => margin(one) - margin(other));
+  const pairs = shown.filter((pair) => pair.score !== null).sort(worstFirst);
   byId("plot").hidden = pairs.length === 0;
   const step = (PLOT.width - PLOT.left - PLOT.right) / pairs.length;
   const rise = (PLOT.height - PLOT.top - PLOT.bottom) / (PLOT_LEVELS.length - 1);
@@ -31,7 +34,8 @@ function showPlot(shown) {
     const pair = pairs[index];
     cursor.setAttribute("d", `M${x(index)} 0V${PLOT.height}`);
     const score = scoreText(pair.score, pair.threshold);
-    fill(caption, `${pair.case} on ${pair.backend}: ${score}, needs ${pair.threshold}`);
+    const but = failsElsewhere(pair) ? `, but ${otherFailure(pair)}` : "";
+    fill(caption, `${pair.case} on ${pair.backend}: ${score}, needs ${pair.threshold}${but}`);
   }
 
   const plot = shape(
@@ -59,5 +63,7 @@ function showPlot(shown) {
     tag("span", { class: "fail" }, "✕ mismatch"),
     tag("span", {}, "— threshold"),
   );
-  fill(byId("plot"), tag("h2", {}, "Scores against thresholds"), plot, legend, caption);
+  const note =
+    pairs.some(failsElsewhere) && tag("small", { class: "quiet" }, "A ✕ above its threshold failed another gate.");
+  fill(byId("plot"), tag("h2", {}, "SSIM against thresholds"), plot, legend, note, caption);
 }

@@ -12,8 +12,10 @@ function pictureVerdict({ row, criteria, score }, pair) {
   if (!score) return ["skipped", "Not scored", ""];
   if (!row.image) return row.actual ? ["new", "No golden", ""] : ["skipped", "No picture to take", ""];
   const notes = [
+    pair.gates.length > 0 && `failed ${pair.gates.length > 1 ? "gates" : "gate"}: ${pair.gates.join(", ")}`,
     score.comparison && `${row.metric} ${scoreText(pair.score, pair.threshold)}, needs ${row.threshold}`,
     score.comparison && `worst tile ${row.worst_tile.toFixed(3)}, needs ${criteria.tile_threshold || "nothing"}`,
+    score.comparison && `tolerance ${row.tolerance}`,
     score.checksum && "judged by its checksum",
   ];
   const note = notes.filter(Boolean).join("\n");
