@@ -115,6 +115,25 @@ def test_what_correct_drivers_do_passes(tolerance):
     assert gates(flat(100, 100, 5), flat(100, 100, 3), tolerance) == []
 
 
+@BOTH
+def test_a_shape_may_lie_one_pixel_off_but_not_two(tolerance):
+    def shape(offset):
+        return painted(flat(200, 200, 0), Region(60, 60, 20 + offset, 20 + offset), 255)
+
+    assert gates(shape(1), shape(0), tolerance) == []
+    assert "line" in gates(shape(2), shape(0), tolerance)
+
+
+@BOTH
+def test_specks_excuse_only_their_own_place(tolerance):
+    golden = flat(240, 400, 120)
+    actual = golden.copy()
+    actual[:, 200:] = 120 + np.random.default_rng(0).choice([-45, 0, 45], (240, 200, 1), p=[0.05, 0.9, 0.05])
+    assert gates(actual, golden, tolerance) == []
+    assert gates(painted(actual, Region(4, 4, 20, 20), 60), golden, tolerance)[0] == "spot"
+    assert "spot" in gates(painted(actual, Region(4, 4, 300, 100), 255), golden, tolerance)
+
+
 @pytest.mark.parametrize(
     ("wrong", "words"),
     [

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from skimage.filters import rank
 from skimage.measure import block_reduce
 
-from swapshot.images.compare import ROUNDING, compare
+from swapshot.images.area import ROUNDING
+from swapshot.images.compare import compare
 from swapshot.images.files import Pixels
 from swapshot.records.specs import Criteria, Region
 

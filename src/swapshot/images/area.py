@@ -9,6 +9,7 @@ from swapshot.records.specs import Criteria, Region
 
 WINDOW = 7  # the side of SSIM's window
 REACH = WINDOW // 2
+ROUNDING = 8  # levels by which correct drivers may differ in a pixel
 
 
 class Area(NamedTuple):

@@ -5,14 +5,12 @@ from statistics import fmean
 from PIL import Image
 from PIL.ImageStat import Stat
 
-from swapshot.images.area import REACH, WINDOW, Area, judged_area
+from swapshot.images.area import REACH, ROUNDING, WINDOW, Area, judged_area
 from swapshot.images.files import Pixels
 from swapshot.images.ssim_global import ssim_global
 from swapshot.records.errors import step_error
 from swapshot.records.outputs import Breach, Comparison
 from swapshot.records.specs import Criteria, Metric
-
-ROUNDING = 8  # levels by which correct drivers may differ in a pixel
 
 
 def compare(actual: Pixels, golden: Pixels, criteria: Criteria) -> Comparison:

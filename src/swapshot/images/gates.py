@@ -5,13 +5,13 @@ from PIL import Image
 from PIL.ImageStat import Stat
 
 from swapshot.images.area import Area
-from swapshot.images.limits import LAST_BITS, Count, limits_for
+from swapshot.images.driver_noise import in_straight_runs, speckled_places
+from swapshot.images.limits import LAST_BITS, SPECKLED_COLOUR, SPECKLED_PIXEL, Count, limits_for
 from swapshot.images.windows import TILE, Array, slide, tile_counts
 from swapshot.records.outputs import Breach
 from swapshot.records.specs import Criteria, Region
 
 _SPOT = 8  # the side of a small letter
-_FLIP = 48  # levels: a pixel that differs by more may just have landed on the other side of an edge
 _FEW_PIXELS_OF_LIGHT = 16 * 255**2
 
 
@@ -23,11 +23,12 @@ def breaches_of(area: Area, criteria: Criteria) -> tuple[Breach, ...]:
     elif criteria.tolerance != "ssim-only" and area.pixels_over(LAST_BITS):
         limits = limits_for(area, criteria.tolerance)
         near = area.around_differences(2 * TILE)  # the tiles that hold one, and those that `tile_counts` weighs them by
+        speckled = speckled_places(np.asarray(near.distance))
         found += [
             _brightness(area, limits.brightness),
-            _colour(near, limits.colour),
-            _spot(near, limits.spot),
-            _line(near, limits.line),
+            _colour(near, limits.colour, speckled),
+            _spot(near, limits.spot, speckled),
+            _line(near, limits.line, speckled),
         ]
     if criteria.fuzz is not None or criteria.max_pixels is not None:
         found.append(_max_pixels(area, Count(criteria.max_pixels or 0, criteria.fuzz or 0)))
@@ -46,18 +47,20 @@ def _brightness(area: Area, limit: float) -> Breach | None:
     return Breach(gate="brightness", amount=amount, limit=limit, change=tuple(change)) if amount > limit else None
 
 
-def _colour(area: Area, limit: int) -> Breach | None:
+def _colour(area: Area, limit: int, speckled: Array) -> Breach | None:
     """The mean difference of each channel in a tile. It has a sign, so noise cancels out."""
     if not area.pixels_over(limit):
         return None
     kept = np.asarray(area.kept) > 0
     height, width = _fitted(TILE, kept)
     counts = tile_counts(kept, height, width)
-    largest = np.zeros(counts.shape, np.int16)
+    cap = 4 * limit  # so a quarter of the tile must be off, which is more than an edge that moved
+    largest = np.zeros(counts.shape, np.int32)
     for band in range(3):
-        difference = (_band(area.actual, band).astype(np.int16) - _band(area.golden, band)) * kept
-        np.maximum(largest, abs(slide(np.add, difference.clip(-_FLIP, _FLIP), height, width)), out=largest)
+        difference = (_band(area.actual, band).astype(np.int32) - _band(area.golden, band)) * kept
+        np.maximum(largest, abs(slide(np.add, difference.clip(-cap, cap), height, width)), out=largest)
     means = np.divide(largest, counts, out=np.zeros(counts.shape, np.float32), where=counts > 0)
+    means[speckled[: means.shape[0], : means.shape[1]] & (means <= SPECKLED_COLOUR)] = 0
     amount, x, y = _peak(means)
     if amount <= limit:
         return None
@@ -68,26 +71,27 @@ def _colour(area: Area, limit: int) -> Breach | None:
     return Breach(gate="colour", amount=amount, limit=limit, region=region, change=change)
 
 
-def _spot(area: Area, limit: Count) -> Breach | None:
+def _spot(area: Area, limit: Count, speckled: Array) -> Breach | None:
     """Correct drivers disagree on single pixels, and a wrong letter is many close together."""
     if area.pixels_over(limit.levels) <= limit.pixels:
         return None
-    pixels, region = _densest(np.asarray(area.distance) > limit.levels, _SPOT, area)
+    off = np.asarray(area.distance) > _allowed(limit, speckled)
+    pixels, region = _densest(off & ~in_straight_runs(off), _SPOT, area)
     if pixels <= limit.pixels:
         return None
     return Breach(gate="spot", amount=pixels, limit=limit.pixels, region=region, levels=limit.levels)
 
 
-def _line(area: Area, limit: Count) -> Breach | None:
+def _line(area: Area, limit: Count, speckled: Array) -> Breach | None:
     """A line that is missing, or extra, has a colour that the other picture lacks there. One that moved has not."""
     if area.pixels_over(limit.levels) <= limit.pixels:
         return None
     kept = np.asarray(area.kept) > 0
-    unmatched = np.zeros_like(kept)
+    unmatched, allowed = np.zeros_like(kept), _allowed(limit, speckled)
     for band in range(3):
         actual, golden = _band(area.actual, band), _band(area.golden, band)
-        unmatched |= _outside_range(actual, golden, kept) > limit.levels
-        unmatched |= _outside_range(golden, actual, kept) > limit.levels
+        unmatched |= _outside_range(actual, golden, kept) > allowed
+        unmatched |= _outside_range(golden, actual, kept) > allowed
     pixels, region = _densest(unmatched & kept, TILE, area)
     if pixels <= limit.pixels:
         return None
@@ -100,6 +104,10 @@ def _max_pixels(area: Area, limit: Count) -> Breach | None:
         return None
     region = area.bounds_over(limit.levels)
     return Breach(gate="max_pixels", amount=pixels, limit=limit.pixels, region=region, levels=limit.levels)
+
+
+def _allowed(limit: Count, speckled: Array) -> Array:
+    return np.where(speckled, np.uint8(SPECKLED_PIXEL), np.uint8(limit.levels))
 
 
 def _outside_range(values: Array, other: Array, kept: Array) -> Array:

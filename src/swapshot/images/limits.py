@@ -26,6 +26,10 @@ STRICT = GateLimits(brightness=0.02, colour=4, spot=Count(8, 32), line=Count(8, 
 NORMAL = GateLimits(brightness=0.04, colour=8, spot=Count(8, 40), line=Count(10, 24))
 ANOTHER_GPU = GateLimits(brightness=0.08, colour=40, spot=Count(10, 48), line=Count(10, 48))
 
+# In a speckled place, every tolerance allows at least these levels.
+SPECKLED_COLOUR = 8
+SPECKLED_PIXEL = 128
+
 LAST_BITS = 2  # levels
 _RARER_WAY = 0.2  # of the pixels that are rounded the commoner way
 
