@@ -80,6 +80,13 @@ def test_a_fault_fails_by_default_and_under_strict(demo, size, fault):
     assert gates(wrong, golden, "strict")
 
 
+@BOTH
+def test_a_wide_black_background_does_not_hide_a_tint_of_thin_lines(tolerance):
+    golden = flat(720, 1280, 0)
+    golden[::100] = 50
+    assert gates(levels(golden * (1, 1, 0.88)), golden, tolerance) == ["brightness"]
+
+
 def as_another_gpu(picture):
     return levels(picture + np.random.default_rng(0).integers(-2, 3, picture.shape))
 
@@ -198,3 +205,8 @@ def test_a_narrow_gap_between_ignored_regions_is_judged(tolerance):
 def test_tiny_pictures(tolerance, size):
     assert gates(flat(*size, 180), flat(*size, 200), tolerance)
     assert not gates(flat(*size, 197), flat(*size, 200), tolerance)
+
+
+def test_strict_sees_banding():
+    ramp = np.repeat(np.tile(np.arange(256, dtype=np.uint8).repeat(3), (64, 1))[..., None], 3, axis=2)
+    assert "line" in gates(levels(np.rint(ramp / 17) * 17), ramp, "strict")

@@ -1,10 +1,10 @@
 """The gates of `tolerance` and `max_pixels`: each sees a kind of fault to which SSIM is nearly blind."""
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 from PIL.ImageStat import Stat
 
-from swapshot.images.area import Area
+from swapshot.images.area import ROUNDING, Area
 from swapshot.images.driver_noise import in_straight_runs, speckled_places
 from swapshot.images.limits import LAST_BITS, SPECKLED_COLOUR, SPECKLED_PIXEL, Count, limits_for
 from swapshot.images.windows import TILE, Array, slide, tile_counts
@@ -12,6 +12,7 @@ from swapshot.records.outputs import Breach
 from swapshot.records.specs import Criteria, Region
 
 _SPOT = 8  # the side of a small letter
+_NOT_BLACK = [255 * (level > ROUNDING) for level in range(256)] * 3
 _FEW_PIXELS_OF_LIGHT = 16 * 255**2
 
 
@@ -36,8 +37,11 @@ def breaches_of(area: Area, criteria: Criteria) -> tuple[Breach, ...]:
 
 
 def _brightness(area: Area, limit: float) -> Breach | None:
-    """Each channel's root mean square, which a black background does not dilute and a moved edge does not change."""
-    actual, golden = Stat(area.actual, area.kept), Stat(area.golden, area.kept)
+    """Each channel's root mean square, which a moved edge does not change, over the pixels that are not black."""
+    lit = ImageChops.darker(area.kept, ImageChops.lighter(area.actual, area.golden).point(_NOT_BLACK).convert("L"))
+    if not lit.getbbox():
+        return None
+    actual, golden = Stat(area.actual, lit), Stat(area.golden, lit)
     change = [0.0] * 3
     for band, (ours, theirs) in enumerate(zip(actual.rms, golden.rms, strict=True)):
         # In a channel that is nearly black, rounding or a few pixels would make a large share.
