@@ -1,4 +1,4 @@
-"""Two ways in which correct drivers differ in many pixels close together, which the gates must not take for a fault."""
+"""Ways in which correct drivers differ in many pixels close together, which the gates must not take for a fault."""
 
 import numpy as np
 from skimage.measure import block_reduce
@@ -11,6 +11,13 @@ _RUN = 12  # pixels: longer than the stroke of a small letter
 _CELL = 8  # pixels on a side
 _REACH = 8  # cells
 _MOST_CELLS = 36  # within reach: two lines cross 34
+
+
+def without_lone_pixels(marked: Array) -> Array:
+    """Drivers choose different pixels for a slanted line, and dense lines put many such pixels close together."""
+    padded = np.pad(marked, 1)
+    in_company: Array = marked & (padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:])
+    return in_company
 
 
 def in_straight_runs(marked: Array) -> Array:

@@ -5,7 +5,7 @@ from PIL import Image, ImageChops
 from PIL.ImageStat import Stat
 
 from swapshot.images.area import ROUNDING, Area
-from swapshot.images.driver_noise import in_straight_runs, speckled_places
+from swapshot.images.driver_noise import in_straight_runs, speckled_places, without_lone_pixels
 from swapshot.images.limits import LAST_BITS, SPECKLED_COLOUR, SPECKLED_PIXEL, Count, limits_for
 from swapshot.images.windows import TILE, Array, slide, tile_counts
 from swapshot.records.outputs import Breach
@@ -80,7 +80,7 @@ def _spot(area: Area, limit: Count, speckled: Array) -> Breach | None:
     if area.pixels_over(limit.levels) <= limit.pixels:
         return None
     off = np.asarray(area.distance) > _allowed(limit, speckled)
-    pixels, region = _densest(off & ~in_straight_runs(off), _SPOT, area)
+    pixels, region = _densest(without_lone_pixels(off) & ~in_straight_runs(off), _SPOT, area)
     if pixels <= limit.pixels:
         return None
     return Breach(gate="spot", amount=pixels, limit=limit.pixels, region=region, levels=limit.levels)
