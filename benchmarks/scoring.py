@@ -13,7 +13,7 @@ import numpy as np
 from swapshot.images.files import Pixels, save_png
 from swapshot.records.files import read_json, write_json
 from swapshot.records.outputs import ReplayRecord, ScoreRecord, Target, TraceFacts
-from swapshot.records.specs import ScoreSpec
+from swapshot.records.specs import Criteria, ScoreSpec
 from tests.support.scripts import command_for
 
 ROUNDS = 5
@@ -36,6 +36,7 @@ def measure() -> list[tuple[str, str, str]]:
         ("Scoring 1920x1080, identical", target, _race(golden, golden)),
         ("Scoring 1920x1080, one 32x32 region differs", target, _race(spotted, golden)),
         ("Scoring 1920x1080, every pixel differs", "none", _race(golden ^ np.uint8(1), golden)),
+        ("Scoring 1920x1080, every pixel is wrong", "none", _race(golden // np.uint8(2), golden)),
         ("Scoring 3840x2160, every pixel differs", "none", _race(large ^ np.uint8(1), large, rounds=1)),
     ]
 
@@ -58,6 +59,7 @@ def _race(actual: Pixels, golden: Pixels, rounds: int = ROUNDS) -> str:
             replay_record=f"{folder}/replay.json",
             goldens=(golden_path,),
             diff=f"{folder}/diff.png",
+            criteria=Criteria(tolerance="normal"),
         )
         trace = TraceFacts(format="apitrace", sha256="", size=0, api="gl", window_system="egl")
         target = Target(call=1, swap=0, swap_call=1, mapping="last-swap")
