@@ -1,7 +1,6 @@
 """Ways in which correct drivers differ in many pixels close together, which the gates must not take for a fault."""
 
 import numpy as np
-from skimage.measure import block_reduce
 
 from swapshot.images.area import ROUNDING
 from swapshot.images.windows import Array, slide
@@ -34,7 +33,9 @@ def speckled_places(distance: Array) -> Array:
 
     Refraction and fine textures blow rounding errors up into such specks.
     """
-    off = block_reduce(distance > ROUNDING, _CELL, np.sum)
+    off: Array = distance > ROUNDING
+    for axis, length in enumerate(distance.shape):  # scikit-image's `block_reduce` is slow to import
+        off = np.add.reduceat(off, np.arange(0, length, _CELL), axis, np.uint8)
     has_specks = (off > 0) & (off <= _CELL**2 // 2)
     around = slide(np.add, np.pad(has_specks.astype(np.uint16), _REACH), 2 * _REACH + 1, 2 * _REACH + 1)
     height, width = distance.shape
