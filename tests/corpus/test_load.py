@@ -190,3 +190,32 @@ def test_names_may_differ_in_case_and_a_merged_key_may_be_overridden_in_another_
 def test_a_mistake_is_placed_in_its_own_backend_of_two_that_differ_in_case():
     found = mistakes("name,trace,backends\nx,t,GL\n", "backends:\n  gl: text\n  GL: {}\n")
     assert found == "config/config.yaml:2: backends.gl: needs `key: value` lines below it."
+
+
+    ("column", "cell", "tolerance"),
+    [
+        ("threshold", "", "normal"),
+        ("threshold", "0.99", "normal"),
+        ("threshold", "0.989", "ssim-only"),
+        ("tile_threshold", "0.4", "normal"),
+        ("tile_threshold", "0.39", "ssim-only"),
+        ("metric", "ssim_global", "ssim-only"),
+        ("tolerance", "SSIM only", "ssim-only"),
+        ("tolerance", "Exact", "exact"),
+    ],
+)
+def test_the_tolerance_in_force(column, cell, tolerance):
+    table = f"name,trace,{column}\nx,x.trace,{cell}\n"
+    assert pairs(load(table))["x", "a"].criteria.tolerance == tolerance
+    inherited = pairs(load(table, CONFIG + "defaults: {tolerance: strict}"))["x", "a"].criteria.tolerance
+    assert inherited == (tolerance if column == "tolerance" else "strict")
+
+
+def test_fuzz_and_max_pixels_reach_the_criteria_or_are_refused():
+    criteria = pairs(load("name,trace,fuzz,max_pixels\nx,x.trace,0,12\n"))["x", "a"].criteria
+    assert (criteria.fuzz, criteria.max_pixels) == (0, 12)
+    said = mistakes("name,trace,fuzz,max_pixels,tolerance\nx,x.trace,256,-1,strikt\ny,y.trace,5%\n")
+    assert "2: fuzz: " in said
+    assert "2: max_pixels: " in said
+    assert "did you mean 'strict'?" in said
+    assert "3: fuzz: '5%' is not a whole number" in said

@@ -13,7 +13,7 @@ from swapshot.corpus.case import Case
 from swapshot.corpus.load import Corpus, load_corpus
 from swapshot.corpus.mistakes import sentences
 from swapshot.corpus.text import read_text
-from swapshot.corpus.yaml_file import YamlFile
+from swapshot.corpus.yaml_file import YamlFile, spellings_of
 from swapshot.editing.config_edit import with_backends
 from swapshot.editing.foreign import Foreign
 from swapshot.editing.mobilegl_cases import read_mobilegl
@@ -28,7 +28,18 @@ from swapshot.traces.kinds import kind_of_file
 
 _IF_ABSENT = "Give the path of a trace_cases.json or a traces.yml, from the workspace."
 # The `defaults` that would make an imported case another test than it was.
-_TELLING = ("target_call", "target_swap", "golden", "checksum", "crop", "ignore", "expect", "options")
+_TELLING = (
+    "target_call",
+    "target_swap",
+    "golden",
+    "checksum",
+    "crop",
+    "ignore",
+    "fuzz",
+    "max_pixels",
+    "expect",
+    "options",
+)
 
 
 def read_foreign(path: Path, folder: Path | None) -> Foreign:
@@ -74,7 +85,7 @@ def _mistakes(path: Path, foreign: Foreign) -> Iterator[str]:
 def import_cases(foreign: Foreign) -> list[str]:
     """Write the backends and rows that are new, and give the lines that tell the user about it."""
     data = YamlFile(layout.CONFIG, "Make a workspace with `swapshot init`.").data
-    known = data.get("backends") if isinstance(data, dict) else None
+    known = next((data[key] for key in spellings_of("backends", data)), None) if isinstance(data, dict) else None
     added = {name: keys for name, keys in foreign.backends.items() if name not in (known or {})}
     config = with_backends(read_text(layout.CONFIG, ""), added)
     # The configuration is replaced before the table, so that no row is ever without its backend.
