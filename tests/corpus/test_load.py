@@ -192,6 +192,7 @@ def test_a_mistake_is_placed_in_its_own_backend_of_two_that_differ_in_case():
     assert found == "config/config.yaml:2: backends.gl: needs `key: value` lines below it."
 
 
+@pytest.mark.parametrize(
     ("column", "cell", "tolerance"),
     [
         ("threshold", "", "normal"),
