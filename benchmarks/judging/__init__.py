@@ -24,7 +24,7 @@ def measure() -> Iterator[Row]:
     with TemporaryDirectory() as name, display():
         folder = Path(name)
         for driver in DRIVERS:
-            check_in_use(HELD_OUT["bloom"](folder), driver, folder / driver)
+            check_in_use(TUNING["bloom"](folder), driver, folder / driver)
         for half, scenes in (("tuning", TUNING), ("held-out", HELD_OUT)):
             tally = Tally()
             for scene, record in scenes.items():

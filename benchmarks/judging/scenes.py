@@ -55,7 +55,7 @@ def _record(folder: Path, *command: str) -> tuple[Path, list[int]]:
     return trace, swaps
 
 
-# The limits in swapshot.images were chosen on these. docs/scoring.md says which changes followed a look at the others.
+# The limits in swapshot.images were chosen on these.
 TUNING: dict[str, Recorder] = {
     "cube": partial(_demo, demo.CUBE),
     "skyline": partial(_demo, demo.MISSING_TOWER),
@@ -68,8 +68,6 @@ TUNING: dict[str, Recorder] = {
     "glmark2 desktop": partial(_glmark2, "desktop:effect=shadow:nframes=3", "1280x720"),
     "glmark2 refract": partial(_glmark2, "refract:nframes=1", "640x480"),
     "gtk4-node-editor": partial(_gtk, "gtk4-node-editor"),
-}
-HELD_OUT: dict[str, Recorder] = {
     "bloom": partial(_demo, demo.BLOOM),
     "fractal": partial(_demo, demo.FRACTAL),
     "glthreads": lambda _: Recording(CORPORA / "apitrace-tests/glthreads.trace", 239),
@@ -82,6 +80,36 @@ HELD_OUT: dict[str, Recorder] = {
     "glmark2 conditionals": partial(_glmark2, "conditionals:fragment-steps=5:nframes=1", "640x480"),
     "glmark2 ideas": partial(_glmark2, "ideas:speed=duration:duration=2", "800x600"),
     "gtk4-widget-factory": partial(_gtk, "gtk4-widget-factory"),
+}
+# A scene whose results lead to a change of the gates must move to the others, and a new one take its place.
+HELD_OUT: dict[str, Recorder] = {
+    "glxsimple": lambda _: Recording(CORPORA / "apitrace-tests/glxsimple.trace", 920),
+    "gtk4-icon-browser": partial(_gtk, "gtk4-icon-browser"),
+    "gtk4-print-editor": partial(_gtk, "gtk4-print-editor"),
+    "gtk4-demo-application": partial(_gtk, "gtk4-demo-application"),
+}
+HELD_OUT |= {
+    f"glmark2 {scene}": partial(_glmark2, f"{scene}:nframes=3", size)
+    for scene, size in {
+        "build:model=angel": "800x600",
+        "build:model=bunny": "640x480",
+        "build:model=asteroid-low": "320x240",
+        "shading:shading=gouraud:model=bunny": "1280x720",
+        "shading:shading=cel": "800x600",
+        "shading:shading=blinn-phong-inf:model=angel": "640x480",
+        "shading:shading=phong:num-lights=3:model=horse": "320x240",
+        "bump:bump-render=normals": "800x600",
+        "bump:bump-render=normals-tangent": "1280x720",
+        "texture:texture-filter=nearest": "640x480",
+        "texture:texture-filter=linear:model=cat:texgen=true": "800x600",
+        "effect2d:kernel=1,1,1,1,1;1,1,1,1,1;1,1,1,1,1;": "640x480",
+        "function:fragment-complexity=medium": "640x480",
+        "loop:fragment-steps=5:vertex-steps=5": "800x600",
+        "pulsar:texture=true:light=true": "800x600",
+        "refract:model=cat": "640x480",
+        "desktop:effect=shadow:windows=9": "640x480",
+        "buffer:columns=60:rows=40": "640x480",
+    }.items()
 }
 # Correct drivers draw these so differently that SSIM fails them under any tolerance, so they are reported apart.
 DISPUTED: dict[str, Recorder] = {

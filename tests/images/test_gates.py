@@ -213,3 +213,13 @@ def test_tiny_pictures(tolerance, size):
 def test_strict_sees_banding():
     ramp = np.repeat(np.tile(np.arange(256, dtype=np.uint8).repeat(3), (64, 1))[..., None], 3, axis=2)
     assert "line" in gates(levels(np.rint(ramp / 17) * 17), ramp, "strict")
+
+
+@pytest.mark.parametrize("tolerance", ["strict", "normal"])
+@pytest.mark.parametrize(("lone_pixels", "passes"), [(0, False), (20, True)])
+def test_five_pixels_together_are_a_spot_unless_many_lone_ones_differ_too(tolerance, lone_pixels, passes):
+    golden = np.full((240, 320, 3), 90, np.uint8)
+    actual = golden.copy()
+    actual[100:105, 100] = 140
+    actual[200, 10 : 10 + 12 * lone_pixels : 12] = 140
+    assert compare(actual, golden, Criteria(tolerance=tolerance)).matches == passes

@@ -6,7 +6,7 @@ from PIL.ImageStat import Stat
 
 from swapshot.images.area import ROUNDING, Area
 from swapshot.images.driver_noise import in_straight_runs, speckled_places, without_lone_pixels
-from swapshot.images.limits import LAST_BITS, SPECKLED_COLOUR, SPECKLED_PIXEL, Count, limits_for
+from swapshot.images.limits import LAST_BITS, LEAST_SPOT, SPECKLED_COLOUR, SPECKLED_PIXEL, Count, limits_for
 from swapshot.images.windows import TILE, Array, slide, tile_counts
 from swapshot.records.outputs import Breach
 from swapshot.records.specs import Criteria, Region
@@ -76,14 +76,19 @@ def _colour(area: Area, limit: int, speckled: Array) -> Breach | None:
 
 
 def _spot(area: Area, limit: Count, speckled: Array) -> Breach | None:
-    """Correct drivers disagree on single pixels, and a wrong letter is many close together."""
-    if area.pixels_over(limit.levels) <= limit.pixels:
+    """Correct drivers disagree on single pixels, and a wrong letter is several close together.
+
+    Single ones meet by chance only where there are many, so the limit grows with their number.
+    """
+    if area.pixels_over(limit.levels) <= LEAST_SPOT:
         return None
     off = np.asarray(area.distance) > _allowed(limit, speckled)
-    pixels, region = _densest(without_lone_pixels(off) & ~in_straight_runs(off), _SPOT, area)
-    if pixels <= limit.pixels:
+    in_company = without_lone_pixels(off)
+    most = min(LEAST_SPOT + int((off & ~in_company).sum()) // 2, limit.pixels)
+    pixels, region = _densest(in_company & ~in_straight_runs(off), _SPOT, area)
+    if pixels <= most:
         return None
-    return Breach(gate="spot", amount=pixels, limit=limit.pixels, region=region, levels=limit.levels)
+    return Breach(gate="spot", amount=pixels, limit=most, region=region, levels=limit.levels)
 
 
 def _line(area: Area, limit: Count, speckled: Array) -> Breach | None:

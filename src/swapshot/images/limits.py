@@ -22,9 +22,11 @@ class GateLimits(NamedTuple):
     line: Count
 
 
-STRICT = GateLimits(brightness=0.02, colour=4, spot=Count(8, 32), line=Count(12, 6))
-NORMAL = GateLimits(brightness=0.04, colour=8, spot=Count(8, 40), line=Count(10, 24))
+STRICT = GateLimits(brightness=0.02, colour=4, spot=Count(9, 32), line=Count(12, 6))
+NORMAL = GateLimits(brightness=0.04, colour=8, spot=Count(9, 40), line=Count(10, 24))
 ANOTHER_GPU = GateLimits(brightness=0.08, colour=40, spot=Count(10, 48), line=Count(10, 48))
+
+LEAST_SPOT = 3  # the spot gate's limit, in pixels, where the pictures agree elsewhere
 
 # In a speckled place, every tolerance allows at least these levels.
 SPECKLED_COLOUR = 8
