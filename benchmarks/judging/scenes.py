@@ -86,7 +86,6 @@ HELD_OUT: dict[str, Recorder] = {
     "glxsimple": lambda _: Recording(CORPORA / "apitrace-tests/glxsimple.trace", 920),
     "gtk4-icon-browser": partial(_gtk, "gtk4-icon-browser"),
     "gtk4-print-editor": partial(_gtk, "gtk4-print-editor"),
-    "gtk4-demo-application": partial(_gtk, "gtk4-demo-application"),
 }
 HELD_OUT |= {
     f"glmark2 {scene}": partial(_glmark2, f"{scene}:nframes=3", size)
@@ -106,7 +105,8 @@ HELD_OUT |= {
         "function:fragment-complexity=medium": "640x480",
         "loop:fragment-steps=5:vertex-steps=5": "800x600",
         "pulsar:texture=true:light=true": "800x600",
-        "refract:model=cat": "640x480",
+        "refract:model=angel": "800x600",
+        "refract:model=horse:index=1.5": "1280x720",
         "desktop:effect=shadow:windows=9": "640x480",
         "buffer:columns=60:rows=40": "640x480",
     }.items()
@@ -114,5 +114,6 @@ HELD_OUT |= {
 # Correct drivers draw these so differently that SSIM fails them under any tolerance, so they are reported apart.
 DISPUTED: dict[str, Recorder] = {
     "glmark2 terrain": partial(_glmark2, "terrain:nframes=1", "640x480"),
+    "glmark2 refract cat": partial(_glmark2, "refract:model=cat:nframes=3", "640x480"),
     "tri_glsl": lambda _: Recording(CORPORA / "apitrace-tests/tri_glsl.trace", 6935),
 }

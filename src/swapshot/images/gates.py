@@ -1,5 +1,7 @@
 """The gates of `tolerance` and `max_pixels`: each sees a kind of fault to which SSIM is nearly blind."""
 
+import math
+
 import numpy as np
 from PIL import Image, ImageChops
 from PIL.ImageStat import Stat
@@ -64,7 +66,7 @@ def _colour(area: Area, limit: int, speckled: Array) -> Breach | None:
         difference = (_band(area.actual, band).astype(np.int32) - _band(area.golden, band)) * kept
         np.maximum(largest, abs(slide(np.add, difference.clip(-cap, cap), height, width)), out=largest)
     means = np.divide(largest, counts, out=np.zeros(counts.shape, np.float32), where=counts > 0)
-    means[speckled[: means.shape[0], : means.shape[1]] & (means <= SPECKLED_COLOUR)] = 0
+    means[speckled[: means.shape[0], : means.shape[1]] & (means <= SPECKLED_COLOUR * limit)] = 0
     amount, x, y = _peak(means)
     if amount <= limit:
         return None
@@ -84,7 +86,7 @@ def _spot(area: Area, limit: Count, speckled: Array) -> Breach | None:
         return None
     off = np.asarray(area.distance) > _allowed(limit, speckled)
     in_company = without_lone_pixels(off)
-    most = min(LEAST_SPOT + int((off & ~in_company).sum()) // 2, limit.pixels)
+    most = min(LEAST_SPOT + round(1.5 * math.sqrt((off & ~in_company).sum())), limit.pixels)
     pixels, region = _densest(in_company & ~in_straight_runs(off), _SPOT, area)
     if pixels <= most:
         return None

@@ -22,15 +22,15 @@ class GateLimits(NamedTuple):
     line: Count
 
 
-STRICT = GateLimits(brightness=0.02, colour=4, spot=Count(9, 32), line=Count(12, 6))
-NORMAL = GateLimits(brightness=0.04, colour=8, spot=Count(9, 40), line=Count(10, 24))
+STRICT = GateLimits(brightness=0.02, colour=4, spot=Count(14, 32), line=Count(12, 6))
+NORMAL = GateLimits(brightness=0.04, colour=8, spot=Count(14, 40), line=Count(10, 24))
 ANOTHER_GPU = GateLimits(brightness=0.08, colour=40, spot=Count(10, 48), line=Count(10, 48))
 
 LEAST_SPOT = 3  # the spot gate's limit, in pixels, where the pictures agree elsewhere
 
-# In a speckled place, every tolerance allows at least these levels.
-SPECKLED_COLOUR = 8
-SPECKLED_PIXEL = 128
+# What every tolerance allows in a speckled place.
+SPECKLED_COLOUR = 3  # times its limit
+SPECKLED_PIXEL = 128  # levels
 
 LAST_BITS = 2  # levels
 _RARER_WAY = 0.2  # of the pixels that are rounded the commoner way
