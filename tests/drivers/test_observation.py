@@ -1,5 +1,6 @@
 """What real replays are seen to draw with. Wrappers stand for replayers that choose a driver in a way of their own."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -202,10 +203,15 @@ def test_the_users_display_and_vulkan_files_stay_visible_and_no_cache_does(home,
     [
         ("LD_LIBRARY_PATH=/no/such/mesa", "nothing is at '/no/such/mesa'"),
         ("LD_LIBRARY_PATH=$HOME/mesa:/usr/lib", "puts ~/mesa into LD_LIBRARY_PATH"),
+        ("LD_LIBRARY_PATH=~/mesa:$(dirname $(cc -print-file-name=libz.so.1))", "puts ~/mesa into LD_LIBRARY_PATH"),
+        ("LD_LIBRARY_PATH=./biuld", "biuld'"),
+        ("VK_ADD_DRIVER_FILES=/no/icd.json", "nothing is at '/no/icd.json'"),
+        ('[ -f ~/mesa.sh ] && . "$HOME/mesa.sh";', "reads ~/mesa.sh"),
         ("LD_PRELOAD=libabsent.so", "'libabsent.so' cannot be loaded"),
     ],
 )
-def test_a_wrapper_that_misses_its_driver_does_not_pass_on_the_systems(setting, cause):
+def test_a_wrapper_that_misses_its_driver_does_not_pass_on_the_systems(home, setting, cause):
+    (home / "mesa.sh").touch()
     failure = failure_of(KEEPING, f"{setting} {REPLAY}")
     assert failure.finding.kind == "driver-not-found"
     assert cause in failure.cause
@@ -248,3 +254,53 @@ def test_on_a_node_only_the_files_that_the_scheduler_sees_too_are_recorded(in_tm
         here, on_a_node = replay(replace(KEEPING, env=env)), replay(replace(KEEPING, env=env, probed_on="elsewhere"))
     assert here.builds.keys() - on_a_node.builds.keys() >= {"LD_PRELOAD:libnode.so"}
     assert "LD_PRELOAD:libshade.so" in on_a_node.builds
+
+
+def test_a_wrapper_that_turns_to_another_build_does_not_keep_the_home(in_tmp, monkeypatch):
+    for name, shade in (("right", RIGHT), ("wrong", WRONG)):
+        build_layer(in_tmp / name, shade)
+    for name in ("right", "wrong", "right"):
+        monkeypatch.setenv("BUILD", name)
+        attempt = replay(KEEPING, f"LD_PRELOAD=$BUILD/liblayer.so {REPLAY}")
+        assert is_right(attempt) == (name == "right")
+        assert attempt.driver.library.startswith(f"{name}/liblayer.so over /usr/lib/")
+
+
+def test_a_copied_workspace_may_still_load_from_the_original(in_tmp, tmp_path_factory, monkeypatch):
+    build_layer(in_tmp / "build")
+    attempt = replay(LAYERED)
+    monkeypatch.chdir(shutil.copytree(in_tmp, tmp_path_factory.mktemp("copy"), dirs_exist_ok=True))
+    assert change_since(attempt, LAYERED) == ""
+    build_shade(in_tmp / "build", WRONG)
+    assert change_since(attempt, LAYERED) == f"{in_tmp}/build/libshade.so"
+    shutil.rmtree(in_tmp / "build")
+    assert change_since(attempt, LAYERED) == ""
+
+
+@pytest.mark.parametrize(("name", "file"), [("LD_LIBRARY_PATH", "libshade.so"), ("DRIRC_CONFIGDIR", "own.conf")])
+def test_a_variable_that_is_set_later_is_a_change(in_tmp, monkeypatch, name, file):
+    build_layer(in_tmp / "build")
+    attempt = replay(LAYERED)
+    (in_tmp / "other").mkdir()
+    (in_tmp / "other" / file).write_text("another")
+    monkeypatch.setenv(name, "other")
+    assert change_since(attempt, LAYERED).startswith("other")
+
+
+def test_a_users_own_vulkan_driver_draws_and_counts(home):
+    folder = home / ".local/share/vulkan/icd.d"
+    folder.mkdir(parents=True)
+    shutil.copy(next(Path("/usr/lib").glob("*/libvulkan_lvp.so")), folder / "mine.so")
+    manifest = {"file_format_version": "1.0.0", "ICD": {"library_path": "./mine.so", "api_version": "1.3.0"}}
+    (folder / "mine.json").write_text(json.dumps(manifest))
+    backend = replace(ZINK, env=ZINK.env | {"XDG_DATA_DIRS": "/nowhere"})
+    attempt = replay(backend)
+    assert attempt.driver.library.endswith("/mine.so")
+    assert change_since(attempt, backend) == ""
+    (folder / "mine.so").write_text("rebuilt")
+    assert change_since(attempt, backend).startswith(str(folder))
+
+
+def test_a_search_path_that_gave_nothing_is_remarked_on(in_tmp):
+    (warning,) = replay(replace(KEEPING, env=KEEPING.env | {"LD_LIBRARY_PATH": "."})).output.warnings
+    assert warning.startswith("The replay loaded nothing from LD_LIBRARY_PATH")

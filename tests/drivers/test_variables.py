@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swapshot.drivers.variables import added_entries, dead_ends, expanded
+from swapshot.drivers.variables import dead_ends, expanded, own_entries
 
 
 @pytest.fixture(autouse=True)
@@ -56,8 +56,13 @@ def test_other_text_is_never_changed(value):
         ("LIBGL_DRIVERS_PATH", "~/dri", "nothing is at '/home/dev/dri'"),
         ("VK_ICD_FILENAMES", "absent.json", "nothing is at 'absent.json'"),
         ("LD_LIBRARY_PATH", "", ""),
+        ("LIBGL_DRIVERS_PATH", "$LIBGL_DRIVERS_PATH", ""),
+        ("VK_LAYER_PATH", "/exported/typo", "nothing is at '/exported/typo'"),
+        ("LD_PRELOAD", "$LATIN/a.so", "nothing is at '/caf\ufffd/a.so' (a name that is not UTF-8 cannot be used here)"),
     ],
 )
 def test_what_would_fall_back_on_the_system(monkeypatch, name, value, problem):
     monkeypatch.setenv("LD_LIBRARY_PATH", "/usr/lib")
-    assert dict(dead_ends(added_entries(expanded({name: value}), os.environ))).get(name, "") == problem
+    monkeypatch.setenv("VK_LAYER_PATH", "/exported/typo")
+    monkeypatch.setenv("LATIN", os.fsdecode(b"/caf\xe9"))
+    assert dict(dead_ends(own_entries(expanded({name: value})))).get(name, "") == problem

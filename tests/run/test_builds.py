@@ -91,6 +91,8 @@ def test_watch_follows_links_and_takes_any_name_but_not_what_runs_write(layered,
     (shader.parent / "loop").symlink_to(layered / "build")
     (layered / "replays.txt").symlink_to("/dev/null")
     layered.configure({"layer": preloading(watch=["."])})
+    layered.env["XDG_CACHE_HOME"] = str(layered / ".cache")
+    layered.write("sabotage", "echo replaying >> ci.log")
     layered.swapshot("run")
     assert "Everything is up to date" in layered.swapshot("run")
     shader.write_text("two")

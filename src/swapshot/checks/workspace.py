@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from swapshot.checks.check import Check
 from swapshot.checks.phones import phone_checks
 from swapshot.drivers.software import unasked_software
-from swapshot.drivers.variables import added_entries, is_absent
+from swapshot.drivers.variables import is_absent, own_entries
 from swapshot.host.compiler import compiler
 from swapshot.plan.backends import Build
 from swapshot.plan.plan import Plan, make_plan
@@ -99,7 +99,7 @@ def _local_backend(build: Build) -> Iterator[Check]:
             yield Check("warning", backend.name, finding, "Set its `renderer` to the one that you mean to test.")
         else:
             yield Check("ok", backend.name, f"Renders with {renderer}")
-    for name, entries in () if build.absent_here else added_entries(backend.env, os.environ).items():
+    for name, entries in () if build.absent_here else own_entries(backend.env).items():
         for entry in (entry for entry in entries if is_absent(name, entry)):
             yield Check("warning", backend.name, f"Nothing is at {entry!r}, in {name}.", "Correct it, or take it out.")
     on_lavapipe = backend.capture_api == "vulkan" and any("llvmpipe" in renderer for renderer in renderers)

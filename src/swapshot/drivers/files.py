@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+from swapshot.drivers.home import users_folder
 from swapshot.drivers.variables import folders_by_variable
 from swapshot.records.files import digest_of
 from swapshot.records.hashes import FileHashes
 
 WATCH = "watch"  # the key of the digest of `watch` and the replayer
 _BY_PLACE = "file"
+_ORIGIN = "origin"  # where a file was: it may be gone from there, but no other may be there
 _FIRST_DIGITS = 24
 
 
@@ -23,7 +25,11 @@ class DriverFiles:
     def __init__(self, env: Mapping[str, str], hashes: FileHashes | None, given: Mapping[str, str] = {}) -> None:
         """Without `hashes`, the files are on another machine, and only what is `given` is known of them."""
         self._hashes, self._given = hashes, dict(given)
-        self._roots = folders_by_variable(env) | {_BY_PLACE: [Path.cwd()], "HOME": [Path(os.path.expanduser("~"))]}  # noqa: PTH111
+        self._roots = folders_by_variable(env) | {
+            _BY_PLACE: [Path.cwd()],
+            _ORIGIN: [Path("/")],
+            "HOME": [users_folder("HOME")],
+        }
         self.known = dict(given)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -37,7 +43,7 @@ class DriverFiles:
         for key, content in contents.items():
             if self._hashes and key not in self.known and key.partition(":")[1]:
                 self.content_of(key)
-            if self.known.get(key, content) != content:
+            if self.known.get(key, content) != content and (self.known[key] or not key.startswith(_ORIGIN)):
                 return (
                     "a watched file"
                     if key == WATCH
@@ -46,14 +52,14 @@ class DriverFiles:
         return ""
 
     def key_of(self, path: Path) -> str:
-        for root, folders in self._roots.items():
+        for root, folders in ((root, folders) for root, folders in self._roots.items() if root != _ORIGIN):
             for folder in (folder for folder in folders if str(path).startswith(f"{folder}/")):
-                key = _key(root, path.relative_to(folder))
+                key = key_in(root, path.relative_to(folder))
                 if self.path_of(key) == path or (
                     root == "LD_LIBRARY_PATH" and folder == path.parent and not path.exists()
                 ):
                     return key
-        return _key(_BY_PLACE, path)
+        return key_in(_BY_PLACE, path)
 
     def path_of(self, key: str) -> Path | None:
         """The first that exists, as a loader would find it."""
@@ -72,7 +78,12 @@ class DriverFiles:
         return self.known[key]
 
 
-def _key(root: str, name: Path) -> str:
+def origin_key(path: Path) -> str:
+    """For a file that no variable names. A path that is compiled into a library does not move with the build."""
+    return key_in(_ORIGIN, path)
+
+
+def key_in(root: str, name: Path) -> str:
     return f"{root}:{quote(os.fsencode(name), safe='/+ ')}"  # a name need not be UTF-8
 
 

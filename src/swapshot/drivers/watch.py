@@ -5,19 +5,19 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from swapshot.drivers.variables import expand_path
 from swapshot.escapes import printable
+from swapshot.host.user_cache import cache_root, own_cache
 from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.records.hashes import FileHashes
 
-_WRITTEN_BY_RUNS = (layout.RESULTS, layout.STATE, Path(".snakemake"))
-
 
 def files_matching(pattern: str) -> dict[Path, str]:
     """Each file, with its name below what the pattern matched. Links are followed."""
-    path = Path(os.path.expanduser(pattern))  # noqa: PTH111 (it leaves an unknown user's ~ alone)
+    path = Path(pattern if os.path.exists(pattern) else expand_path(pattern))  # noqa: PTH110 (it raises nothing)
     matches = [path] if path.exists() else map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    ours = tuple(f"{os.path.realpath(folder)}/" for folder in _WRITTEN_BY_RUNS)
+    ours = tuple(f"{os.path.realpath(folder)}/" for folder in _written_by_runs())
     visited: set[str] = set()
     return {
         file: printable(str(file.relative_to(match)))
@@ -25,6 +25,10 @@ def files_matching(pattern: str) -> dict[Path, str]:
         if path.exists() or not f"{os.path.realpath(match)}/".startswith(ours)
         for file in _files_in(match, ours, visited)
     }
+
+
+def _written_by_runs() -> list[Path]:
+    return [layout.RESULTS, layout.STATE, Path(".snakemake"), own_cache(), cache_root() / "snakemake"]
 
 
 def _files_in(path: Path, ours: tuple[str, ...], visited: set[str]) -> Iterator[Path]:
@@ -36,6 +40,8 @@ def _files_in(path: Path, ours: tuple[str, ...], visited: set[str]) -> Iterator[
             continue
         visited.add(real)
         subfolders.sort()
+        if real == f"{Path.cwd()}/":  # where a run's own output is kept
+            names = [name for name in names if not name.endswith(".log")]
         yield from (file for name in names if os.path.isfile(file := Path(folder, name)))  # noqa: PTH113 (no errors)
 
 

@@ -32,6 +32,7 @@ from swapshot.replayers.registry import replayer_named
 from swapshot.steps.chain import run_steps
 from swapshot.traces.formats import format_of
 from swapshot.traces.kinds import COMPRESSIONS, kind_of_file
+from swapshot.verdicts.log_rules import breach_in
 
 _SCRATCH = layout.STATE / "add"
 _SUFFIXES = re.compile(r"(\.(trace|pat|tar|tgz|zip|gz|bz2|xz|zst|br))*$", re.IGNORECASE)
@@ -114,6 +115,9 @@ def _replay_once(settings: Settings, case: Case, backend: str) -> ReplayRecord:
     shutil.rmtree(_SCRATCH, ignore_errors=True)
     try:
         run_steps(found, *trace, steps.replay)
+        own = settings.backends[backend]
+        if breach := breach_in(Path(steps.replay.log), own.forbid_log, own.require_log):
+            raise StepError(breach)
     except StepError as error:
         log, finding = steps.replay.log, error.failure.finding
         outcome = f"Nothing was added; see {log}." if Path(log).exists() else "Nothing was added."

@@ -169,7 +169,7 @@ static void *wrap_icd(const char *library, void *found)
 unsigned la_version(unsigned version)
 {
     static const char *const prefixes[] = {"LD_", "LIBGL_", "TRACE_", "__EGL_", "GBM_", "VK_", "DRIRC_"};
-    char mounts[64] = "", started[32];
+    char mounts[64] = "", started[32], folder[PATH_MAX] = "";
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     snprintf(started, sizeof started, "%lld", now.tv_sec * 1000000000LL + now.tv_nsec);
@@ -177,7 +177,8 @@ unsigned la_version(unsigned version)
     snprintf(process, sizeof process, "%d", getpid());
     search_path = strdup(getenv("LD_LIBRARY_PATH") ?: "");
     (void)!readlink("/proc/self/ns/mnt", mounts, sizeof mounts - 1);
-    report("start", mounts, started, "");
+    (void)!getcwd(folder, sizeof folder);
+    report("start", mounts, started, folder);
     for (char **variable = environ; *variable; variable++)
         for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
             if (!strncmp(*variable, prefixes[i], strlen(prefixes[i])))
@@ -185,10 +186,12 @@ unsigned la_version(unsigned version)
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
-/* A library that is absent from the search path matters too: once it is built, it will be the one that draws. */
+/* A library that is absent matters too: once it is built, it will be the one that draws. */
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 {
-    if (flag == LA_SER_ORIG && !strchr(name, '/'))
+    if (flag == LA_SER_ORIG && strchr(name, '/') && !strchr(name, '$'))
+        report_path("searched", name);
+    else if (flag == LA_SER_ORIG && !strchr(name, '/'))
         for (const char *folder = search_path; *folder; folder += *folder != 0) {
             char path[PATH_MAX];
             int length = strcspn(folder, ":;");

@@ -26,9 +26,10 @@ class Sighting:
 
     mounts: str  # its mount namespace: in another than ours, its paths may mean other files
     started: int  # in nanoseconds, like a file's times
+    folder: Path  # in which it started
     variables: dict[str, str] = field(default_factory=dict)  # the loaders' own
     loaded: dict[str, str] = field(default_factory=dict)
-    searched: dict[str, str] = field(default_factory=dict)  # along LD_LIBRARY_PATH, whether or not they are there
+    searched: dict[str, str] = field(default_factory=dict)  # by path or along LD_LIBRARY_PATH, there or not
     gl: list[Renderer] = field(default_factory=list)
     vulkan: list[Renderer] = field(default_factory=list)
 
@@ -49,7 +50,7 @@ def read_sightings(report: Path) -> list[Sighting]:
     running: dict[str, Sighting] = {}
     for process, kind, *values in zip(*[iter(fields)] * _FIELDS, strict=False):
         if kind == "start":
-            running[process] = Sighting(mounts=values[0], started=int(values[1]))
+            running[process] = Sighting(mounts=values[0], started=int(values[1]), folder=Path(values[2]))
             programs.append(running[process])
         elif process in running:
             _note(running[process], kind, *values)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.drivers.files import WATCH, DriverFiles
 from swapshot.drivers.home import probe_apart
-from swapshot.drivers.variables import added_entries, dead_ends, expanded
+from swapshot.drivers.variables import dead_ends, expanded, own_entries
 from swapshot.drivers.watch import digest_of_files, files_matching, watched_files
 from swapshot.escapes import printable
 from swapshot.host.display import display
@@ -100,7 +100,7 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
 
 
 def _absent_here(backend: Backend, seen: Probe) -> Iterator[str]:
-    problems = dict(dead_ends(added_entries(backend.env, os.environ)))
+    problems = dict(dead_ends(own_entries(backend.env)))
     if seen.ignored_preload:
         problems.setdefault("LD_PRELOAD", f"{seen.ignored_preload!r} cannot be loaded")
     for name, problem in problems.items():

@@ -37,6 +37,9 @@ from swapshot.records.outputs import (
 from swapshot.records.specs import Backend, Capturing, ScoreSpec, Steps
 
 _DRAWN_UNDER_RENDERDOC = "swapshot 0.1 drew this picture under RenderDoc. `swapshot run --redo` draws it without."
+_WRAPPED = (
+    "swapshot 0.1 did not see which driver `program` loads, so a rebuild may go unnoticed. Use `swapshot run --redo`."
+)
 _SHAPES: dict[str, type[Record]] = {
     "score": ScoreRecord,
     "pull_capture": PullRecord,
@@ -93,7 +96,8 @@ def upgraded_records(plan: Plan, pair: Pair, steps: Steps) -> dict[str, Record]:
     if combined and steps.capturing:
         upgraded |= _capture_part(combined, steps.capturing)
     if replay := _picture_part(combined) if combined else replay:
-        upgraded[steps.replay.record] = replace(replay, digest=steps.replay.digest, driver=Driver())
+        warnings = replay.warnings + ((_WRAPPED,) if steps.replay.backend.program and not replay.device else ())
+        upgraded[steps.replay.record] = replace(replay, digest=steps.replay.digest, driver=Driver(), warnings=warnings)
     return upgraded
 
 

@@ -8,17 +8,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from swapshot.drivers.detours import check_wrapper, driver_not_found, unused_paths
 from swapshot.drivers.home import probe_apart
-from swapshot.drivers.observation import Observation, driver_not_found, observing
+from swapshot.drivers.observation import ForeignHomeError, Observation, observing
 from swapshot.host.display import display
 from swapshot.host.machine import this_machine
 from swapshot.host.probe import IGNORED_PRELOAD
 from swapshot.host.processes import child_with_daemons, fatal_signal, wait
-from swapshot.records.driver import Driver
 from swapshot.records.errors import Finding
 from swapshot.records.outputs import Capture
 from swapshot.replayers.logs import logged, own_log
 from swapshot.replayers.protocol import Attempt, Output, Replayer, Request
+from swapshot.replayers.registry import programs_of
 
 _LOG_CHECK_SECONDS = 0.2
 _UNSEEN = "The driver was not seen in the replay's own process, so a new build of it may go unnoticed."
@@ -27,9 +28,22 @@ _GUESSED = "The replayer did not show its renderer, so `renderer` is that of a p
 
 def run_once(replayer: Replayer, request: Request) -> Attempt:
     with display():
-        if request.capture_frame is None:
-            return _attempt(replayer, request, {}, {})
-        return _attempt_under_renderdoc(replayer, request, request.capture_frame)
+        try:
+            return _start(replayer, request)
+        except ForeignHomeError:
+            shutil.rmtree(request.folder)
+            request.folder.mkdir()
+            request.log.unlink()  # `require_log` must not be met by what that replay printed
+            return _start(replayer, request)
+
+
+def _start(replayer: Replayer, request: Request) -> Attempt:
+    if "HOME" not in request.backend.env:
+        for program in filter(None, programs_of(request.backend).values()):
+            check_wrapper(Path(program))
+    if request.capture_frame is None:
+        return _attempt(replayer, request, {}, {})
+    return _attempt_under_renderdoc(replayer, request, request.capture_frame)
 
 
 def _attempt_under_renderdoc(replayer: Replayer, request: Request, frame: int) -> Attempt:
@@ -64,6 +78,7 @@ def _attempt(replayer: Replayer, request: Request, added: dict[str, str], unreco
     # A replayer may write an error into its result file and then abort: the error says more than the signal.
     if problem and not (output.problem and output.result):
         output = replace(output, problem=problem)
+    output = replace(output, warnings=(*output.warnings, *unused_paths(request.backend, seen.sightings)))
     attempt = Attempt(output=output, finding=finding, seconds=seconds, commands=(line,), builds=seen.contents)
     return _with_driver(attempt, seen, request, command.context or f"egl-{request.facts.api}")
 
@@ -73,9 +88,8 @@ def _with_driver(attempt: Attempt, seen: Observation, request: Request, context:
     told, doubt = attempt.output.renderer, ""
     if seen.renderers:
         *earlier, last = seen.renderers
-        driver = Driver(version=last.version, library=last.library.removeprefix(f"{Path.cwd()}/"))
         others = () if told else tuple({renderer.name for renderer in earlier} - {last.name})
-        return replace(attempt, renderer=told or last.name, other_renderers=others, driver=driver)
+        return replace(attempt, renderer=told or last.name, other_renderers=others, driver=seen.driver)
     if attempt.output.problem or (told and seen.sightings):
         return replace(attempt, renderer=told)
     if seen.obstacle:

@@ -24,6 +24,7 @@ from swapshot.verdicts.gate import Outcome
 from swapshot.verdicts.row import Row
 
 _OUTCOME = layout.RUN / "outcome.pickle"
+_IF_DISTURBED = "run again. If every run changes it, narrow the backend's `watch`."
 # When a step is forced, so are those that judge what it makes.
 _REDONE_WITH = {
     "replay": ("score", "validate_capture"),
@@ -89,7 +90,7 @@ class Agenda:
 
         plan = self.plan
         if changed := discard_disturbed(plan):
-            print(f"{', '.join(changed[:3])} changed during the run: run again.", file=sys.stderr)
+            print(f"{', '.join(changed[:3])} changed during the run: {_IF_DISTURBED}", file=sys.stderr)
         judged = self.selected if self.options.stage == "update" else plan.pairs
         with noting_builds(plan.corpus.settings, plan.builds, {pair.backend for pair in self.updating if pair.steps}):
             outcome = write_summary(plan, judged, baseline=self.baseline).outcome
