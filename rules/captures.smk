@@ -1,9 +1,10 @@
 rule capture:
-    """Replay under RenderDoc, which captures the target's frame."""
+    """Replay under RenderDoc, and keep the capture that shows the target's frame."""
     input:
         spec=corpus.spec("capture"),
         trace=corpus.trace,
         swap=corpus.swap("capture"),
+        replay=corpus.plain_replay,
         score=corpus.deciding_score,
     output:
         record="results/pairs/{case}/{backend}/capture.json",

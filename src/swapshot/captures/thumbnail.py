@@ -5,35 +5,66 @@ not do: neighbouring frames of a slow scene score higher than a rescaled copy of
 """
 
 import io
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
 from PIL import Image, JpegImagePlugin
 
-from swapshot.images.files import Pixels, load_rgb
+from swapshot.images.files import Pixels
+from swapshot.records.specs import Backend
+from swapshot.replayers.registry import replayer_named
 
 # In levels of 255. Buffers of other than 8 bits are rounded differently by the two readers.
 _LOSSLESS_TOLERANCE = 1
 # The prediction is compressed like the thumbnail, but by another encoder.
 _JPEG_TOLERANCE = 32
+# A scaled surface was filtered in a way that is not known, so both pictures are shrunk until that hardly matters.
+_SCALED_TOLERANCE, _SHRINK = 24, 6
+_WIDEST, _WIDTH_STEP = 2048, 8
 
 
 class ThumbnailMatch(Struct, frozen=True):
     thumbnail: Pixels
     predicted: Pixels
     wrong_pixels: int
+    is_scaled: bool = False
 
 
-def likeness(thumbnail: Path, picture: Pixels) -> ThumbnailMatch | None:
-    """None if a picture of this shape cannot give a thumbnail of that shape."""
-    seen = load_rgb(thumbnail)
-    (height, width), (full_height, full_width) = seen.shape[:2], picture.shape[:2]
-    if width > full_width or height != width * full_height // full_width:
+def may_be_turned(backend: Backend) -> bool:
+    """A phone or a translation layer may flip, rotate or scale the picture as it presents it."""
+    return bool(backend.phones) or replayer_named(backend.replayer).TRAITS.has_layer
+
+
+def likeness(thumbnail: Path | io.BytesIO, picture: Pixels, turned: bool = False) -> ThumbnailMatch | None:
+    """The best fit. None if the thumbnail cannot be read, or if a picture of this shape cannot give it."""
+    try:
+        stored = Image.open(thumbnail)
+        seen = np.array(stored.convert("RGB"))
+    except OSError:
         return None
-    with Image.open(thumbnail) as stored:
-        candidates = [_judge(seen, predicted, stored) for predicted in _predictions(picture, width, height)]
-    return min(candidates, key=lambda candidate: candidate.wrong_pixels)
+    views = [np.rot90(side, turns) for turns in range(4) for side in (picture, picture[::-1])] if turned else [picture]
+    best = None
+    for match in _matches(seen, stored, views, turned):
+        if not match.wrong_pixels:
+            return match
+        best = best if best and best.wrong_pixels <= match.wrong_pixels else match
+    return best
+
+
+def _matches(seen: Pixels, stored: Image.Image, views: list[Pixels], may_scale: bool) -> Iterator[ThumbnailMatch]:
+    height, width = seen.shape[:2]
+    fitting = [view for view in views if _gives_size(view, width, height)]
+    for view in fitting:
+        yield from (_judge(seen, predicted, stored) for predicted in _predictions(view, width, height))
+    if may_scale and not fitting:
+        yield from (_judge_scaled(seen, view) for view in views)
+
+
+def _gives_size(picture: Pixels, width: int, height: int) -> bool:
+    full_height, full_width = picture.shape[:2]
+    return bool(0 <= min(full_width, _WIDEST) - width < _WIDTH_STEP and height == width * full_height // full_width)
 
 
 def _predictions(picture: Pixels, width: int, height: int) -> list[Pixels]:
@@ -54,8 +85,17 @@ def _judge(seen: Pixels, predicted: Pixels, stored: Image.Image) -> ThumbnailMat
     tolerance = _LOSSLESS_TOLERANCE
     if isinstance(stored, JpegImagePlugin.JpegImageFile):
         predicted, tolerance = _compressed_like(stored, predicted), _JPEG_TOLERANCE
-    distance = np.maximum(seen, predicted) - np.minimum(seen, predicted)
-    return ThumbnailMatch(seen, predicted, int((distance > tolerance).any(axis=2).sum()))
+    return ThumbnailMatch(seen, predicted, _pixels_over(tolerance, seen, predicted))
+
+
+def _judge_scaled(seen: Pixels, picture: Pixels) -> ThumbnailMatch:
+    height, width = (max(min(sides) // _SHRINK, 1) for sides in zip(seen.shape[:2], picture.shape[:2], strict=True))
+    small, predicted = (np.array(Image.fromarray(one).resize((width, height))) for one in (seen, picture))
+    return ThumbnailMatch(small, predicted, _pixels_over(_SCALED_TOLERANCE, small, predicted), is_scaled=True)
+
+
+def _pixels_over(tolerance: int, first: Pixels, second: Pixels) -> int:
+    return int((np.maximum(first, second) - np.minimum(first, second) > tolerance).any(axis=2).sum())
 
 
 def _compressed_like(model: JpegImagePlugin.JpegImageFile, pixels: Pixels) -> Pixels:

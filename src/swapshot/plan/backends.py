@@ -144,6 +144,7 @@ def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> 
         renderer=own.renderer,
         capture_api=capture_api,
         frame_offset=usual.frame_offset if own.frame_offset is None else own.frame_offset,
+        offset_is_named=own.frame_offset is not None,
         soft_memory_limit=usual_memory_limit if own.soft_memory_limit is None else own.soft_memory_limit,
         renderdoc=renderdoc_settings(settings, own),
         phones=phones,

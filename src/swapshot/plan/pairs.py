@@ -157,15 +157,18 @@ def plan_steps(
 
 
 def _capturing(case: Case, build: Build, mode: CaptureMode, replay: ReplaySpec, folder: Path) -> Capturing:
+    is_named = case.capture_frame is not None or build.backend.offset_is_named
     capture = replace(
         CaptureSpec(**asdict(replay)),
-        digest=_digest("capture", replay.digest, build.capture_digest, case.capture_frame),
+        digest=_digest("capture", replay.digest, build.capture_digest, case.capture_frame, is_named),
         record=f"{folder}/capture.json",
         supersedes=_OF_CAPTURE,
         picture=f"{folder}/capture/target.png",
         log=f"{folder}/{layout.CAPTURE_LOG}",
         capture_frame=case.capture_frame,
         score_record=f"{folder}/score.json" if mode == "on-failure" else "",
+        replay_record=replay.record,
+        offsets=str(layout.OFFSETS),
     )
     pull = PullSpec(
         digest=_digest("pull_capture", capture.digest),
@@ -183,6 +186,7 @@ def _capturing(case: Case, build: Build, mode: CaptureMode, replay: ReplaySpec, 
         supersedes=_VALIDATION,
         capture_record=capture.record,
         replay_record=replay.record,
+        frame_is_named=is_named,
         rdc=pull.rdc,
         backend=replay.backend,
         timeout=replay.timeout,

@@ -13,7 +13,7 @@ from msgspec import convert, to_builtins
 from msgspec.json import decode, encode
 from msgspec.structs import replace
 
-from swapshot.captures.capture import missing
+from swapshot.captures.wording import missing
 from swapshot.drivers.observation import observing
 from swapshot.host.probe import probe
 from swapshot.plan.backends import Build
@@ -176,9 +176,7 @@ def _picture_part(combined: _CombinedRecord) -> ReplayRecord:
 def _capture_part(combined: _CombinedRecord, capturing: Capturing) -> dict[str, Record]:
     spec, made = capturing.capture, convert(to_builtins(combined), CaptureRecord)
     if made.capture.state == "missing":
-        failure = combined.crash_under_capture or Failure(
-            cause=made.capture.note, finding=missing(made.capture, made.target)
-        )
+        failure = combined.crash_under_capture or Failure(cause=made.capture.note, finding=missing(made.capture))
         return {layout.status_of(spec.record): Status(digest=spec.digest, state="failed", failure=failure)}
     # A Vulkan capture had a replay of its own even then, whose picture lies beside where it was made.
     own = Path(made.capture.path or ".").parent / f"under-capture-{made.target.swap_call}.png"

@@ -23,6 +23,7 @@ BUILDS = RESULTS / "builds.json"
 STATE = Path(".swapshot")
 UNPACKED = STATE / "unpacked"
 HOMES = STATE / "homes"  # of replays on this machine, with their drivers' caches
+OFFSETS = STATE / "frame-offsets"
 LOCKS = STATE / "locks"
 RUN = STATE / "run"  # what the latest run told its jobs
 GATE = RUN / "gate.json"

@@ -95,9 +95,12 @@ class CaptureRecord(ReplayRecord, frozen=True, kw_only=True):
     """A replay under RenderDoc. Its pictures serve to check the capture, and are never scored."""
 
     capture: Capture
-    capture_frame: int | None = None  # as asked
+    capture_frame: int | None = None  # the one that was kept; without a capture, the one that was expected
     swap_picture: str = ""
-    unfair_thumbnail: str = ""  # why a thumbnail that is not that picture may only be noted
+    search: str = ""  # what the search for the target's frame found, unless that was at once the expected one
+    doubt: str = ""  # why this may not be the target's frame, even if its thumbnail fits
+    is_fallback: bool = False  # no frame could be matched, so this one was taken by its number
+    replays: int = 1
 
 
 class PullRecord(Record, frozen=True, kw_only=True):
@@ -119,6 +122,8 @@ class ValidateRecord(Record, frozen=True, kw_only=True):
     thumbnail_ssim: float | None = None
     capture_ssim: float | None = None
     validated_on: str = ""
+    is_other_frame: bool = False  # than the target's, as the user asked, and nothing else speaks against it
+    rule: int = 1  # release 0.1's rule, 1, let a wrong thumbnail or a wrong replay pass
 
 
 class Breach(Struct, frozen=True, kw_only=True):

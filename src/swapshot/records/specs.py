@@ -71,6 +71,7 @@ class Backend(Struct, frozen=True, kw_only=True):
     renderer: str = ""  # a pattern that the real renderer must match
     capture_api: CaptureApi = "gl"
     frame_offset: int = 0  # the captured frame, from the target swap
+    offset_is_named: bool = False  # by the user; otherwise it is only what the search falls back to
     soft_memory_limit: int = 0  # MiB
     renderdoc: RenderDocSettings = RenderDocSettings()
     phones: Phones | None = None  # None: this machine
@@ -127,6 +128,8 @@ class CaptureSpec(ReplaySpec, frozen=True, kw_only=True):
 
     capture_frame: int | None = None  # None: by the backend's rule
     score_record: str = ""  # if given, only a wrong picture is captured
+    replay_record: str = ""  # of the replay without RenderDoc, if there is one
+    offsets: str = ""  # the folder in which offsets that were found are remembered; empty: none is
 
 
 class PullSpec(Spec, frozen=True, kw_only=True):
@@ -141,6 +144,7 @@ class ValidateSpec(Spec, frozen=True, kw_only=True):
     rdc: str
     backend: Backend
     replay_record: str = ""  # of the scored picture, if there is one
+    frame_is_named: bool = False  # by the user
     timeout: float = 900
 
 

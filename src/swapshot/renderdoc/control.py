@@ -1,17 +1,10 @@
-"""A TargetControl client: ask an application that runs under RenderDoc for one frame.
+"""A TargetControl client: ask an application that runs under RenderDoc for some frames.
 
 The application is reached at a port of 127.0.0.1, its own or one forwarded to a phone. Start the client first: it
-tries to connect until the application listens, reads what is waiting, queues the frame and stays connected.
-
-    with request_capture(install, port, frame) as client:
-        start_the_application()
-        while not (capture := client.wait(1)):
-            if out_of_patience():
-                capture = client.give_up("The app was still running after 90 s.")
-                break
+tries to connect until the application listens, reads what is waiting, queues the frames and stays connected.
 
 RenderDoc drops a frame that has already passed without a word. Only `injection` can rule that out, by holding the
-application until the frame is queued.
+application until the frames are queued.
 """
 
 import time
@@ -20,8 +13,10 @@ from contextlib import contextmanager
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from swapshot.records.outputs import Capture
+from swapshot.renderdoc.aim import Aim, Heard
 from swapshot.renderdoc.install import Install
 from swapshot.renderdoc.launch import Program, launch
 
@@ -36,23 +31,29 @@ class _ApiUse(Struct, frozen=True):
 
 
 class Client:
-    def __init__(self, program: Program, frame: int) -> None:
+    def __init__(self, program: Program, aim: Aim) -> None:
         self._program = program
-        self._frame = frame
+        self._aim = aim
         self._uses: list[_ApiUse] = []  # every report, as each API's state changes
+        self._late = False
+        self._windows = 0
         self.version = ""  # of this machine's RenderDoc; known once the client is up and trying to connect
         self.queued = False
         self.knocks = 0  # how often the application has called ShowReplayUI
-        self.capture: Capture | None = None  # its path is the application's, and it has no SHA-256 yet
-        self.ended = False  # nothing more will be heard
+        self.captures: dict[int, Capture] = {}  # by frame; paths are the application's, and there is no SHA-256 yet
+        self.ending = ""  # why nothing more will be heard, as a sentence
 
-    def wait(self, timeout: float) -> Capture | None:
-        """The capture or why there will be none; None if that is still open after `timeout` seconds."""
+    @property
+    def heard(self) -> Heard:
+        presented, frames = any(use.presenting for use in self._uses), tuple(self.captures)
+        return Heard(queued=self.queued, late=self._late, presented=presented, windows=self._windows, frames=frames)
+
+    def wait(self, timeout: float, silence: float | None = None) -> None:
+        """Until the last frame has arrived, or RenderDoc has said nothing for `silence` seconds."""
         deadline = time.monotonic() + timeout
-        while not (self.capture or self.ended):
-            if not self.listen(deadline - time.monotonic()):
+        while not self.ending and self._aim.last not in self.captures:
+            if not self.listen(min(deadline - time.monotonic(), silence or timeout)):
                 break
-        return self.capture
 
     def listen(self, timeout: float) -> bool:
         """Take in one message, if one comes in time."""
@@ -60,37 +61,37 @@ class Client:
             case {"version": version}:
                 self.version = version
             case {"queued": queued}:
-                self.queued = queued
+                self.queued, self._late = queued, self.heard.presented
             case {"knocked": True}:
                 self.knocks += 1
             case {"api": api}:
                 self._uses.append(msgspec.convert(api, _ApiUse))
+            case {"windows": windows}:
+                self._windows = max(self._windows, windows)
+            case {"capturing": True}:
+                pass
             case {"capture": capture}:
-                self.capture = msgspec.convert(capture | {"renderdoc_version": self.version}, Capture)
+                made = msgspec.convert(capture | {"renderdoc_version": self.version}, Capture)
+                self.captures[capture["frame"]] = made
             case {"disconnected": True}:
-                self.give_up("The application ended first.")
-            case _ if self._program.ended and not self.ended:
-                self.give_up(f"RenderDoc's client {self._program.fate()}.")
+                self.ending = "The application ended first."
+            case _ if self._program.ended and not self.ending:
+                self.ending = f"RenderDoc's client {self._program.fate()}."
             case _:
                 return False
         return True
 
-    def give_up(self, reason: str) -> Capture:
-        """Stop waiting. Without a capture, the result says what is known of why; `reason` is a sentence for it."""
-        self.ended = True
-        self.capture = self.capture or self._no_capture(reason)
-        return self.capture
-
-    def _no_capture(self, reason: str) -> Capture:
+    def no_capture(self, hint: str = "") -> Capture:
+        """What is known of why there is none. `hint` is a sentence for a client that is still waiting."""
         if unsupported := self._why_unsupported():
             return Capture(state="unsupported", note=unsupported, renderdoc_version=self.version)
         if not self.queued:
-            note = f"Frame {self._frame} could not be queued: RenderDoc's control port never answered."
-        elif not any(use.presenting for use in self._uses):
-            note = f"Frame {self._frame} was queued, but RenderDoc saw no frame being presented."
+            note = f"RenderDoc's control port never answered, so {self._aim} could not be queued."
+        elif not self.heard.presented:
+            note = f"RenderDoc was asked for {self._aim}, but saw no frame being presented."
         else:
-            note = f"Frame {self._frame} was queued, but its capture never arrived."
-        return Capture(state="missing", note=f"{note} {reason}", renderdoc_version=self.version)
+            note = f"RenderDoc was asked for {self._aim}, but that capture never arrived."
+        return Capture(state="missing", note=f"{note} {self.ending or hint}".strip(), renderdoc_version=self.version)
 
     def _why_unsupported(self) -> str:
         for use in reversed(self._uses):
@@ -104,9 +105,9 @@ class Client:
 
 
 @contextmanager
-def request_capture(install: Install, port: int, frame: int) -> Iterator[Client]:
+def request_capture(install: Install, port: int, aim: Aim) -> Iterator[Client]:
     """Keep a client for the length of the block. `install` must have a `module` and a `python`."""
     assert install.python
     assert install.module
-    with launch(install.python, install.module, "target_control.main", {"port": port, "frame": frame}) as program:
-        yield Client(program, frame)
+    with launch(install.python, install.module, "target_control.main", {"port": port, **asdict(aim)}) as program:
+        yield Client(program, aim)

@@ -15,7 +15,7 @@ class Replay(Struct, frozen=True, kw_only=True):
     events: int  # API calls, as RenderDoc's event browser numbers them
     draws: int
     passes: int  # runs of draws into the same targets
-    does_work: bool  # it has a draw, a clear or a dispatch
+    does_work: bool  # it has a draw, a clear, a blit or a dispatch
     messages: tuple[str, ...]  # those of high severity
     picture: str  # what it presents; empty if that cannot be saved
 

@@ -1,4 +1,4 @@
-"""Put RenderDoc into a program on this machine, and queue a frame before the program can draw it.
+"""Put RenderDoc into a program on this machine, and queue frames before the program can draw them.
 
 hold.c does the part inside the program.
 """
@@ -16,14 +16,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from swapshot.host.compiler import CompileError, compiled
-from swapshot.records.files import sha256_of
 from swapshot.records.outputs import Capture
 from swapshot.records.specs import Backend
-from swapshot.renderdoc.control import request_capture
+from swapshot.renderdoc import container
+from swapshot.renderdoc.aim import Aim, Heard
+from swapshot.renderdoc.control import Client, request_capture
 from swapshot.renderdoc.install import Install, find
 from swapshot.renderdoc.options import capture_options
 
 _SOURCE = Path(__file__).with_name("hold.c")
+_PREFIX = "capture"
 _POLL_SECONDS = 0.02
 _LAST_WORD_SECONDS = 5  # for the client to pass on what a process said just before it died
 
@@ -35,20 +37,20 @@ class UnavailableError(Exception):
 
 
 class Injection:
-    """The capture of one frame from one run of a program."""
+    """The captures from one run of a program."""
 
-    def __init__(self, backend: Backend, frame: int, folder: Path) -> None:
+    def __init__(self, backend: Backend, aim: Aim, folder: Path) -> None:
         self._install = find(backend.renderdoc)
         if self._install.problem:
             raise UnavailableError(self._install.problem)
-        self._frame = frame
-        self._results: list[Capture] = []  # one for each process that RenderDoc was in
+        self._aim, self._folder = aim, folder
+        self._clients: list[Client] = []  # one for each process that RenderDoc was in
         self._over = threading.Event()
         self.env = _environment(self._install, backend, folder)  # on top of the backend's
 
     @property
     def loaded(self) -> bool:
-        return bool(self._results)
+        return bool(self._clients)
 
     @contextmanager
     def holding(self) -> Iterator[dict[str, str]]:
@@ -64,35 +66,45 @@ class Injection:
                 self._over.set()
                 server.shutdown()
 
-    def capture(self) -> Capture:
-        """What came of it, once the `holding` block is over."""
-        for state in ("captured", "unsupported", "missing"):
-            for result in self._results:
-                if result.state == state:
-                    return _with_hash(result) if state == "captured" else result
-        return Capture(state="missing", note=_NEVER_LOADED)
+    def captures(self) -> dict[int, Capture]:
+        """By frame, once the `holding` block is over. Files count, as a crash at exit can take the news with it."""
+        told = {frame: made for client in self._clients for frame, made in client.captures.items()}
+        found = {}
+        for frame in self._aim.frames:
+            path = Path(told[frame].path) if frame in told else self._folder / f"{_PREFIX}_frame{frame}.rdc"
+            if path.is_file() and (frame in told or not container.damage(path)):
+                found[frame] = replace(told.get(frame) or _untold(path, frame), path=os.path.relpath(path))
+        return found
+
+    def heard(self) -> Heard:
+        heard = (client.heard for client in self._clients)
+        drawing = max(heard, key=lambda one: (one.presented, one.windows, one.queued), default=Heard())
+        return replace(drawing, frames=tuple(self.captures()))
+
+    def no_capture(self) -> Capture:
+        reasons = [client.no_capture() for client in sorted(self._clients, key=lambda one: not one.heard.presented)]
+        never_loaded = Capture(state="missing", note=_NEVER_LOADED)
+        return min(reasons, key=lambda reason: reason.state != "unsupported", default=never_loaded)
 
     def _attend(self, held: socket.socket, *_: object) -> None:
-        """Queue the frame in one held process, and answer it each time that it waits."""
+        """Queue the frames in one held process, and answer it each time that it waits."""
         with held.makefile() as lines:
             if not (port := lines.readline()):
                 return
         answered = 0
-        with request_capture(self._install, int(port), self._frame) as client:
-            while not client.ended and (client.listen(_POLL_SECONDS) or not self._over.is_set()):
+        with request_capture(self._install, int(port), self._aim) as client:
+            while not client.ending and (client.listen(_POLL_SECONDS) or not self._over.is_set()):
                 if client.queued + client.knocks > answered:
                     answered += 1
                     with contextlib.suppress(OSError):  # it was killed
                         held.send(b".")
-            last_word = client.wait(_LAST_WORD_SECONDS) if client.queued else None
-            self._results.append(last_word or client.give_up("The application ended first."))
+            client.wait(_LAST_WORD_SECONDS if client.queued else 0)
+            self._clients.append(client)
 
 
-def _with_hash(capture: Capture) -> Capture:
-    path = Path(capture.path)
-    if not path.is_file():
-        return replace(capture, state="missing", note=f"RenderDoc reported {path}, which is not there.")
-    return replace(capture, path=os.path.relpath(path), sha256=sha256_of(path))
+def _untold(path: Path, frame: int) -> Capture:
+    api, version = container.api_in(container.head_of(path)), container.written_by(path)
+    return Capture(state="captured", frame=frame, api=api, byte_size=path.stat().st_size, renderdoc_version=version)
 
 
 def _environment(install: Install, backend: Backend, folder: Path) -> dict[str, str]:
@@ -100,7 +112,7 @@ def _environment(install: Install, backend: Backend, folder: Path) -> dict[str, 
     inherited = os.environ | backend.env
     env = {
         "SWAPSHOT_CAPTURE_API": backend.capture_api,
-        "RENDERDOC_CAPFILE": str(folder.absolute() / "capture"),
+        "RENDERDOC_CAPFILE": str(folder.absolute() / _PREFIX),
         "RENDERDOC_CAPOPTS": capture_options(backend.soft_memory_limit),
     }
     for variable, library in (("LD_PRELOAD", _hold_library()), ("SWAPSHOT_RENDERDOC", install.library)):

@@ -77,8 +77,7 @@ def _replay(app: App, request: Request, journal: Journal) -> Attempt:
         seconds = time.monotonic() - started
         activity.fetch_folder(phone, package, places.output, request.folder, request.limits.log_bytes)
         output = _judge(app, request, phone, run, since)
-        if not output.problem:
-            recorder.collect()
+        recorder.collect(output)
     if recorder.capture.state == "captured" and request.backend.capture_api == "vulkan":
         expect_validation(phone.serial)
     return replace(
@@ -88,7 +87,9 @@ def _replay(app: App, request: Request, journal: Journal) -> Attempt:
         driver=Driver(version=system.fingerprint, library=f"{package} {apk_sha256[:12]}".strip()),
         seconds=seconds,
         commands=tuple(phone.history),
+        ending=run.ending,
         capture=recorder.capture,
+        heard=recorder.heard,
     )
 
 

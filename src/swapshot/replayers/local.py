@@ -16,9 +16,10 @@ from swapshot.host.machine import this_machine
 from swapshot.host.probe import IGNORED_PRELOAD
 from swapshot.host.processes import child_with_daemons, fatal_signal, wait
 from swapshot.records.errors import Finding
+from swapshot.records.files import sha256_of
 from swapshot.records.outputs import Capture
 from swapshot.replayers.logs import logged, own_log
-from swapshot.replayers.protocol import Attempt, Output, Replayer, Request
+from swapshot.replayers.protocol import Attempt, Ending, Output, Replayer, Request
 from swapshot.replayers.registry import programs_of
 
 _LOG_CHECK_SECONDS = 0.2
@@ -43,19 +44,30 @@ def _start(replayer: Replayer, request: Request) -> Attempt:
             check_wrapper(Path(program))
     if request.capture_frame is None:
         return _attempt(replayer, request, {}, {})
-    return _attempt_under_renderdoc(replayer, request, request.capture_frame)
+    return _attempt_under_renderdoc(replayer, request)
 
 
-def _attempt_under_renderdoc(replayer: Replayer, request: Request, frame: int) -> Attempt:
+def _attempt_under_renderdoc(replayer: Replayer, request: Request) -> Attempt:
+    from swapshot.renderdoc.container import head_of, thumbnail_in
     from swapshot.renderdoc.injection import Injection, UnavailableError
 
     try:
-        injection = Injection(request.backend, frame, request.folder)
+        injection = Injection(request.backend, request.aim(), request.folder)
     except UnavailableError as error:
         return Attempt(capture=Capture(state="unsupported", note=str(error)))
     with injection.holding() as hold:
         attempt = _attempt(replayer, request, injection.env, hold)
-    return replace(attempt, capture=injection.capture(), under_renderdoc=injection.loaded)
+    captures, heard = injection.captures(), injection.heard()
+    thumbnails = {frame: thumbnail_in(head_of(Path(made.path))) for frame, made in captures.items()}
+    chosen = None if attempt.output.problem else request.choose(thumbnails, attempt.output.pictures)
+    for other in captures.keys() - {chosen}:
+        Path(captures[other].path).unlink()
+    capture = injection.no_capture() if chosen is None else _with_hash(captures[chosen])
+    return replace(attempt, capture=capture, under_renderdoc=injection.loaded, heard=heard)
+
+
+def _with_hash(capture: Capture) -> Capture:
+    return replace(capture, sha256=sha256_of(Path(capture.path)))
 
 
 def _attempt(replayer: Replayer, request: Request, added: dict[str, str], unrecorded: dict[str, str]) -> Attempt:
@@ -75,11 +87,17 @@ def _attempt(replayer: Replayer, request: Request, added: dict[str, str], unreco
         if seen.error:
             raise seen.error
         output = Output() if finding else replayer.read(own, exit_code)
+    ending: Ending = "finished" if not problem else "died" if seconds < request.timeout and not finding else "timed-out"
+    if ending == "died" and request.capture_frame is not None and not output.problem:
+        warning = f"Under RenderDoc, {problem.removesuffix('.')} after the replay was complete. The capture was kept."
+        output = replace(output, warnings=(*output.warnings, warning))
     # A replayer may write an error into its result file and then abort: the error says more than the signal.
-    if problem and not (output.problem and output.result):
+    elif problem and not (output.problem and output.result):
         output = replace(output, problem=problem)
     output = replace(output, warnings=(*output.warnings, *unused_paths(request.backend, seen.sightings)))
-    attempt = Attempt(output=output, finding=finding, seconds=seconds, commands=(line,), builds=seen.contents)
+    attempt = Attempt(
+        output=output, ending=ending, finding=finding, seconds=seconds, commands=(line,), builds=seen.contents
+    )
     return _with_driver(attempt, seen, request, command.context or f"egl-{request.facts.api}")
 
 

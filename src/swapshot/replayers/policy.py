@@ -21,6 +21,14 @@ from swapshot.replayers.registry import programs_of, replayer_named
 from swapshot.triage.gl_errors import gl_errors
 
 
+class ReplayError(StepError):
+    """The replayer was started, and did not complete its replay."""
+
+    def __init__(self, failure: Failure, attempt: Attempt) -> None:
+        super().__init__(failure)
+        self.attempt = attempt
+
+
 def run(request: Request) -> Attempt:
     """Replay once, and capture if asked to. An incomplete replay raises StepError."""
     backend = request.backend
@@ -45,7 +53,7 @@ def run(request: Request) -> Attempt:
         if attempt.renderer or not attempt.output.problem:  # another driver's crash says nothing about this one
             _require_renderer(backend, attempt)
         if attempt.output.problem:
-            raise StepError(_failure(replayer, request, attempt))
+            raise ReplayError(_failure(replayer, request, attempt), attempt)
         errors = gl_errors(latest_log(request))
     finally:
         latest_log(request).unlink(missing_ok=True)
@@ -75,7 +83,7 @@ def failure_of(attempt: Attempt, cause: str, finding: Finding) -> Failure:
 
 def _failure(replayer: Replayer, request: Request, attempt: Attempt) -> Failure:
     problem = attempt.output.problem
-    cause = f"The replay fails under RenderDoc: {problem}" if attempt.under_renderdoc else problem
+    cause = f"The replay under RenderDoc failed: {problem}" if attempt.under_renderdoc else problem
     return failure_of(attempt, cause, attempt.finding or _triage(replayer, request, problem))
 
 

@@ -1,8 +1,8 @@
 """What a replayer's adapter must say about itself. Starting it is the job of `local` or `device`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
@@ -10,6 +10,9 @@ from swapshot.records.driver import Driver
 from swapshot.records.errors import Finding
 from swapshot.records.outputs import Capture, TraceFacts, TraceFormat
 from swapshot.records.specs import Backend, CaptureApi, Limits
+from swapshot.renderdoc.aim import Aim, Heard
+
+Ending = Literal["finished", "died", "timed-out"]
 
 
 class Shot(Struct, frozen=True):
@@ -17,6 +20,15 @@ class Shot(Struct, frozen=True):
 
     call: int
     swap: int | None = None  # its index, if that call is a swap
+
+
+class Chooser(Protocol):
+    """Decides which frames a replay captures, and which one it keeps. It is asked while a phone is still ours."""
+
+    def aim(self, device: str) -> Aim: ...
+
+    def choose(self, thumbnails: Mapping[int, bytes], pictures: Mapping[int, Path]) -> int | None:
+        """Thumbnails are by frame, and the replay's pictures by call."""
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -29,12 +41,20 @@ class Request(Struct, frozen=True, kw_only=True):
     folder: Path  # empty; receives the replayer's files
     log: Path  # appended to
     capture_frame: int | None = None  # None: no RenderDoc
+    chooser: Chooser | None = None  # without one, just that frame is captured
     stop_call: int | None = None  # with a capture, where the frame is known to be over; None: the end of the trace
     width: int | None = None
     height: int | None = None
     options: dict[str, str] = {}
     timeout: float = 900
     limits: Limits = Limits()
+
+    def aim(self, device: str = "") -> Aim:
+        assert self.capture_frame is not None
+        return self.chooser.aim(device) if self.chooser else Aim(self.capture_frame, self.capture_frame)
+
+    def choose(self, thumbnails: Mapping[int, bytes], pictures: Mapping[int, Path]) -> int | None:
+        return self.chooser.choose(thumbnails, pictures) if self.chooser else min(thumbnails, default=None)
 
 
 class Command(Struct, frozen=True):
@@ -58,12 +78,14 @@ class Attempt(Struct, frozen=True, kw_only=True):
     """One start of a replayer, here or on a phone."""
 
     output: Output = Output()
+    ending: Ending = "finished"  # a replayer that reports a failure has finished
     finding: Finding | None = None  # the reason for the output's problem, if no log need be read for it
     renderer: str = ""
     seconds: float = 0
     commands: tuple[tuple[str, ...], ...] = ()  # none if it was not started, as nothing could be captured
     capture: Capture = Capture(state="off")
     under_renderdoc: bool = False
+    heard: Heard = Heard()
     device: str = ""
     builds: dict[str, str] = {}
     driver: Driver = Driver()
@@ -84,10 +106,13 @@ class Traits(Struct, frozen=True, kw_only=True):
     programs: tuple[str, ...]  # what it may start on this machine
     libraries: tuple[str, ...] = ()  # what those open besides GL and EGL, and whose content decides the picture
     modes: dict[str, Mode] = {}  # if it has any, a backend must be in one
-    many_shots: bool = True  # one replay can take several pictures
+    many_shots: bool = True  # several pictures cost one replay little more than one
     sets_size: bool = True  # of the surface
     has_layer: bool = False  # the driver gets a translation layer's calls, not the trace's
-    frame_doubt: str = ""  # why a captured frame may not be the one of that number
+    # It ends before the target swap unless it is to take a later picture, and may present frames of its own.
+    stops_short: bool = False
+    spoils_gles_captures: bool = False  # by taking a picture before the captured frame is over
+    capture_obstacle: Callable[[Request], str] | None = None  # why nothing can be captured, if that is known at once
     foresee: Callable[[TraceFacts], Sequence[Finding]] | None = None  # what a replay with no options risks
     single_capture: dict[str, Any] = {}  # the cells that `swapshot capture` gives its case
 

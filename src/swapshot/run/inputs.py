@@ -88,6 +88,10 @@ class RuleInputs:
         """The record of `map_swap`, which all rows with one trace and target share."""
         return lambda wildcards: self._after(step, wildcards, self._steps(wildcards).map_swap)
 
+    def plain_replay(self, wildcards: Any) -> list[str]:
+        """Its picture shows a capture which frame is the target's."""
+        return self._after("capture", wildcards, self._steps(wildcards).replay)
+
     def deciding_score(self, wildcards: Any) -> list[str]:
         """Only under `capture: on-failure`."""
         pair = self._pair(wildcards)

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from swapshot.captures.capture import NOT_WRONG, frame_to_capture
+from swapshot.captures.capture import frame_to_capture
 from swapshot.captures.pull import no_valid_capture
+from swapshot.captures.wording import NOT_WRONG
 from swapshot.plan.current import Current, read_current
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
@@ -65,7 +66,9 @@ def _first_failure(row: Row, pair: Pair, current: Current, run_in_progress: bool
         if not run_in_progress:
             cause = f"The step {step} was interrupted."
             return step, step_error(cause, kind=Kind.INTERRUPTED, blame="unknown", remedy="Run again.").failure
-    if is_unsupported or row.capture == "invalid" or (row.capture == "unverified" and pair.capture == "always"):
+    as_asked = current.validate_capture and current.validate_capture.is_other_frame
+    is_doubtful = row.capture == "unverified" and pair.capture == "always" and not as_asked
+    if is_unsupported or is_doubtful or row.capture == "invalid":
         step = "capture" if is_unsupported else "validate_capture"
         return step, no_valid_capture(row.capture, row.capture_note).failure
     return "", None
@@ -110,7 +113,8 @@ def _fill_capture(row: Row, steps: Steps, current: Current) -> None:
         return
     if not current.replay:
         return
-    row.capture_frame = frame_to_capture(steps.capturing.capture, current.replay.target)[0]
+    expected = frame_to_capture(steps.capturing.capture, current.replay.target)[0]
+    row.capture_frame = current.capture.capture_frame if current.capture else expected
     if current.capture and current.capture.capture.state != "captured":
         row.capture, row.capture_note = current.capture.capture.state, current.capture.capture.note
     elif pulled := current.pull_capture:

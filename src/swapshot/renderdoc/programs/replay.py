@@ -133,7 +133,7 @@ def _render_targets(draw: Any) -> list[Any]:
 def _is_work(action: Any, controller: Any) -> bool:
     if action.flags & Flags.BeginPass:  # a Vulkan pass can clear as it begins, which only its name tells
         return "Clear" in action.GetName(controller.GetStructuredFile())
-    return bool(action.flags & (Flags.Drawcall | Flags.Clear | Flags.Dispatch))
+    return bool(action.flags & (Flags.Drawcall | Flags.Clear | Flags.Dispatch | Flags.Resolve))
 
 
 def _save_presented(controller: Any, actions: list[Any], path: Path) -> str:

@@ -1,4 +1,4 @@
-"""Queue one frame in an application under RenderDoc, and pass on its messages until it goes away."""
+"""Queue frames in an application under RenderDoc, and pass on its messages until it goes away."""
 
 import time
 from collections.abc import Callable
@@ -9,15 +9,18 @@ import renderdoc as rd
 Message = rd.TargetControlMessageType
 
 
-def main(tell: Callable[..., None], port: int, frame: int) -> None:
+def main(tell: Callable[..., None], port: int, first: int, last: int, second_window: bool) -> None:
     while not (target := rd.CreateTargetControl("127.0.0.1", port, "swapshot", True)):
         time.sleep(0.02)
-    while _relay(target, tell) not in (Message.Noop, Message.Disconnected):
-        pass
-    target.QueueCapture(frame, 1)
-    tell(queued=target.Connected())
-    while _relay(target, tell) != Message.Disconnected:
-        pass
+    asked = False
+    while (message := _relay(target, tell)).type != Message.Disconnected:
+        if message.type == Message.Noop and not asked:
+            target.QueueCapture(first, last - first + 1)
+            tell(queued=target.Connected())
+            asked = True
+        elif second_window and message.type == Message.CapturableWindowCount and message.capturableWindowCount > 1:
+            target.CycleActiveWindow()
+            second_window = False  # the first one may idle out and come back
     tell(disconnected=True)
 
 
@@ -40,6 +43,10 @@ def _relay(target: Any, tell: Callable[..., None]) -> Any:
         tell(
             api={"name": use.name, "presenting": use.presenting, "supported": use.supported, "why": use.supportMessage}
         )
+    elif message.type == Message.CapturableWindowCount:
+        tell(windows=message.capturableWindowCount)
+    elif message.type == Message.CaptureProgress:
+        tell(capturing=True)
     elif message.type == Message.RequestShow:
         tell(knocked=True)
-    return message.type
+    return message

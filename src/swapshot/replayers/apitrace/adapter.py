@@ -15,11 +15,13 @@ TRAITS = Traits(
     programs=("eglretrace", "glretrace"),
     libraries=("libEGL.so", "libGLESv2.so", "libGLESv1_CM.so"),  # the probe opens the numbered ones
     sets_size=False,
+    spoils_gles_captures=True,  # RenderDoc then records the parameters of older textures as zeros
 )
 
 _PREFIX = "call-"
 # The replayer stops at the last call that it is told to snapshot. No trace has this one.
 _NEVER = 2**32 - 2
+_WINDOW_SWITCH_MICROSECONDS = 2_000_000  # a short replay is stretched to this, as RenderDoc is told while it runs
 _CALLS_PER_ARGUMENT = 1000  # Linux takes 128 KiB in one argument
 
 _FIXED_SIZE = "`width` and `height` have no effect: apitrace replays at the size that was recorded."
@@ -37,6 +39,8 @@ def command(request: Request) -> Command:
     argv = [_program(request), "--headless"]
     if request.capture_frame is not None:
         argv.append("-b")  # the checks that report shader and GL errors would be recorded among the frame's calls
+        if request.aim().second_window:
+            argv.append(f"--min-frame-duration={_WINDOW_SWITCH_MICROSECONDS // (request.capture_frame + 1)}")
     if calls := _snapshot_calls(request):
         argv += ["-s", str(request.folder / _PREFIX)]
         for start in range(0, len(calls), _CALLS_PER_ARGUMENT):
@@ -70,7 +74,7 @@ def _is_on_glx(request: Request) -> bool:
 
 def _snapshot_calls(request: Request) -> list[int]:
     calls = [shot.call for shot in request.shots]
-    if calls and request.capture_frame is not None:
+    if request.capture_frame is not None and (calls or request.stop_call is not None):
         # A swap is snapshotted before it runs, so RenderDoc sees the frame end only if a later call is asked for.
         calls.append(_NEVER if request.stop_call is None else request.stop_call)
     return sorted(set(calls))

@@ -3,6 +3,7 @@
 It is never given a golden. Pictures are scored on the host, so that a new golden or threshold needs no replay.
 """
 
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,12 @@ from swapshot.replayers.app import Launch, Places
 from swapshot.replayers.mobilegl.options import OPTIONS
 from swapshot.replayers.protocol import Command, Mode, Output, Request, Traits
 
+
+def _capture_obstacle(request: Request) -> str:
+    on_a_pbuffer = request.backend.capture_api == "gl" and OPTIONS.typed(request.options).get("use_pbuffer")
+    return "RenderDoc captures no GL frame of a pbuffer. Take use_pbuffer out of `options`." if on_a_pbuffer else ""
+
+
 TRAITS = Traits(
     title="MobileGL",
     format="apitrace",
@@ -22,7 +29,8 @@ TRAITS = Traits(
     modes={"DirectGLES": Mode(), "DirectVulkan": Mode("vulkan", frame_offset=-1)},
     many_shots=False,
     has_layer=True,
-    frame_doubt="MobileGL's frame numbering is unconfirmed",
+    stops_short=True,
+    capture_obstacle=_capture_obstacle,
     single_capture={"width": 854, "height": 480, "options": {"coherent_as_flush": "true"}},  # as its own script's
 )
 check_options = OPTIONS.check
@@ -35,6 +43,7 @@ TRACE_SUFFIX = ".trace"
 RESULT = "result.json"
 
 _PICTURE = "actual.png"
+_DUMPS = "dumps"  # a dump point is the only way to have a further picture taken; the dump itself is not wanted
 _REPLAYER_LOG = "retrace.log"
 _LIBRARY_LOGS = "mobilegl*.log"
 _COMPLETE = (0, 6)  # 6 is a failed comparison, which takes a finished replay
@@ -54,8 +63,11 @@ def command(request: Request) -> Command:
         argv += [f"--{key}", str(pixels)]
     if options.get("coherent_as_flush"):
         argv.append("--coherent-as-flush")
-    if "use_pbuffer" in options:
-        argv.append("--pbuffer-surface" if options["use_pbuffer"] else "--window-surface")
+    if "use_pbuffer" in options or request.capture_frame is not None:
+        argv.append("--pbuffer-surface" if options.get("use_pbuffer") else "--window-surface")
+    for shot in request.shots[1:]:
+        (request.folder / _DUMPS).mkdir(exist_ok=True)
+        argv += ["--dump-fbo-attachments", f"{shot.call}:{os.path.relpath(request.folder / _DUMPS)}"]
     env = {variable: "1" for key, variable in _DESKTOP_VARIABLES.items() if options.get(key)}
     for item in filter(None, request.options.get("mobilegl_env", "").split(";")):
         key, _, value = item.partition("=")
@@ -78,6 +90,10 @@ def launch(request: Request, places: Places) -> Launch:
     }
     if not (backend.mode == "DirectGLES" and extras.get("use_angle")):
         extras.pop("avoid_angle_llvmpipe_explicit_lod_bias", None)  # as MobileGL's own runner does
+    if dumps := [f"{shot.call},1,0,{places.inputs}" for shot in request.shots[1:]]:
+        extras["texture_2d_dumps"] = ";".join(
+            [*filter(None, request.options.get("texture_2d_dumps", "").split(";")), *dumps]
+        )
     variables = [f"{key}={value}" for key, value in backend.env.items()] + [request.options.get("mobilegl_env", "")]
     if any(variables):
         extras["mobilegl_env"] = ";".join(filter(None, variables))
@@ -91,11 +107,13 @@ def read(request: Request, exit_code: int | None) -> Output:
                 shutil.copyfileobj(stream, log)
             log.write(b"\n")
     result = read_json_if_whole(request.folder / RESULT, dict[str, Any])
-    picture = request.folder / _PICTURE
+    shutil.rmtree(request.folder / _DUMPS, ignore_errors=True)
+    pictures = {shot.call: request.folder / f"actual.{shot.call:010}.png" for shot in request.shots}
+    pictures[_target(request)] = request.folder / _PICTURE
     ignored = [] if request.backend.phones else sorted(request.options.keys() - _DESKTOP_OPTIONS)
     return Output(
         problem=_problem(request, result, exit_code),
-        pictures={_target(request): picture} if picture.is_file() else {},
+        pictures={call: picture for call, picture in pictures.items() if picture.is_file()},
         # With no golden it reports a pass and a perfect score.
         result=result and result | _NOT_COMPARED,
         renderer=_line_with(request.folder / _REPLAYER_LOG, "MOBILEGL_TRACE_GL_RENDERER: ").partition(": ")[2],

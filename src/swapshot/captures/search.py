@@ -1,0 +1,110 @@
+"""Which of RenderDoc's frames is the target's. Its numbers can differ from the trace's, so the pixels decide.
+
+A replay ends soon after the target swap. Frames that are queued beyond that cost nothing, and of several frames that
+look alike, the last is the target's.
+"""
+
+import io
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from swapshot.captures import offsets
+from swapshot.captures.thumbnail import ThumbnailMatch, likeness, may_be_turned
+from swapshot.images.files import load_rgb
+from swapshot.records.outputs import Target
+from swapshot.records.specs import CaptureSpec
+from swapshot.renderdoc.aim import Aim, Heard
+from swapshot.replayers.registry import replayer_named
+
+# In frames, from the expected one.
+_BEFORE, _AFTER, _FURTHEST = 2, 8, 32
+_DRIFT = 2  # of an offset that was remembered
+
+
+class Search:
+    def __init__(self, spec: CaptureSpec, target: Target, usual_frame: int, *, by_number: bool) -> None:
+        """`usual_frame` is kept if no frame matches. `by_number` asks for that one alone."""
+        self._spec, self._target, self._usual, self._by_number = spec, target, usual_frame, by_number
+        self._swap = target.swap or 0
+        self._stops_short = replayer_named(spec.backend.replayer).TRAITS.stops_short
+        self._thumbnails: Mapping[int, bytes] = {}
+        self._device = ""
+        self.tried: list[Aim] = []  # the last is that of the present replay
+        self.picture: Path | None = None  # at the target swap
+        self.matches: dict[int, ThumbnailMatch] = {}  # among the last replay's frames
+
+    def aim(self, device: str) -> Aim:
+        self._device = device
+        self.tried = self.tried or [self._first_aim()]
+        return self.tried[-1]
+
+    def choose(self, thumbnails: Mapping[int, bytes], pictures: Mapping[int, Path]) -> int | None:
+        self._thumbnails = thumbnails
+        self.compare_with(pictures.get(self._target.swap_call or -1, self.picture))
+        return max(self.matches, default=self._usual if self._usual in thumbnails else None)
+
+    def compare_with(self, picture: Path | None) -> None:
+        """Judge the last replay's thumbnails."""
+        self.picture, self.matches = picture, {}
+        if picture and self._thumbnails and not self._by_number:
+            pixels, turned = load_rgb(picture, self._spec.limits.image_pixels), may_be_turned(self._spec.backend)
+            found = {frame: likeness(io.BytesIO(jpeg), pixels, turned) for frame, jpeg in self._thumbnails.items()}
+            self.matches = {frame: like for frame, like in found.items() if like and not like.wrong_pixels}
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether one frame matches, and the one before it was seen not to."""
+        return len(self.matches) == 1 and min(self.matches) - 1 in self._thumbnails
+
+    def try_again(self, heard: Heard, *, has_usual: bool, is_last_try: bool) -> bool:
+        """After a replay without a match: aim anew, if there is any hope. `has_usual`: that frame is in hand."""
+        usual = Aim(self._usual, self._usual, self.tried[-1].second_window)
+        never_asked = not has_usual and not any(self._usual in aim.frames for aim in self.tried)
+        hopes = [aim for aim in self._hopes(heard, has_usual) if aim not in self.tried]
+        if never_asked and (is_last_try or not hopes):
+            hopes = [usual]
+        elif not hopes and not has_usual and self._may_have_lost_a_race(heard):
+            hopes = self.tried[-1:]
+        self.tried += hopes[:1]
+        return bool(hopes)
+
+    def fall_back(self) -> None:
+        self._by_number = True
+        self.tried.append(Aim(self._usual, self._usual, self.tried[-1].second_window))
+
+    def remember(self) -> None:
+        """Call it once a frame is known to be the target's."""
+        aim = self.tried[-1]
+        if self._stops_short and aim.last - aim.first > _DRIFT:
+            offset = max(self.matches) - self._swap if self.is_distinct else None
+            offsets.remember(self._spec, self._device, offsets.LastFound(offset, aim.second_window))
+
+    def _first_aim(self) -> Aim:
+        if self._by_number or not self._stops_short:
+            return Aim(self._usual, self._usual)
+        last = offsets.recall(self._spec, self._device)
+        if last.offset is None or (frame := self._swap + last.offset) < 1:
+            return self._around(last.second_window)
+        return Aim(frame, frame + _DRIFT, last.second_window)
+
+    def _hopes(self, heard: Heard, has_usual: bool) -> Iterator[Aim]:
+        aim = self.tried[-1]
+        # A framebuffer object may hold anything, so that no thumbnail need be like it.
+        if self._by_number or (has_usual and (self._target.fbo_bound or not self.picture)):
+            return
+        yield self._around(aim.second_window)
+        if aim.last in heard.frames:
+            yield Aim(aim.last, self._swap + _FURTHEST, aim.second_window)
+        if heard.windows > 1:
+            yield self._around(not aim.second_window)
+
+    def _may_have_lost_a_race(self, heard: Heard) -> bool:
+        """With an app that did not wait for the request, or with the exit of a replayer whose driver presents late."""
+        if self._stops_short or self._by_number:
+            return heard.late and not heard.frames
+        return self._usual - 1 in heard.frames and not self._target.damage_swaps
+
+    def _around(self, second_window: bool) -> Aim:
+        """Frame 0 is left out: it holds a program's start-up, and can be huge."""
+        expected = self._swap - self._target.damage_swaps
+        return Aim(max(expected - _BEFORE, min(self._swap, 1)), expected + _AFTER, second_window)
