@@ -109,6 +109,6 @@ def test_the_wrong_renderer_and_a_demanded_capture_are_errors(workspace):
     rows = {backend: cells for (_, backend), cells in workspace.summary().items()}
     assert (rows["other"]["status"], rows["other"]["kind"]) == ("error", "wrong-renderer")
     assert rows["other"]["renderer"].startswith("llvmpipe")
-    assert "cube/other" not in workspace.replays()
+    assert rows["other"]["actual"] == ""
     assert [rows["auto"][column] for column in ("status", "image", "capture")] == ["pass", "match", "unsupported"]
     assert [rows["always"][column] for column in ("status", "image", "capture")] == ["error", "match", "unsupported"]

@@ -10,9 +10,10 @@ from PIL import Image
 from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.timeline import Timeline, read_timeline
 from swapshot.images.area import judged_area
-from swapshot.images.compare import compare, deciding_score
+from swapshot.images.compare import compare
 from swapshot.images.files import Pixels, checksum, load_rgb, save_png
 from swapshot.images.heatmap import heatmap
+from swapshot.images.ssim_gates import deciding_score
 from swapshot.records.diagnosis import DiagnosisSpec, Exhibit, Reference
 from swapshot.records.errors import Kind, StepError
 from swapshot.records.files import read_json, write_text

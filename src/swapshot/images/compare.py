@@ -7,6 +7,7 @@ from PIL.ImageStat import Stat
 
 from swapshot.images.area import REACH, ROUNDING, WINDOW, Area, judged_area
 from swapshot.images.files import Pixels
+from swapshot.images.ssim_gates import passes_ssim_gates
 from swapshot.images.ssim_global import ssim_global
 from swapshot.records.errors import step_error
 from swapshot.records.outputs import Breach, Comparison
@@ -43,21 +44,6 @@ def compare_area(area: Area, criteria: Criteria) -> Comparison:
         mean_difference=fmean(Stat(area.difference, area.kept).mean) if differing else 0.0,
         breaches=breaches,
     )
-
-
-def passes_ssim_gates(ssim: float | None, whole: float, worst_tile: float, criteria: Criteria) -> bool:
-    return deciding_score(ssim, whole, criteria)[1] >= criteria.threshold and passes_tile_gate(worst_tile, criteria)
-
-
-def deciding_score(ssim: float | None, whole: float, criteria: Criteria) -> tuple[Metric, float]:
-    """The metric that is held against the threshold, and its value."""
-    if criteria.metric == "ssim" and ssim is not None:
-        return "ssim", ssim
-    return "ssim_global", whole
-
-
-def passes_tile_gate(worst_tile: float, criteria: Criteria) -> bool:
-    return criteria.tile_threshold == 0 or worst_tile >= criteria.tile_threshold  # a tile can be negative
 
 
 def _has_ssim(area: Area, metric: Metric) -> bool:

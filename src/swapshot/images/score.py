@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from PIL import Image
 
 from swapshot.images.area import Area, judged_area
-from swapshot.images.compare import compare_area, deciding_score, passes_ssim_gates
+from swapshot.images.compare import compare_area
 from swapshot.images.files import checksum, open_rgb, save_png
 from swapshot.images.heatmap import heatmap
+from swapshot.images.ssim_gates import deciding_score, passes_ssim_gates
 from swapshot.images.wording import describe_mismatch, way_back
 from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.files import read_json

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from swapshot.images.compare import deciding_score, passes_ssim_gates, passes_tile_gate
+from swapshot.images.ssim_gates import deciding_score, passes_ssim_gates, passes_tile_gate
 from swapshot.records.outputs import Breach, Comparison
 from swapshot.records.specs import Criteria
 

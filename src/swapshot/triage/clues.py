@@ -17,7 +17,7 @@ _MOST_PROCESSES_PER_PATTERN = 500
 _AFTER_THE_LOG = 1 << 60
 
 
-class Sighting(NamedTuple):
+class Mention(NamedTuple):
     position: int
     text: str
     process: Process
@@ -26,10 +26,10 @@ class Sighting(NamedTuple):
 
 @dataclass
 class Clues:
-    sightings: dict[Pattern, list[Sighting]]  # each process's first
+    sightings: dict[Pattern, list[Mention]]  # each process's first
     crashes: list[Crash]
 
-    def all(self, patterns: Iterable[Pattern]) -> list[Sighting]:
+    def all(self, patterns: Iterable[Pattern]) -> list[Mention]:
         """In the order of the patterns, then of the log."""
         return [sighting for pattern in patterns for sighting in self.sightings.get(pattern, ())]
 
@@ -52,7 +52,7 @@ def gather(stream: BinaryIO, rules: Rules, package: str) -> Clues:
         by_keyword[pattern.keyword].append(pattern)
     keywords = {*by_keyword, *processes.KEYWORDS}
     known, reader = Processes(package), CrashReader()
-    seen: dict[Pattern, dict[Process, Sighting]] = {pattern: {} for pattern in patterns}
+    seen: dict[Pattern, dict[Process, Mention]] = {pattern: {} for pattern in patterns}
 
     for line in lines_with(stream, keywords, crashes.OPENERS):
         process = known.read(line)
@@ -62,7 +62,7 @@ def gather(stream: BinaryIO, rules: Rules, package: str) -> Clues:
             if process in firsts or not (found := pattern.search(line)):
                 continue
             if not any(noise.regex.search(line.message) for noise in rules.noise):
-                firsts[process] = Sighting(line.position, line.message, process, found[found.lastindex or 0])
+                firsts[process] = Mention(line.position, line.message, process, found[found.lastindex or 0])
             if len(firsts) > _MOST_PROCESSES_PER_PATTERN:
                 del firsts[next(iter(firsts))]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from swapshot.records.errors import Finding, Kind, finding_of
-from swapshot.triage.clues import Clues, Sighting
+from swapshot.triage.clues import Clues, Mention
 from swapshot.triage.crashes import Crash
 from swapshot.triage.owners import blame_stack
 from swapshot.triage.processes import HOST
@@ -25,7 +25,7 @@ class _Cause(NamedTuple):
     position: int
     rank: int
     rule: Rule
-    sighting: Sighting
+    sighting: Mention
 
 
 class _Death(NamedTuple):
