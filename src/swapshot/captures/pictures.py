@@ -52,9 +52,8 @@ def check_replayed(remarks: Remarks, spec: ValidateSpec, made: CaptureRecord, se
         what = "a blank picture" if _is_blank(replayed) else "a wrong picture"
         scores = f"SSIM {_ssim(comparison):.4f}, {comparison.wrong_pixels:,} wrong pixels"
         remarks.doubts.append(f"RenderDoc replays it to {what} ({scores}, against its thumbnail).")
-        remarks.doubts.append(
-            "" if made.driver else "swapshot 0.1 made it; `swapshot run --redo` may give a better one."
-        )
+        if made.driver is None:
+            remarks.doubts.append("swapshot 0.1 made it, and `swapshot run --redo` may give a better one.")
     return _ssim(comparison)
 
 

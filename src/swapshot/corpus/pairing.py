@@ -6,7 +6,7 @@ from pathlib import Path
 
 from swapshot.corpus.case import Case
 from swapshot.corpus.mistakes import unknown
-from swapshot.corpus.settings import Settings
+from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.corpus.table import TableRow
 from swapshot.records.outputs import TraceFormat
 from swapshot.records.specs import Limits
@@ -59,8 +59,9 @@ def pair_up(listings: list[Listing], settings: Settings, mistakes: list[str]) ->
                     "rename one, or give the rows different `backends`."
                 )
             else:
-                replayer = settings.backends[backend].replayer
-                entries[case.name, backend] = _entry(listing, backend, replayer, trace_format, mistakes)
+                entries[case.name, backend] = _entry(
+                    listing, backend, settings.backends[backend], trace_format, mistakes
+                )
     return [entries[key] for key in sorted(entries)]
 
 
@@ -79,15 +80,18 @@ def _deciding_format(case: Case, backends: tuple[str, ...], settings: Settings) 
 
 
 def _entry(
-    listing: Listing, backend: str, replayer_name: str, trace_format: TraceFormat | None, mistakes: list[str]
+    listing: Listing, backend: str, own: BackendSettings, trace_format: TraceFormat | None, mistakes: list[str]
 ) -> Entry:
-    case, replayer = listing.case, replayer_named(replayer_name)
+    case, replayer = listing.case, replayer_named(own.replayer)
     if case.expect == "skip":
         return Entry(listing, backend, case.reason or "The table says skip.")
     if trace_format and trace_format != replayer.TRAITS.format:
-        reason = f"{backend} cannot replay traces of {trace_format}: its replayer is {replayer_name}."
+        reason = f"{backend} cannot replay traces of {trace_format}: its replayer is {own.replayer}."
         if listing.names_backends:
             mistakes.append(f"{listing.place}: backends: {reason} Take it off this row.")
         return Entry(listing, backend, reason)
-    mistakes += [f"{listing.place}: options: {mistake}" for mistake in replayer.check_options(case.options)]
+    wrong = replayer.check_options(case.options)
+    if own.devices and replayer.TRAITS.check_on_phone:
+        wrong += replayer.TRAITS.check_on_phone(own.mode or backend, case.options)
+    mistakes += [f"{listing.place}: options: {mistake}" for mistake in wrong]
     return Entry(listing, backend, "")

@@ -5,10 +5,11 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from swapshot.captures.remarks import RULE
 from swapshot.plan.diagnoses import plan_diagnosis, record_of
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
-from swapshot.plan.upgrade import upgraded_records
+from swapshot.plan.upgrade import by_todays_rule, upgraded_records
 from swapshot.records import layout
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec
 from swapshot.records.errors import Kind
@@ -73,7 +74,7 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
         current.capture = read(capture, CaptureRecord)
         current.pull_capture = pulled = read(pull, PullRecord) if current.capture else None
         current.rdc_altered = bool(pulled and pulled.rdc and plan.hashes.of(pulled.rdc) != pulled.sha256)
-        current.validate_capture = read(validate, ValidateRecord) if pulled and current.replay else None
+        current.validate_capture = by_todays_rule(read(validate, ValidateRecord)) if pulled and current.replay else None
     if score and (made := load(record_of(pair), DiagnosisRecord)):
         spec = plan_diagnosis(plan, pair, steps, made.question)
         current.diagnosis = made if diagnosis_holds(plan, spec, made) else None
@@ -116,8 +117,9 @@ def outdated_records(plan: Plan, pair: Pair, steps: Steps, current: Current) -> 
         outdated += steps.capturing
     elif steps.capturing and current.validate_capture and current.validate_capture.verdict == "unverified":
         # No digest tells whether a server or a phone that could not be reached is back.
-        backend = steps.replay.backend
-        outdated += [steps.capturing.validate_capture] if backend.renderdoc.remote or backend.phones else []
+        backend, checked = steps.replay.backend, current.validate_capture
+        may_be_back = checked.events is None and (backend.renderdoc.remote or backend.phones)
+        outdated += [steps.capturing.validate_capture] if may_be_back or checked.rule != RULE else []
     return {spec.record for spec in outdated}
 
 

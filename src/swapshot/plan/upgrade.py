@@ -13,6 +13,7 @@ from msgspec import convert, to_builtins
 from msgspec.json import decode, encode
 from msgspec.structs import replace
 
+from swapshot.captures.remarks import RULE
 from swapshot.captures.wording import missing
 from swapshot.drivers.observation import observing
 from swapshot.host.probe import probe
@@ -40,6 +41,8 @@ _DRAWN_UNDER_RENDERDOC = "swapshot 0.1 drew this picture under RenderDoc. `swaps
 _WRAPPED = (
     "swapshot 0.1 did not see which driver `program` loads, so a rebuild may go unnoticed. Use `swapshot run --redo`."
 )
+_CHECKED_LOOSELY = "swapshot 0.1 did not make sure that it holds the target's frame. The next run checks that."
+_SURELY_FAITHFUL = 0.999
 _SHAPES: dict[str, type[Record]] = {
     "score": ScoreRecord,
     "pull_capture": PullRecord,
@@ -182,3 +185,12 @@ def _capture_part(combined: _CombinedRecord, capturing: Capturing) -> dict[str, 
     own = Path(made.capture.path or ".").parent / f"under-capture-{made.target.swap_call}.png"
     swap_picture = str(own) if made.swap_picture and own.is_file() else made.swap_picture
     return {spec.record: replace(made, digest=spec.digest, swap_picture=swap_picture)}
+
+
+def by_todays_rule(checked: ValidateRecord | None) -> ValidateRecord | None:
+    """0.1 called a capture valid whatever it replayed to, and at times whatever its thumbnail showed."""
+    if not checked or checked.rule == RULE or checked.verdict != "valid":
+        return checked
+    if not checked.note and checked.draws and (checked.capture_ssim or 0) >= _SURELY_FAITHFUL:
+        return checked
+    return replace(checked, verdict="unverified", note=_CHECKED_LOOSELY)

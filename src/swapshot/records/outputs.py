@@ -125,6 +125,9 @@ class ValidateRecord(Record, frozen=True, kw_only=True):
     is_other_frame: bool = False  # than the target's, as the user asked, and nothing else speaks against it
     rule: int = 1  # release 0.1's rule, 1, let a wrong thumbnail or a wrong replay pass
 
+    def fails(self, must_be_valid: bool) -> bool:
+        return self.verdict == "invalid" or (must_be_valid and self.verdict != "valid" and not self.is_other_frame)
+
 
 class Breach(Struct, frozen=True, kw_only=True):
     """A picture's failure at one of the gates of `tolerance` or `max_pixels`."""

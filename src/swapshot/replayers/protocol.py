@@ -113,6 +113,7 @@ class Traits(Struct, frozen=True, kw_only=True):
     stops_short: bool = False
     spoils_gles_captures: bool = False  # by taking a picture before the captured frame is over
     capture_obstacle: Callable[[Request], str] | None = None  # why nothing can be captured, if that is known at once
+    check_on_phone: Callable[[str, dict[str, str]], list[str]] | None = None  # more mistakes, by mode and `options`
     foresee: Callable[[TraceFacts], Sequence[Finding]] | None = None  # what a replay with no options risks
     single_capture: dict[str, Any] = {}  # the cells that `swapshot capture` gives its case
 

@@ -31,6 +31,20 @@ def format_notices(rows: Sequence[Row]) -> Iterator[str]:
         yield f"Nothing checks {_some(cases, ', ')} here, because none of these backends replays the trace's format."
 
 
+def offset_notices(rows: Sequence[Row]) -> Iterator[str]:
+    """Where RenderDoc's frame numbers were found to differ from the trace's."""
+    offsets: dict[str, set[int]] = defaultdict(set)
+    for row in rows:
+        if row.capture == "valid" and row.capture_frame is not None and row.target_swap is not None:
+            offsets[f"{row.backend} on {row.device}" if row.device else row.backend].add(
+                row.capture_frame - row.target_swap
+            )
+    for place, found in offsets.items():
+        if found != {0}:
+            listed = " or ".join(f"{offset:+}" for offset in sorted(found))
+            yield f"With {place}, RenderDoc's frame has an offset of {listed} from the target swap."
+
+
 def _some(texts: list[str], separator: str) -> str:
     more = len(texts) - _MOST_NAMED
     return separator.join(texts[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -13,7 +13,7 @@ from rich.text import Text
 from swapshot.escapes import printable
 from swapshot.records import layout
 from swapshot.report.console import console
-from swapshot.report.notices import changes_of_pairs, format_notices, renderer_notices
+from swapshot.report.notices import changes_of_pairs, format_notices, offset_notices, renderer_notices
 from swapshot.verdicts.changes import STOPS_COMPARE, Change, score_of
 from swapshot.verdicts.gate import Outcome
 from swapshot.verdicts.row import GOOD, STATUSES, Row
@@ -26,7 +26,7 @@ _STYLES = {"pass": "green", "xfail": "cyan", "skipped": "dim", "fail": "bold red
 def print_outcome(outcome: Outcome) -> None:
     print_summary(outcome.rows)
     console().print(f"Report: {layout.REPORT}")
-    _print_notices(format_notices(outcome.rows))
+    _print_notices([*format_notices(outcome.rows), *offset_notices(outcome.rows)])
     for doubt in outcome.doubts:
         console().print(doubt, style="bold red")
     if outcome.changes is not None:

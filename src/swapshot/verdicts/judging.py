@@ -66,9 +66,8 @@ def _first_failure(row: Row, pair: Pair, current: Current, run_in_progress: bool
         if not run_in_progress:
             cause = f"The step {step} was interrupted."
             return step, step_error(cause, kind=Kind.INTERRUPTED, blame="unknown", remedy="Run again.").failure
-    as_asked = current.validate_capture and current.validate_capture.is_other_frame
-    is_doubtful = row.capture == "unverified" and pair.capture == "always" and not as_asked
-    if is_unsupported or is_doubtful or row.capture == "invalid":
+    checked = current.validate_capture
+    if is_unsupported or row.capture == "invalid" or (checked and checked.fails(pair.capture == "always")):
         step = "capture" if is_unsupported else "validate_capture"
         return step, no_valid_capture(row.capture, row.capture_note).failure
     return "", None

@@ -100,5 +100,5 @@ def _layer_library():
     library = UNPACKED / f"layer-{digest_of(source.read_text())}.so"
     if not library.exists():
         with replacing(library) as scratch:
-            subprocess.run(["gcc", "-shared", "-fPIC", "-o", scratch, source, "-ldl"], check=True)
+            subprocess.run(["gcc", "-shared", "-fPIC", "-o", scratch, source, "-ldl", "-l:libX11.so.6"], check=True)
     return library

@@ -5,6 +5,7 @@ It is never given a golden. Pictures are scored on the host, so that a new golde
 
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from swapshot.android.activity import Extra, Long
 from swapshot.records.errors import step_error
 from swapshot.records.files import read_json_if_whole
 from swapshot.replayers.app import Launch, Places
-from swapshot.replayers.mobilegl.options import OPTIONS
+from swapshot.replayers.mobilegl.library import HOW_TO_FIND, LIBRARY, PROGRAM, search_path_for_library
+from swapshot.replayers.mobilegl.options import OPTIONS, check_angle
 from swapshot.replayers.protocol import Command, Mode, Output, Request, Traits
 
 
@@ -24,13 +26,14 @@ def _capture_obstacle(request: Request) -> str:
 TRAITS = Traits(
     title="MobileGL",
     format="apitrace",
-    programs=("mobilegl_trace_replay",),
-    libraries=("libMobileGL.so",),
+    programs=(PROGRAM,),
+    libraries=(LIBRARY,),
     modes={"DirectGLES": Mode(), "DirectVulkan": Mode("vulkan", frame_offset=-1)},
     many_shots=False,
     has_layer=True,
     stops_short=True,
     capture_obstacle=_capture_obstacle,
+    check_on_phone=check_angle,
     single_capture={"width": 854, "height": 480, "options": {"coherent_as_flush": "true"}},  # as its own script's
 )
 check_options = OPTIONS.check
@@ -47,6 +50,7 @@ _DUMPS = "dumps"  # a dump point is the only way to have a further picture taken
 _REPLAYER_LOG = "retrace.log"
 _LIBRARY_LOGS = "mobilegl*.log"
 _COMPLETE = (0, 6)  # 6 is a failed comparison, which takes a finished replay
+_NO_LIBRARY = 3
 _FAILURES = {1: "refused its arguments", 2: "could not read or write a file", 3: "could not load libMobileGL.so"}
 _SURFACE_LOST = ("EGL surface creation failed: 0x300b", "Vulkan error -1000000001", "VK_ERROR_SURFACE_LOST_KHR")
 _NOT_COMPARED = {"compared": False, "passed": None, "ssim": None, "mismatchPixels": None}
@@ -57,7 +61,7 @@ _DESKTOP_OPTIONS = {"coherent_as_flush", "use_pbuffer", "mobilegl_env", *_DESKTO
 
 def command(request: Request) -> Command:
     options = OPTIONS.typed(request.options)
-    argv = [request.backend.program or TRAITS.programs[0], "--trace", str(request.trace)]
+    argv = [request.backend.program or PROGRAM, "--trace", str(request.trace)]
     argv += ["--output", str(request.folder), "--backend", request.backend.mode, "--target-call", str(_target(request))]
     for key, pixels in _size(request).items():
         argv += [f"--{key}", str(pixels)]
@@ -72,7 +76,7 @@ def command(request: Request) -> Command:
     for item in filter(None, request.options.get("mobilegl_env", "").split(";")):
         key, _, value = item.partition("=")
         env[key] = value
-    return Command((*argv, *request.backend.args), env)
+    return Command((*argv, *request.backend.args), search_path_for_library(request.backend) | env)
 
 
 def launch(request: Request, places: Places) -> Launch:
@@ -90,10 +94,10 @@ def launch(request: Request, places: Places) -> Launch:
     }
     if not (backend.mode == "DirectGLES" and extras.get("use_angle")):
         extras.pop("avoid_angle_llvmpipe_explicit_lod_bias", None)  # as MobileGL's own runner does
-    if dumps := [f"{shot.call},1,0,{places.inputs}" for shot in request.shots[1:]]:
-        extras["texture_2d_dumps"] = ";".join(
-            [*filter(None, request.options.get("texture_2d_dumps", "").split(";")), *dumps]
-        )
+    if request.shots[1:]:
+        theirs = filter(None, request.options.get("texture_2d_dumps", "").split(";"))
+        ours = (f"{shot.call},1,0,{places.inputs}" for shot in request.shots[1:])
+        extras["texture_2d_dumps"] = ";".join([*theirs, *ours])
     variables = [f"{key}={value}" for key, value in backend.env.items()] + [request.options.get("mobilegl_env", "")]
     if any(variables):
         extras["mobilegl_env"] = ";".join(filter(None, variables))
@@ -110,14 +114,13 @@ def read(request: Request, exit_code: int | None) -> Output:
     shutil.rmtree(request.folder / _DUMPS, ignore_errors=True)
     pictures = {shot.call: request.folder / f"actual.{shot.call:010}.png" for shot in request.shots}
     pictures[_target(request)] = request.folder / _PICTURE
-    ignored = [] if request.backend.phones else sorted(request.options.keys() - _DESKTOP_OPTIONS)
     return Output(
         problem=_problem(request, result, exit_code),
         pictures={call: picture for call, picture in pictures.items() if picture.is_file()},
         # With no golden it reports a pass and a perfect score.
         result=result and result | _NOT_COMPARED,
         renderer=_line_with(request.folder / _REPLAYER_LOG, "MOBILEGL_TRACE_GL_RENDERER: ").partition(": ")[2],
-        warnings=tuple(f"The option {key} has no effect on the desktop replayer." for key in ignored),
+        warnings=tuple(_idle_options(request)),
     )
 
 
@@ -126,6 +129,15 @@ def device_fault(request: Request) -> str:
     if any(_line_with(log, "OpenGL ES capabilities:") for log in request.folder.glob(_LIBRARY_LOGS)):
         return ""
     return _line_with(request.folder / _REPLAYER_LOG, *_SURFACE_LOST)
+
+
+def _idle_options(request: Request) -> Iterator[str]:
+    options = OPTIONS.typed(request.options)
+    if not request.backend.phones:
+        for key in sorted(options.keys() - _DESKTOP_OPTIONS):
+            yield f"The option {key} has no effect on the desktop replayer."
+    elif request.backend.mode == "DirectGLES" and options.get("angle_variant") and not options.get("use_angle"):
+        yield "The option angle_variant has no effect without use_angle, so the phone's own driver drew the picture."
 
 
 def _target(request: Request) -> int:
@@ -147,7 +159,8 @@ def _problem(request: Request, result: dict[str, Any] | None, exit_code: int | N
     status = result.get("statusCode")
     if status not in _COMPLETE:
         what = _FAILURES.get(status, "failed to replay") if isinstance(status, int) else "failed to replay"
-        return f"MobileGL {what} (status {status}): {result.get('message', 'no message')}"
+        hint = f" {HOW_TO_FIND}" if status == _NO_LIBRARY and not request.backend.phones else ""
+        return f"MobileGL {what} (status {status}): {result.get('message', 'no message')}{hint}"
     asked = {"targetCall": _target(request), "backend": request.backend.mode}
     if other := [f"{key} {result[key]}" for key, value in asked.items() if result.get(key, value) != value]:
         return f"MobileGL's result.json is of another replay: it has {' and '.join(other)}."

@@ -30,3 +30,11 @@ _REFUSED = {
 }
 
 OPTIONS = KnownOptions(replayer="MobileGL", switches=_SWITCHES, texts=_TEXTS, refused=_REFUSED)
+
+
+def check_angle(mode: str, options: dict[str, str]) -> list[str]:
+    """The app bundles several builds of ANGLE, and has no default among them."""
+    if mode != "DirectGLES" or OPTIONS.check(options) or options.get("angle_variant"):
+        return []
+    mistake = "use_angle needs an angle_variant on a phone: add one that the APK has, as in angle_variant=ec889e6ea831."
+    return [mistake] if OPTIONS.typed(options).get("use_angle") else []

@@ -89,11 +89,10 @@ def _take_steps(flags: Flags, settings: Settings, outputs: Outputs, progress: Pr
     outputs.rdc.unlink(missing_ok=True)
     if flags.golden:
         _draw_and_score(steps, progress)
-    capture = replace(capture, offsets=str(own_cache() / layout.OFFSETS.name))
+    plain = capture.replay_record if progress.replay else ""
+    capture = replace(capture, replay_record=plain, offsets=str(own_cache() / layout.OFFSETS.name))
     try:
-        run_steps(
-            progress, capture if progress.replay else replace(capture, replay_record=""), replace(pull, required=False)
-        )
+        run_steps(progress, capture, replace(pull, required=False))
     except StepError as error:
         if error.failure.commands and not progress.replay:
             _draw_and_score(steps, progress)  # if this fails too, the fault is not RenderDoc's
@@ -157,9 +156,7 @@ def _validate(spec: ValidateSpec, progress: Progress, must_be_valid: bool) -> No
         progress.validate_capture = ValidateRecord(verdict="unverified", note=error.failure.cause)
         raise
     checked = progress.validate_capture
-    if checked and (
-        checked.verdict == "invalid" or (must_be_valid and checked.verdict != "valid" and not checked.is_other_frame)
-    ):
+    if checked and checked.fails(must_be_valid):
         raise no_valid_capture(checked.verdict, checked.note)
 
 

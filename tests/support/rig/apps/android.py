@@ -55,6 +55,10 @@ class App:
             file.unlink()
         return present
 
+    def detail(self, fault):
+        """Empty if that fault is off."""
+        return (RIG / "faults" / fault).read_text() if self.fault(fault) else ""
+
     def log(self, tag, text, level="I", pid=None):
         pid, now = pid or os.getpid(), time.time()
         with (RIG / "logcat").open("a") as log:
@@ -125,30 +129,27 @@ class App:
         env = env | {
             "LD_PRELOAD": "/system/lib/layer.so" + (":librenderdoc.so" if api == "gl" else ""),
             "RENDERDOC_CAPFILE": f"/sdcard/Android/{media}/{self.package}/files/RenderDoc/{self.package}_{os.getpid()}",
+            "RIG_UI_SWAPS": self.detail("ui-swaps") if api == "gl" else "",
             "RENDERDOC_CAPOPTS": self.props.get("debug.rdoc.RENDERDOC_CAPOPTS", ""),
             **({"ENABLE_VULKAN_RENDERDOC_CAPTURE": "1"} if api == "vulkan" else {}),
         }
         ours, theirs = socket.socketpair()
         with theirs:
             replayer = subprocess.Popen(argv, env=GRAPHICS | env, stdin=theirs, stdout=log, stderr=log)
-        # The real app starts after 250 ms, client or not. Waiting for one keeps tests steady on a busy machine.
-        publish(38920, range(38920, 38928)).wait(60)
-        time.sleep(0.25)
+        publish(38920, range(38920, 38928))
+        time.sleep(0.25)  # as the real app does, whether or not a client has come
         ours.send(b".")
         return int(status) if (status := ours.recv(16)) else replayer.wait()
 
 
 def publish(port, numbers):
-    """Offer a TCP port of Linux's RenderDoc under the first free abstract name, as its Android build does.
-
-    The event is set once a client has spoken again after its handshake.
-    """
+    """Offer a TCP port of Linux's RenderDoc under the first free abstract name, as its Android build does."""
     while True:
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 break
         time.sleep(0.02)
-    listener, spoken = socket.socket(socket.AF_UNIX), threading.Event()
+    listener = socket.socket(socket.AF_UNIX)
     for number in numbers:
         with contextlib.suppress(OSError):
             listener.bind(f"\0renderdoc_{number}")
@@ -157,24 +158,20 @@ def publish(port, numbers):
 
     def serve():
         while True:
-            threading.Thread(target=_relay, args=[listener.accept()[0], port, spoken], daemon=True).start()
+            threading.Thread(target=_relay, args=[listener.accept()[0], port], daemon=True).start()
 
     threading.Thread(target=serve, daemon=True).start()
-    return spoken
 
 
-def _relay(client, port, spoken):
+def _relay(client, port):
     with client, contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)) as server:
         server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        other, answered = {client: server, server: client}, False
+        other = {client: server, server: client}
         while True:
             for end in select.select(list(other), [], [])[0]:
                 if not (data := end.recv(2**18)):
                     return
                 other[end].sendall(data)
-                answered |= end is server
-                if answered and end is client:
-                    spoken.set()
 
 
 def _table(name):

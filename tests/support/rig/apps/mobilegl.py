@@ -12,6 +12,7 @@ trace = app.extra("--es", "trace_path", "")
 output = Path(app.extra("--es", "output_dir", "files/trace-replay")).absolute()
 backend = app.extra("--es", "backend", "DirectGLES")
 call = app.extra("--el", "target_call", -1)
+dumps = [int(item.split(",")[0]) for item in app.extra("--es", "texture_2d_dumps", "").split(";") if item]
 api = "vulkan" if backend == "DirectVulkan" else "gl"
 
 app.log("MobileGLTraceRunner", f"Replaying {trace}")
@@ -21,16 +22,19 @@ if "Awake" not in (RIG / "dumpsys/power").read_text() and not app.fault("stay-as
     (RIG / "dumpsys/power").write_text("  mWakefulness=Awake\n")  # its window turns the screen on
 app.misbehave(api)
 if app.fault("slow"):  # by the seconds in its detail
-    time.sleep(float((RIG / "faults/slow").read_text()))
+    time.sleep(float(app.detail("slow")))
 
 if (early := app.fault("surface-lost")) or app.fault("surface-lost-late"):
     (output / "mobilegl.client.log").write_text("" if early else "OpenGL ES capabilities:\n")
     (output / "retrace.log").write_text("error: EGL surface creation failed: 0x300b\n")
     status, message = 5, "retrace failed with status 1"
+elif dumps and app.fault("refuse-dumps"):
+    status, message = 1, "invalid texture dump"
 else:
-    drop = [f"--ignore-calls={(RIG / 'faults/drop-calls').read_text()}"] if app.fault("drop-calls") else []
-    finish_frame = api == "gl" and app.has_layer(api)
-    status, message = replay(trace, output, backend, call, partial(app.replay, api=api), finish_frame, drop)
+    drop = [f"--ignore-calls={app.detail('drop-calls')}"] if app.fault("drop-calls") else []
+    dumps = [] if app.fault("ignore-dumps") else dumps
+    on_pbuffer = app.extra("--ez", "use_pbuffer", False) or app.fault("pbuffer")
+    status, message = replay(trace, output, backend, call, partial(app.replay, api=api), dumps, on_pbuffer, drop)
 
 if app.fault("status-6"):
     status, message = 6, "comparison failed"

@@ -1,9 +1,7 @@
 """Stand-in for MobileGL's replay core: the real eglretrace, on llvmpipe or Zink, and MobileGL's files around it."""
 
 import json
-import re
 import shutil
-import subprocess
 from pathlib import Path
 
 _ZINK = {
@@ -14,19 +12,17 @@ _ZINK = {
 }
 
 
-def replay(trace, output, backend, call, run, finish_frame=False, arguments=()):
+def replay(trace, output, backend, call, run, dumps=(), on_pbuffer=False, arguments=()):
     """Replay through `run(argv, env, log)`, and return the status code and the message."""
     if backend not in ("DirectGLES", "DirectVulkan") or call < 0 or not Path(trace).is_file():
         return 1, "invalid argument"
     (output / "mobilegl.client.log").write_text("[00:00:00] [Linux main/INFO]: OpenGL ES capabilities:\n")
-    # Like the real app, this stops before the target swap. That a GLES capture still closes there is an assumption.
-    calls = [call, *([_next_swap(trace, call) + 1] if finish_frame else [])]
+    # It ends with the last picture, which is taken before a swap. So only a later dump point lets the target swap run.
     argv = ["/usr/bin/eglretrace", "-b", "--singlethread", "--no-context-check", *arguments]
-    argv += ["-s", f"{output}/actual.", "-S", ",".join(map(str, calls)), trace]
+    argv += ["-s", f"{output}/actual.", "-S", ",".join(map(str, [call, *dumps])), trace]
+    gles = {"WAFFLE_PLATFORM": "surfaceless_egl" if on_pbuffer else "x11_egl"}
     with (output / "retrace.log").open("a") as log:
-        status = run(argv, _ZINK if backend == "DirectVulkan" else {}, log)
-    for extra in calls[1:]:
-        (output / f"actual.{extra:010}.png").unlink(missing_ok=True)
+        status = run(argv, _ZINK if backend == "DirectVulkan" else gles, log)
     snapshot = output / f"actual.{call:010}.png"
     if status:
         return 5, f"retrace failed with status {status}"
@@ -42,9 +38,3 @@ def result_text(trace, output, backend, call, status, message):
     result |= {"ssim": -1 if status else 1.0, "mismatchPixels": -1 if status else 0}
     result |= {"tracePath": trace, "goldenPath": "", "matchedGoldenPath": "", "actualPath": f"{output}/actual.png"}
     return json.dumps(result | {"backend": backend, "targetCall": call}, indent=2)
-
-
-def _next_swap(trace, call):
-    argv = ["/usr/bin/apitrace", "dump", "--color=never", f"--calls={call}-", "--grep=SwapBuffers", trace]
-    found = re.search(r"^(\d+) ", subprocess.run(argv, capture_output=True, text=True).stdout, re.MULTILINE)
-    return int(found[1]) if found else call
