@@ -42,6 +42,7 @@ def failure_of(*arguments, **fields):
 )
 def test_a_fault_of_the_app_is_named_and_not_retried(phone, tmp_path, monkeypatch, fault, cause, kind):
     monkeypatch.setattr(activity, "_START_SECONDS", 0)
+    monkeypatch.setattr(activity, "_GONE_SECONDS", 0.2)
     if fault == "half-result":
         monkeypatch.setattr(activity, "_CUT_RESULT_SECONDS", 0.2)
     # What an earlier replay left, where the app writes by default and where swapshot reads.

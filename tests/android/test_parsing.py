@@ -1,5 +1,6 @@
 """What Android prints. The texts here are written after its documented formats, not recorded on a phone."""
 
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -61,16 +62,35 @@ def test_odd_output_is_taken_as_unknown():
 
 
 @pytest.mark.parametrize(
-    ("polls", "ending"),
+    ("polls", "timeout", "ending"),
     [
-        (["7.", "7 8.", ".", "7.{}"], "finished"),  # a fork, and one miss
-        (["7.", ".{}"], "finished"),
-        (["7.", ".", ".", "."], "died"),
-        (["7.", ".", "9.{}"], "died"),  # Android started it again
+        (["7.", "7 8.", ".", "7.{}"], 600, "finished"),  # a fork, and one miss
+        (["7.", ".", ".", ".", ".{}"], 600, "finished"),
+        (["7.", ".", ".", ".", "7.", ".", ".", ".", "7.{}"], 600, "finished"),
+        (["7.", ".", ".", ".", "."], 600, "died"),
+        (["7.{", ".{", ".{", ".{", ".{"], 600, "died"),
+        (["7.{"] * 5, 600, "finished"),
+        (["7.", ".", "9.{}"], 600, "died"),  # Android started it again
+        (["7.", ".", ".", "7."], 2, "timed-out"),  # a miss at the deadline is no death either
     ],
 )
-def test_only_the_first_process_may_deliver_the_result(polls, ending):
-    assert activity.watch(answering(*polls), APP, "result.json", 600) == activity.AppRun(ending=ending, pids={7})
+def test_only_the_first_process_may_deliver_the_result(monkeypatch, polls, timeout, ending):
+    one_poll_a_second = SimpleNamespace(monotonic=count().__next__, sleep=lambda _: None)
+    monkeypatch.setattr(activity, "time", one_poll_a_second)
+    assert activity.watch(answering(*polls), APP, "result.json", timeout) == activity.AppRun(ending=ending, pids={7})
+
+
+@pytest.mark.parametrize(
+    ("dump", "hidden"),
+    [
+        (f"Queries:\n  forceQueryable:\n    [android,{APP}]", False),
+        (f"Queries:\r\n  forceQueryable:\r\n    {APP}2\r\n  queries via intent:\r\n    {APP}:", True),
+        ("Queries:\n  DISABLED", False),
+    ],
+)
+def test_renderdoc_is_hidden_only_if_a_list_of_visible_apps_lacks_it(dump, hidden):
+    renderdoc = layer.RenderDoc(package=APP, version="1.24", loose=False, sdk=30)
+    assert layer.is_hidden(answering(dump), renderdoc) == hidden
 
 
 @given(minor=st.integers(0, 200))

@@ -1,6 +1,7 @@
 """Start an app's activity, wait for its result, and fetch what it wrote."""
 
 import json
+import re
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,14 +9,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from swapshot.android.adb import SYSTEM_DOWN, Phone, script
+from swapshot.android.adb import SYSTEM_DOWN, Phone, one_line, script
 from swapshot.android.errors import PhoneUnfitError
 from swapshot.android.waiting import until
 
 _POLL_SECONDS = (0.05, 1.0)  # at first, and at most
-_MISSES = 3  # a process counts as gone when it is missed this often in a row
+_GONE_SECONDS = 3  # `pidof` can miss a live process, which counts as gone once every poll has missed it for this long
 _CUT_RESULT_SECONDS = 3  # the result file is written in place; it counts as cut once it stays unfinished this long
 _START_SECONDS = 15  # Android itself gives a new process 10
+# An exception's cause is on the line after its heading.
+_START_ERROR = re.compile(r"^(?:Exception occurred.*:\s+|Error|Exception|Security exception|cmd: ).*", re.MULTILINE)
 
 
 class Long(int):
@@ -45,13 +48,13 @@ def start(phone: Phone, package: str, activity: str, action: str, extras: Mappin
     argv = ["am", "start", "-S", *(["-a", action] if action else []), "-n", f"{package}/{activity}"]
     reply = phone.do(*argv, *extra_arguments(extras))
     # The exit code is 0 on errors before Android 16.
-    errors = [line for line in reply.text.splitlines() if line.startswith(("Error", "Exception", "cmd: "))]
+    errors = _START_ERROR.findall(reply.text)
     if not errors and not reply.code:
         until(lambda: running(phone, package), _START_SECONDS, _POLL_SECONDS[0])  # it may have died already
         return
     if any(sign in reply.text for sign in SYSTEM_DOWN):
         raise phone.refusal(f"start {package}", reply.text)
-    cause = f"{package} did not start on phone {phone.serial}: {errors[-1] if errors else reply.text}"
+    cause = f"{package} did not start on phone {phone.serial}: {one_line(errors[-1] if errors else reply.text)}"
     remedy = "Check the backend's `package`, `activity` and `action`."
     raise PhoneUnfitError(phone.serial, cause, kind="app-not-started", blame="config", remedy=remedy)
 
@@ -62,7 +65,7 @@ def watch(phone: Phone, package: str, result: str, timeout: float) -> AppRun:
     deadline = time.monotonic() + timeout
     pause, longest_pause = _POLL_SECONDS
     pids: frozenset[int] = frozenset()
-    misses = 0
+    missed_since: float | None = None
     first_seen: dict[str, float] = {}
     while True:
         reply, now = phone.ask(*poll), time.monotonic()
@@ -71,12 +74,17 @@ def watch(phone: Phone, package: str, result: str, timeout: float) -> AppRun:
         pids = pids or alive
         if alive and alive.isdisjoint(pids):  # Android started it again, and a second try must not count
             return AppRun(ending="died", pids=pids)
-        misses = 0 if alive else misses + 1
-        if not reply.code and (_is_json(text) or now - first_seen.setdefault(text, now) > _CUT_RESULT_SECONDS):
+        cut = not reply.code and now - first_seen.setdefault(text, now) > _CUT_RESULT_SECONDS
+        if (not reply.code and _is_json(text)) or (cut and alive):  # if it died while writing, that is the cause
             return AppRun(ending="finished", pids=pids)
-        if misses == _MISSES or now >= deadline:
-            return AppRun(ending="died" if misses else "timed-out", pids=pids)
-        time.sleep(min(pause, deadline - now))
+        if alive:
+            missed_since = None
+        elif missed_since is None:
+            missed_since = now
+        limit = deadline if missed_since is None else missed_since + _GONE_SECONDS
+        if now >= limit:
+            return AppRun(ending="timed-out" if alive else "died", pids=pids)
+        time.sleep(min(pause, limit - now))
         pause = min(pause * 1.1, longest_pause)
 
 

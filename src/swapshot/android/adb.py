@@ -38,6 +38,11 @@ def script(text: str, *arguments: str) -> tuple[str, ...]:
     return ("sh", "-c", text, "sh", *arguments)
 
 
+def one_line(text: str) -> str:
+    """A command's complaint, without the stack of a Java exception."""
+    return " ".join(word for line in text.splitlines() if not line.startswith("\tat ") for word in line.split())
+
+
 def attached(settings: Phones) -> dict[str, str]:
     """The state of every device that the server knows, by serial. This machine's server is started if need be."""
     from adbutils import AdbError
@@ -124,7 +129,7 @@ class Phone:
                 raise
 
     def refusal(self, action: str, reason: str) -> PhoneError:
-        cause = f"Phone {self.serial} could not {action}: {' '.join(reason.split())}"
+        cause = f"Phone {self.serial} could not {action}: {one_line(reason)}"
         if "No space left" in reason:
             return PhoneUnfitError(self.serial, cause, kind="device-full", remedy="Free some space on the phone.")
         if any(sign in reason for sign in SYSTEM_DOWN):

@@ -3,15 +3,17 @@
 import re
 from pathlib import Path
 
-from swapshot.android.adb import SYSTEM_DOWN, Phone
+from swapshot.android import facts, readiness
+from swapshot.android.adb import SYSTEM_DOWN, Phone, one_line, script
 from swapshot.android.errors import PhoneUnfitError
 from swapshot.android.journal import HOME, Journal
 from swapshot.android.storage import push_checked
-from swapshot.records.errors import step_error
+from swapshot.records.errors import Blame, step_error
 from swapshot.records.files import sha256_of
 
 _INSTALL_SLOWNESS = 10  # an install is this much slower than a copy
 _INSTALL_PROMPT_BYTES = 2**30  # worth 100 s, for phones that ask a person to confirm
+_TARGET_BLOCK_SDK = 34  # from which Android refuses apps made for old releases, and knows the flag that lifts this
 
 
 def apk_path(phone: Phone, package: str) -> str:
@@ -54,7 +56,7 @@ def not_installed(phone: Phone, package: str) -> PhoneUnfitError:
 
 def data_folder(phone: Phone, package: str) -> str:
     """The app's private folder, which only `run-as` can enter."""
-    reply = phone.ask("run-as", package, "pwd")
+    reply = phone.ask("run-as", package, *script("pwd"))
     if reply.code:
         cause = f"The files of {package} on phone {phone.serial} cannot be reached: {reply.text}"
         remedy = "Install a debuggable build of the app. After a restart, unlock the phone once."
@@ -79,12 +81,18 @@ def _install(journal: Journal, apk: Path, sha256: str) -> None:
     push_checked(journal, apk, sha256, path)
     size = apk.stat().st_size * _INSTALL_SLOWNESS + _INSTALL_PROMPT_BYTES
     journal.will_remove(path)
-    reply = phone.do("pm", "install", "-r", "-t", "-d", path, size=size)
+    bypass = ["--bypass-low-target-sdk-block"] if facts.system(phone).sdk >= _TARGET_BLOCK_SDK else []
+    readiness.wake(journal)  # a phone that asks for confirmation refuses while its screen is off
+    reply = phone.do("pm", "install", "-r", "-t", "-d", *bypass, path, size=size)
     if "Success" not in reply.out:
-        raise PhoneUnfitError(
-            phone.serial,
-            f"Phone {phone.serial} refused to install {apk}: {' '.join(reply.text.split())}",
-            kind="install-failed",
-            blame="device" if "INSUFFICIENT_STORAGE" in reply.text else "config",
-            remedy="If the signatures differ, uninstall the old app first; otherwise act on the reason given.",
-        )
+        cause = f"Phone {phone.serial} refused to install {apk}: {one_line(reply.text)}"
+        blame, remedy = _install_advice(reply.text)
+        raise PhoneUnfitError(phone.serial, cause, kind="install-failed", blame=blame, remedy=remedy)
+
+
+def _install_advice(refusal: str) -> tuple[Blame, str]:
+    if "USER_RESTRICTED" in refusal:
+        return "device", "Turn on 'Install via USB' in its developer options, and confirm the install on its screen."
+    if "INSUFFICIENT_STORAGE" in refusal or "not enough space" in refusal:
+        return "device", "Free some space on the phone."
+    return "config", "If the signatures differ, uninstall the old app first; otherwise act on the reason given."

@@ -10,6 +10,7 @@ from swapshot.records.phones import Phones
 _SEVERE = 3  # the thermal status from which Android throttles hard
 # A compositor that runs on Vulkan has no GLES line.
 _NAME_THE_GPU = "dumpsys SurfaceFlinger | grep GLES: || cmd gpu vkjson | grep deviceName"
+_WAKEFULNESS = re.compile(r"(?:mWakefulness|getWakefulnessLocked\(\))=(\w+)")  # the second is Samsung's Android 11
 
 
 class System(Struct, frozen=True, kw_only=True):
@@ -54,13 +55,18 @@ def condition(phone: Phone) -> Condition:
 
 
 def asleep(phone: Phone) -> bool:
-    state = re.search(r"mWakefulness=(\w+)", phone.ask(*script("dumpsys power | grep mWakefulness=")).out)
+    state = _WAKEFULNESS.search(phone.ask(*script("dumpsys power | grep Wakefulness")).out)
     return bool(state and state[1] in ("Asleep", "Dozing", "Dreaming"))
 
 
 def locked_screen(phone: Phone) -> bool:
     """Only a hint: some phones say so while they are in use."""
     return "isKeyguardShowing=true" in phone.ask(*script("dumpsys window | grep isKeyguardShowing")).out
+
+
+def current_user(phone: Phone) -> int | None:
+    number = phone.ask("am", "get-current-user").out
+    return int(number) if number.isdecimal() else None
 
 
 def free_bytes(phone: Phone) -> int | None:

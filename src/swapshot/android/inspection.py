@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from swapshot.android import apps, facts, layer, storage
+from swapshot.android import apps, facts, layer, readiness, storage
 from swapshot.android.adb import Phone
 from swapshot.android.errors import PhoneError
 from swapshot.android.journal import pending
@@ -45,8 +45,10 @@ def _inspect(phone: Phone, host_renderdoc: str) -> Iterator[Remark]:
         yield Remark("warning", "Android is still starting.", "Wait for it.")
     yield from _use(phone)
     yield from _condition(phone)
-    yield _renderdoc(layer.find(phone, system), host_renderdoc)
-    yield _app(phone)
+    yield from _renderdoc(phone, system, host_renderdoc)
+    readiness.require_main_user(phone)
+    if phone.settings.apk_sha256 or not phone.settings.apk:  # an `apk` that names no build is told of elsewhere
+        yield _app(phone)
 
 
 def _use(phone: Phone) -> Iterator[Remark]:
@@ -74,12 +76,17 @@ def _condition(phone: Phone) -> Iterator[Remark]:
     yield Remark(level, finding, "Free some space: a replay needs room for its trace and for its capture twice.")
 
 
-def _renderdoc(renderdoc: layer.RenderDoc, host_version: str) -> Remark:
+def _renderdoc(phone: Phone, system: facts.System, host_version: str) -> Iterator[Remark]:
+    renderdoc, advice = layer.find(phone, system), layer.install_advice(system)
     if not renderdoc.can_capture:
-        return Remark("warning", "It has no RenderDoc layer that it can load, so nothing is captured.", layer.REMEDY)
-    if obstacle := renderdoc.cannot_replay_for(host_version):
-        return Remark("warning", obstacle, layer.REMEDY)
-    return Remark("ok", f"RenderDoc {renderdoc.version}")
+        yield Remark("warning", "It has no RenderDoc layer that it can load, so nothing is captured.", advice)
+    elif obstacle := renderdoc.cannot_replay_for(host_version):
+        yield Remark("warning", obstacle, advice)
+    else:
+        yield Remark("ok", f"RenderDoc {renderdoc.version}")
+    if layer.is_hidden(phone, renderdoc):
+        finding = "RenderDoc's app is hidden from other apps, so they may not find its layer."
+        yield Remark("warning", finding, f"{advice} Some phones heed that flag only at a second install.")
 
 
 def _app(phone: Phone) -> Remark:

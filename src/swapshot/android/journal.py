@@ -23,6 +23,10 @@ _REMOVE_ALL_BUT = (
     'cd "$1" || exit 0; shift; for f in *; do'
     ' for old in "$@"; do [ "$f" = "$old" ] && continue 2; done; rm -rf "./$f" || exit; done'
 )
+_SETTINGS_REMEDY = (
+    "In its developer options, turn on 'USB debugging (Security settings)' (Xiaomi) or"
+    " 'Disable permission monitoring' (OPPO, Realme). Or set `capture: never`."
+)
 
 
 class Undo(Struct, frozen=True):
@@ -49,7 +53,8 @@ class Journal:
         self.note(Undo(f"remove {path}", ("rm", "-rf", path), removes_files=True))
 
     def will_remove_from_app(self, package: str, path: str) -> None:
-        remove = script('! run-as "$1" true || run-as "$1" rm -rf "$2"', package, path)  # it may be uninstalled by then
+        # It may be uninstalled by then.
+        remove = script('! run-as "$1" sh -c : || run-as "$1" rm -rf "$2"', package, path)
         self.note(Undo(f"remove {path}", remove, removes_files=True))
 
     def will_stop(self, package: str) -> None:
@@ -84,7 +89,7 @@ class Journal:
                 self.phone.serial,
                 f"Phone {self.phone.serial} refused to change {name}.",
                 kind="settings-refused",
-                remedy="Turn on 'USB debugging (Security settings)' in its developer options, or set `capture: never`.",
+                remedy=_SETTINGS_REMEDY,
                 evidence=reply.text,
             )
 

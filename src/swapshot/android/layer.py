@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from swapshot.android import activity, app_ops
-from swapshot.android.adb import Phone
+from swapshot.android.adb import Phone, script
 from swapshot.android.apps import apk_path
 from swapshot.android.errors import PhoneUnfitError
 from swapshot.android.facts import System
@@ -14,17 +14,18 @@ from swapshot.android.waiting import until
 from swapshot.records.specs import CaptureApi
 
 LIBRARY = "libVkLayer_GLES_RenderDoc.so"
-_LOOSE_LIBRARY = f"/data/local/debug/vulkan/{LIBRARY}"
+_LOOSE_FOLDER = "/data/local/debug/vulkan"
+_LOOSE_LIBRARY = f"{_LOOSE_FOLDER}/{LIBRARY}"
 _CONTROL_SOCKETS = [f"renderdoc_{port}" for port in range(38920, 38928)]
 SERVER_SOCKET = "renderdoc_39920"
 _LAYER_APP_SDK = 29  # from which a layer may come from another app
+_HIDING_SDK = 30  # from which apps cannot see each other unless told to
 _SERVER_START_SECONDS = 60
 _ABI_NAMES = {"armeabi-v7a": "arm32", "x86": "x86", "x86_64": "x64"}
 
-REMEDY = (
-    "Install RenderDoc's APK from share/renderdoc/plugins/android of a RenderDoc release:"
-    " `adb install -r -g --force-queryable org.renderdoc.renderdoccmd.arm64.apk`."
-)
+_ABSENT = '[ -e "$1" ] || [ -L "$1" ] || echo absent'
+
+REMEDY = "Install RenderDoc's APK: `swapshot devices` prints the `adb install` command that suits the phone."
 
 
 class RenderDoc(Struct, frozen=True, kw_only=True):
@@ -50,11 +51,33 @@ class RenderDoc(Struct, frozen=True, kw_only=True):
 
 
 def find(phone: Phone, system: System) -> RenderDoc:
-    package = f"org.renderdoc.renderdoccmd.{_ABI_NAMES.get(system.abi, 'arm64')}"
+    package = _package_for(system)
     installed = bool(apk_path(phone, package))
     version = parse_version(phone.ask("dumpsys", "package", package).out) if installed else ""
     loose = phone.size_of(_LOOSE_LIBRARY) is not None
     return RenderDoc(package=package if installed else "", version=version, loose=loose, sdk=system.sdk)
+
+
+def install_advice(system: System) -> str:
+    """How to give this phone RenderDoc."""
+    flags = "-r -g --force-queryable" if system.sdk >= _HIDING_SDK else "-r -g"
+    command = f"`adb install {flags} {_package_for(system)}.apk`"
+    if system.abi.startswith("x86"):
+        advice = f"RenderDoc's releases have no APK for {system.abi}. Build one from its source, then: {command}."
+    else:
+        advice = f"Install RenderDoc's APK from share/renderdoc/plugins/android of a RenderDoc release: {command}."
+    if system.sdk < _LAYER_APP_SDK:
+        advice += f" Before Android 10, also copy the APK's {LIBRARY} into {_LOOSE_FOLDER}, which may need root."
+    return advice
+
+
+def is_hidden(phone: Phone, renderdoc: RenderDoc) -> bool:
+    """Whether the layer has to come from an app that Android does not show to every other."""
+    if renderdoc.loose or not renderdoc.package or renderdoc.sdk < _HIDING_SDK:
+        return False
+    dump = phone.ask("dumpsys", "package", "queries").out
+    shown = re.search(r"^( *)forceQueryable:\s*?\n((?:\1 .*\n?)*)", dump, re.MULTILINE)
+    return bool(shown and renderdoc.package not in re.findall(r"[\w.]+", shown[2]))
 
 
 def parse_version(dump: str) -> str:
@@ -80,8 +103,8 @@ def enable(journal: Journal, renderdoc: RenderDoc, package: str, data: str, api:
     }
     if not renderdoc.loose:
         settings["gpu_debug_layer_app"] = renderdoc.package
-    elif gles and phone.ask("run-as", package, "test", "-e", LIBRARY).code:
-        # The GLES loader does not look in the folder for debug layers.
+    elif gles and phone.must("run-as", package, *script(_ABSENT, LIBRARY)) == "absent":
+        # The GLES loader does not look in the folder for debug layers. A copy that is there already is the user's.
         journal.will_remove_from_app(package, f"{data}/{LIBRARY}")
         phone.must("run-as", package, "cp", _LOOSE_LIBRARY, LIBRARY)
         phone.must("run-as", package, "chmod", "755", LIBRARY)
@@ -121,6 +144,10 @@ def start_server(journal: Journal, renderdoc: RenderDoc) -> None:
         raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy=remedy)
 
 
+def _package_for(system: System) -> str:
+    return f"org.renderdoc.renderdoccmd.{_ABI_NAMES.get(system.abi, 'arm64')}"
+
+
 def _listens(phone: Phone, name: str) -> bool:
     if connection := phone.connect(name):
         connection.close()
@@ -130,5 +157,6 @@ def _listens(phone: Phone, name: str) -> bool:
 def _prepare_folder(journal: Journal, renderdoc: RenderDoc, package: str) -> None:
     """Where RenderDoc writes inside this app. It cannot make the upper folders itself."""
     folder = f"/sdcard/Android/{'media' if renderdoc.sdk >= 30 else 'data'}/{package}/files"
+    journal.will_remove_new_files(folder)  # its settings and shader caches
     journal.will_remove_new_files(f"{folder}/RenderDoc")
     journal.phone.ask("mkdir", "-p", folder)

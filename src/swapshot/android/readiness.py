@@ -11,6 +11,8 @@ from swapshot.android.waiting import until
 
 _ON_ANY_CHARGER = "7"
 _WAKE_SECONDS = 5
+_KEYGUARD_SECONDS = 3
+_SCREEN_POLL_SECONDS = 0.25
 _REST_POLL_SECONDS = 5
 
 
@@ -18,7 +20,16 @@ def booted_system(phone: Phone) -> facts.System:
     if not until(lambda: phone.must("getprop", "sys.boot_completed") == "1", phone.settings.link_timeout, 1):
         cause = f"Phone {phone.serial} has not finished starting."
         raise PhoneFaultError(phone.serial, cause, kind="device-unreachable", remedy="Wait for it, then run again.")
+    require_main_user(phone)
     return facts.system(phone)
+
+
+def require_main_user(phone: Phone) -> None:
+    """`am start` means the user who is in front, but `run-as` and /sdcard mean user 0."""
+    if user := facts.current_user(phone):
+        cause = f"Phone {phone.serial} is switched to user {user}, and swapshot reaches only the files of user 0."
+        remedy = "Switch to the phone's main user, on its screen or with `adb shell am switch-user 0`."
+        raise PhoneUnfitError(phone.serial, cause, kind="device-refused", remedy=remedy)
 
 
 def rest(phone: Phone) -> None:
@@ -40,13 +51,25 @@ def wake(journal: Journal) -> None:
     if facts.asleep(phone):
         # A phone that refuses key presses turns its screen off by itself.
         journal.note(Undo("turn the screen off", script("input keyevent KEYCODE_SLEEP || true")))
-        phone.do("input", "keyevent", "KEYCODE_WAKEUP")
-    phone.ask("wm", "dismiss-keyguard")
+        if not phone.do("input", "keyevent", "KEYCODE_WAKEUP").code:
+            _wakes(phone)  # if not, the activity may yet turn the screen on
+    # One that stays is no reason to stop, because some phones report a keyguard while they are in use.
+    until(lambda: _dismiss_keyguard(phone), _KEYGUARD_SECONDS, _SCREEN_POLL_SECONDS)
 
 
 def require_awake(phone: Phone) -> None:
     """Ask once the activity has started: MobileGL's turns the screen on even where `wake` could not."""
-    if not until(lambda: not facts.asleep(phone), _WAKE_SECONDS, 0.25):
+    if not _wakes(phone):
         cause = f"The screen of phone {phone.serial} stays off."
         remedy = "Unlock it and set its screen lock to None or Swipe."
         raise PhoneUnfitError(phone.serial, cause, kind="screen-locked", remedy=remedy)
+
+
+def _wakes(phone: Phone) -> bool:
+    return until(lambda: not facts.asleep(phone), _WAKE_SECONDS, _SCREEN_POLL_SECONDS)
+
+
+def _dismiss_keyguard(phone: Phone) -> bool:
+    """Whether it is gone. A request soon after waking may be ignored."""
+    phone.ask("wm", "dismiss-keyguard")
+    return not facts.locked_screen(phone)

@@ -31,10 +31,11 @@ def apk_text(
     version=1,
     debuggable=True,
     signature="debug",
+    target_sdk=33,
 ):
     """A stand-in APK. `program` is a Python file under tests/, which `am start` runs as apps/android.py describes."""
     fields = {"package": package, "activity": activity, "program": program, "version": version}
-    fields |= {"debuggable": int(debuggable), "signature": signature}
+    fields |= {"debuggable": int(debuggable), "signature": signature, "target_sdk": target_sdk}
     return "".join(f"apk_{key}={shlex.quote(str(value))}\n" for key, value in fields.items())
 
 
@@ -47,7 +48,7 @@ class RigPhone:
         self.rig, self.folder = rig, folder
         for name in ("data/local/tmp", "data/app", "data/user", "sdcard/Android/media", "sdcard/Android/data"):
             (folder / name).mkdir(parents=True)
-        for name in ("props", "settings", "private", "faults", "dumpsys"):
+        for name in ("props", "settings", "private", "faults", "dumpsys", "hidden"):
             (folder / "rig" / name).mkdir(parents=True)
         self.set_props(
             {

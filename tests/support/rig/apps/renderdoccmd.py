@@ -21,8 +21,13 @@ def comes_up(server):
 
 
 app = App()
-app.note(may_manage_files=Path("appop-MANAGE_EXTERNAL_STORAGE").exists())
+modes = (Path(f"{owner}appop-MANAGE_EXTERNAL_STORAGE") for owner in ("uid-", ""))  # the first overrides the second
+app.note(may_manage_files=next((mode.read_text() for mode in modes if mode.exists()), "") == "allow")
 if app.extras.get("renderdoccmd", [None, None])[1] == "remoteserver":
+    storage = "media" if int(app.props["ro.build.version.sdk"]) >= 30 else "data"
+    if (files := Path("/sdcard/Android", storage, app.package, "files")).is_dir():
+        for name in ("renderdoc.conf", "vkshaders.cache"):
+            (files / name).touch()
     # Debian's own lavapipe crashes on replaying a capture.
     driver = {"library_path": "/opt/lavapipe/lib/libvulkan_lvp.so", "api_version": "1.3.0"}
     Path("/tmp/lavapipe.json").write_text(json.dumps({"file_format_version": "1.0.0", "ICD": driver}))
