@@ -2,15 +2,15 @@
 
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
 
 from swapshot.android.inspection import inspect
 from swapshot.checks.check import Check
 from swapshot.corpus.load import load_settings
+from swapshot.plan.apks import apk_mistakes, phones_of
 from swapshot.plan.backends import renderdoc_settings
 from swapshot.records import layout
 from swapshot.records.errors import StepError
-from swapshot.records.files import sha256_of
+from swapshot.records.hashes import FileHashes
 from swapshot.records.phones import Phones
 from swapshot.records.specs import Backend, RenderDocSettings
 from swapshot.renderdoc import install
@@ -29,13 +29,21 @@ def phone_checks(backend: Backend) -> Iterator[Check]:
         yield Check(remark.level, subject, remark.finding, remark.remedy)
 
 
+def apk_checks() -> Iterator[Check]:
+    """For `devices`, which makes no plan that would tell of these."""
+    if layout.CONFIG.exists():
+        hashes = FileHashes()
+        for name, own in load_settings().backends.items():
+            yield from (Check("problem", name, text) for text in apk_mistakes(name, phones_of(own, hashes), hashes))
+
+
 def phone_backends() -> list[Backend]:
     """The workspace's, with those that see the same phones and app as one; without any, `capture`'s, on every phone."""
     alike: dict[tuple[str, Phones, RenderDocSettings], list[str]] = {}
     if layout.CONFIG.exists():
-        settings = load_settings()
+        settings, hashes = load_settings(), FileHashes()
         for name, own in settings.backends.items():
-            if phones := own.phones(sha256_of(Path(own.apk)) if Path(own.apk).is_file() else ""):
+            if phones := phones_of(own, hashes):
                 alike.setdefault((own.replayer, phones, renderdoc_settings(settings, own)), []).append(name)
     return [
         Backend(name=", ".join(names), replayer=replayer, phones=phones, renderdoc=renderdoc)

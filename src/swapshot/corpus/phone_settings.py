@@ -18,7 +18,7 @@ class PhoneSettings(Model):
     adb_server: str = ""
     """`host:port` of the adb server that has the phones. Without it, this machine's."""
     apk: FilePath = ""
-    """The build under test, installed where it is absent or another. Without it, what is installed is tested."""
+    """The build under test, as a path or as a glob that matches one build. Without it, what is installed is tested."""
     package: str = ""
     """The app's package, if not the replayer's own."""
     activity: str = ""

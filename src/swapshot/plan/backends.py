@@ -19,6 +19,7 @@ from swapshot.host.display import display
 from swapshot.host.machine import this_machine
 from swapshot.host.probe import Probe
 from swapshot.plan import pools
+from swapshot.plan.apks import apk_mistakes, phones_of
 from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.records.hashes import FileHashes
@@ -94,7 +95,7 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
         validation_digest=digest_of(module, backend.capture_api == "vulkan" and icd, backend.renderdoc.remote),
         pool=pools.survey(phones, replayer_named(backend.replayer)) if phones else None,
         files=DriverFiles(os.environ | backend.env, None if phones else hashes, {WATCH: backend.watched}),
-        absent=tuple(_absent(backend, seen, watched)),
+        absent=(*_absent(backend, seen, watched), *apk_mistakes(name, phones, hashes)),
         absent_here=() if phones else tuple(_absent_here(backend, seen)),
     )
 
@@ -115,8 +116,6 @@ def _absent(backend: Backend, seen: Probe, watched: dict[str, dict[Path, str]]) 
     for pattern, files in watched.items():
         if not files:
             yield f"{place}.watch: nothing is at {pattern!r}. {remedy}"
-    if backend.phones and backend.phones.apk and not backend.phones.apk_sha256:
-        yield f"{place}.apk: {backend.phones.apk!r} cannot be read. {remedy}"
     # An Xvfb in its place would test another driver than was meant. One that `env` names may exist only on a node.
     if seen.dead_display and "DISPLAY" not in backend.env:
         yield (
@@ -132,7 +131,7 @@ def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> 
     usual = modes.get(mode, Mode())
     zink = any(renderer.startswith("zink") for renderer in seen.renderers.values())
     capture_api = own.capture_api or ("vulkan" if zink else usual.capture_api)
-    phones = own.phones(hashes.of(own.apk))
+    phones = phones_of(own, hashes)
     usual_memory_limit = 256 if phones and capture_api == "vulkan" else 0
     return Backend(
         name=name,
