@@ -11,7 +11,7 @@ from swapshot.records.specs import CaptureSpec
 
 class LastFound(Struct, frozen=True):
     offset: int | None = None  # RenderDoc's frame minus the target swap; None unless the frames before it differed
-    second_window: bool = True  # an app shows its own window before the replay's
+    newest_window: bool = True  # an app shows its own window before the replay's
 
 
 def recall(spec: CaptureSpec, device: str) -> LastFound:

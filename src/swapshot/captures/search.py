@@ -58,7 +58,7 @@ class Search:
 
     def try_again(self, heard: Heard, *, has_usual: bool, is_last_try: bool) -> bool:
         """After a replay without a match: aim anew, if there is any hope. `has_usual`: that frame is in hand."""
-        usual = Aim(self._usual, self._usual, self.tried[-1].second_window)
+        usual = Aim(self._usual, self._usual, self.tried[-1].newest_window)
         never_asked = not has_usual and not any(self._usual in aim.frames for aim in self.tried)
         hopes = [aim for aim in self._hopes(heard, has_usual) if aim not in self.tried]
         if never_asked and (is_last_try or not hopes):
@@ -70,33 +70,35 @@ class Search:
 
     def fall_back(self) -> None:
         self._by_number = True
-        self.tried.append(Aim(self._usual, self._usual, self.tried[-1].second_window))
+        self.tried.append(Aim(self._usual, self._usual, self.tried[-1].newest_window))
 
     def remember(self) -> None:
         """Call it once a frame is known to be the target's."""
         aim = self.tried[-1]
         if self._stops_short and aim.last - aim.first > _DRIFT:
             offset = max(self.matches) - self._swap if self.is_distinct else None
-            offsets.remember(self._spec, self._device, offsets.LastFound(offset, aim.second_window))
+            offsets.remember(self._spec, self._device, offsets.LastFound(offset, aim.newest_window))
 
     def _first_aim(self) -> Aim:
         if self._by_number or not self._stops_short:
             return Aim(self._usual, self._usual)
         last = offsets.recall(self._spec, self._device)
         if last.offset is None or (frame := self._swap + last.offset) < 1:
-            return self._around(last.second_window)
-        return Aim(frame, frame + _DRIFT, last.second_window)
+            return self._around(last.newest_window)
+        return Aim(frame, frame + _DRIFT, last.newest_window)
 
     def _hopes(self, heard: Heard, has_usual: bool) -> Iterator[Aim]:
         aim = self.tried[-1]
         # A framebuffer object may hold anything, so that no thumbnail need be like it.
         if self._by_number or (has_usual and (self._target.fbo_bound or not self.picture)):
             return
-        yield self._around(aim.second_window)
+        if heard.windows > 1 and not heard.frames and self._spec.backend.capture_api == "vulkan":
+            yield self._around(not aim.newest_window)  # there, even a hidden window that never presents is followed
+        yield self._around(aim.newest_window)
         if aim.last in heard.frames:
-            yield Aim(aim.last, self._swap + _FURTHEST, aim.second_window)
+            yield Aim(aim.last, self._swap + _FURTHEST, aim.newest_window)
         if heard.windows > 1:
-            yield self._around(not aim.second_window)
+            yield self._around(not aim.newest_window)
 
     def _may_have_lost_a_race(self, heard: Heard) -> bool:
         """With an app that did not wait for the request, or with the exit of a replayer whose driver presents late."""
@@ -104,7 +106,7 @@ class Search:
             return heard.late and not heard.frames
         return self._usual - 1 in heard.frames and not self._target.damage_swaps
 
-    def _around(self, second_window: bool) -> Aim:
+    def _around(self, newest_window: bool) -> Aim:
         """Frame 0 is left out: it holds a program's start-up, and can be huge."""
         expected = self._swap - self._target.damage_swaps
-        return Aim(max(expected - _BEFORE, min(self._swap, 1)), expected + _AFTER, second_window)
+        return Aim(max(expected - _BEFORE, min(self._swap, 1)), expected + _AFTER, newest_window)

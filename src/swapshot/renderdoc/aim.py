@@ -8,7 +8,7 @@ class Aim(Struct, frozen=True):
 
     first: int
     last: int
-    second_window: bool = False  # leave the first window as soon as there is another
+    newest_window: bool = False  # move on to each new window; otherwise it stays with the first
 
     @property
     def frames(self) -> range:

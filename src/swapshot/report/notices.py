@@ -41,7 +41,7 @@ def offset_notices(rows: Sequence[Row]) -> Iterator[str]:
             )
     for place, found in offsets.items():
         if found != {0}:
-            listed = " or ".join(f"{offset:+}" for offset in sorted(found))
+            listed = " or ".join(f"{offset:+}" if offset else "0" for offset in sorted(found))
             yield f"With {place}, RenderDoc's frame has an offset of {listed} from the target swap."
 
 

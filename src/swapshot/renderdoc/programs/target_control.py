@@ -9,18 +9,20 @@ import renderdoc as rd
 Message = rd.TargetControlMessageType
 
 
-def main(tell: Callable[..., None], port: int, first: int, last: int, second_window: bool) -> None:
+def main(tell: Callable[..., None], port: int, first: int, last: int, newest_window: bool) -> None:
     while not (target := rd.CreateTargetControl("127.0.0.1", port, "swapshot", True)):
         time.sleep(0.02)
-    asked = False
+    asked, most_windows = False, 1
     while (message := _relay(target, tell)).type != Message.Disconnected:
         if message.type == Message.Noop and not asked:
             target.QueueCapture(first, last - first + 1)
             tell(queued=target.Connected())
             asked = True
-        elif second_window and message.type == Message.CapturableWindowCount and message.capturableWindowCount > 1:
-            target.CycleActiveWindow()
-            second_window = False  # the first one may idle out and come back
+        elif newest_window and message.type == Message.CapturableWindowCount:
+            # A window that idles out and comes back is not a new one.
+            while most_windows < message.capturableWindowCount:
+                target.CycleActiveWindow()
+                most_windows += 1
     tell(disconnected=True)
 
 

@@ -21,7 +21,8 @@ TRAITS = Traits(
 _PREFIX = "call-"
 # The replayer stops at the last call that it is told to snapshot. No trace has this one.
 _NEVER = 2**32 - 2
-_WINDOW_SWITCH_MICROSECONDS = 2_000_000  # a short replay is stretched to this, as RenderDoc is told while it runs
+# A captured replay is stretched to this. RenderDoc tells of windows, and changes to another, only while it runs.
+_LEAST_MICROSECONDS = 200_000
 _CALLS_PER_ARGUMENT = 1000  # Linux takes 128 KiB in one argument
 
 _FIXED_SIZE = "`width` and `height` have no effect: apitrace replays at the size that was recorded."
@@ -39,8 +40,8 @@ def command(request: Request) -> Command:
     argv = [_program(request), "--headless"]
     if request.capture_frame is not None:
         argv.append("-b")  # the checks that report shader and GL errors would be recorded among the frame's calls
-        if request.aim().second_window:
-            argv.append(f"--min-frame-duration={_WINDOW_SWITCH_MICROSECONDS // (request.capture_frame + 1)}")
+        microseconds = _LEAST_MICROSECONDS * (10 if request.aim().newest_window else 1)
+        argv.append(f"--min-frame-duration={microseconds // (request.capture_frame + 1)}")
     if calls := _snapshot_calls(request):
         argv += ["-s", str(request.folder / _PREFIX)]
         for start in range(0, len(calls), _CALLS_PER_ARGUMENT):
