@@ -20,7 +20,7 @@ class Remark(NamedTuple):
     remedy: str = ""
 
 
-def inspect(settings: Phones, host_renderdoc: str) -> Iterator[tuple[str, Remark]]:
+def inspect(settings: Phones, host_renderdoc: str, vulkan: bool = False) -> Iterator[tuple[str, Remark]]:
     """Remarks, each with its serial. `host_renderdoc` is this machine's version, if it has one."""
     try:
         found = states(settings)
@@ -34,6 +34,8 @@ def inspect(settings: Phones, host_renderdoc: str) -> Iterator[tuple[str, Remark
             if state != "device":
                 raise unreachable({serial: state})
             yield from ((serial, remark) for remark in _inspect(Phone(serial, settings), host_renderdoc))
+            if vulkan:
+                yield serial, _vulkan(Phone(serial, settings))
         except PhoneError as error:
             yield serial, _problem(error)
 
@@ -49,6 +51,12 @@ def _inspect(phone: Phone, host_renderdoc: str) -> Iterator[Remark]:
     readiness.require_main_user(phone)
     if phone.settings.apk_sha256 or not phone.settings.apk:  # an `apk` that names no build is told of elsewhere
         yield _app(phone)
+
+
+def _vulkan(phone: Phone) -> Remark:
+    if device := facts.parse_gpu(phone.ask("cmd", "gpu", "vkjson").out):
+        return Remark("ok", f"Vulkan offers {device}")
+    return Remark("warning", "It names no Vulkan device.", "If it has none, leave it out of this backend's `devices`.")
 
 
 def _use(phone: Phone) -> Iterator[Remark]:

@@ -20,7 +20,8 @@ def capture(spec: CaptureSpec) -> CaptureRecord:
     else:
         made = _caught(spec, mapped, frame)
     with Path(spec.log).open("a") as log:
-        log.writelines(f"swapshot: {note}\n" for note in (made.capture.note, made.search, made.doubt) if note)
+        notes = (*made.tries, made.capture.note, made.search, made.doubt)
+        log.writelines(f"swapshot: {note}\n" for note in notes if note)
     return made
 
 

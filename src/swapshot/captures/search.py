@@ -11,9 +11,9 @@ from pathlib import Path
 from swapshot.captures import offsets
 from swapshot.captures.thumbnail import ThumbnailMatch, likeness, may_be_turned
 from swapshot.images.files import load_rgb
+from swapshot.records.aim import Aim, Heard
 from swapshot.records.outputs import Target
 from swapshot.records.specs import CaptureSpec
-from swapshot.renderdoc.aim import Aim, Heard
 from swapshot.replayers.registry import replayer_named
 
 # In frames, from the expected one.

@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 
 from swapshot.captures import wording
 from swapshot.captures.search import Search
+from swapshot.records.aim import Try
 from swapshot.records.errors import StepError
 from swapshot.records.files import read_json
 from swapshot.records.outputs import Capture, CaptureRecord, MapRecord, ReplayRecord
@@ -32,6 +33,7 @@ class Tries:
         self._pictured: Attempt | None = None  # the replay that took those pictures, if one was needed
         self._kept: Attempt | None = None
         self._replays = 0
+        self._tries: list[Try] = []  # those that were complete
         self._refusal = ""  # of a replay that was to run on
 
     def record(self) -> CaptureRecord:
@@ -69,11 +71,13 @@ class Tries:
 
     def _goes_on(self, attempt: Attempt) -> bool:
         search, heard = self._search, attempt.heard
+        self._tries += [Try(search.tried[-1], heard, tuple(search.matches))] if attempt.commands else []
         if not heard.frames and (attempt.capture.state == "unsupported" or not (heard.presented and heard.windows)):
             return False
         if self._needs_own_pictures(attempt):
             self._pictured = run(replace(self._request("pictures"), capture_frame=_NO_FRAME, chooser=None))
             search.compare_with(self._pictured.output.pictures.get(self._target.swap_call or -1))
+            self._tries[-1] = replace(self._tries[-1], matches=tuple(search.matches))
         if search.matches or self._replays == MOST_REPLAYS:
             return False
         return search.try_again(heard, has_usual=bool(self._kept), is_last_try=self._replays + 1 == MOST_REPLAYS)
@@ -138,7 +142,7 @@ class Tries:
             search=story,
             doubt=doubt,
             is_fallback=is_fallback and self._traits.stops_short,
-            replays=self._replays,
+            tries=tuple(self._tries),
         )
 
     def _may_be_earlier(self, kept: Attempt) -> bool:
@@ -166,4 +170,4 @@ class Tries:
     def _unsupported(self, attempt: Attempt, note: str) -> CaptureRecord:
         capture = Capture(state="unsupported", note=note, renderdoc_version=attempt.capture.renderdoc_version)
         record = record_of(attempt, self._mapped, "")
-        return CaptureRecord(**asdict(record), capture=capture, capture_frame=self._frame, replays=self._replays)
+        return CaptureRecord(**asdict(record), capture=capture, capture_frame=self._frame, tries=tuple(self._tries))

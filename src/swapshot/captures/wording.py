@@ -1,8 +1,8 @@
 """Why there is no capture of the target's frame, or how one was found."""
 
+from swapshot.records.aim import Aim, Heard
 from swapshot.records.errors import Finding, Kind
 from swapshot.records.outputs import Capture, Target
-from swapshot.renderdoc.aim import Aim, Heard
 
 NOT_WRONG = "Only a wrong picture is captured, under `capture: on-failure`."
 _DAMAGE_SWAPS = (

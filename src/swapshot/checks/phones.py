@@ -15,7 +15,7 @@ from swapshot.records.phones import Phones
 from swapshot.records.specs import Backend, RenderDocSettings
 from swapshot.renderdoc import install
 from swapshot.replayers.app import as_app
-from swapshot.replayers.registry import replayer_named, replayers_by_mode
+from swapshot.replayers.registry import needs_vulkan, replayer_named, replayers_by_mode
 
 
 def phone_checks(backend: Backend) -> Iterator[Check]:
@@ -24,7 +24,8 @@ def phone_checks(backend: Backend) -> Iterator[Check]:
     version = ""
     with contextlib.suppress(StepError):  # `doctor` tells of that
         version = install.version(install.find(backend.renderdoc))
-    for serial, remark in inspect(as_app(replayer_named(backend.replayer), backend.phones)[1], version):
+    phones = as_app(replayer_named(backend.replayer), backend.phones)[1]
+    for serial, remark in inspect(phones, version, needs_vulkan(backend)):
         subject = f"{serial} for {backend.name}" if serial else backend.name
         yield Check(remark.level, subject, remark.finding, remark.remedy)
 

@@ -2,22 +2,18 @@
 
 import ctypes
 import os
-import re
 import shutil
 from collections.abc import Iterator
 
 from swapshot.checks.check import Check
+from swapshot.checks.local import local_checks
 from swapshot.checks.phones import phone_checks
-from swapshot.drivers.software import unasked_software
-from swapshot.drivers.variables import is_absent, own_entries
 from swapshot.host.compiler import compiler
-from swapshot.plan.backends import Build
 from swapshot.plan.plan import Plan, make_plan
 from swapshot.records import layout
 from swapshot.records.errors import StepError, UsageError
 from swapshot.records.specs import RenderDocSettings
 from swapshot.renderdoc import install
-from swapshot.replayers.registry import programs_of
 from swapshot.triage.rules import load_rules
 
 
@@ -37,7 +33,7 @@ def all_checks() -> Iterator[Check]:
     yield from _corpus(plan)
     for build in plan.builds.values():
         yield from (Check("problem", build.backend.name, mistake) for mistake in build.absent + build.absent_here)
-        yield from phone_checks(build.backend) if build.backend.phones else _local_backend(build)
+        yield from phone_checks(build.backend) if build.backend.phones else local_checks(build)
 
 
 def _tools() -> Iterator[Check]:
@@ -80,29 +76,3 @@ def _corpus(plan: Plan) -> Iterator[Check]:
     cases = [entry.case for entry in plan.corpus.entries if not entry.skipped]
     for path in sorted({path for case in cases for path in (case.trace, *case.golden) if not plan.hashes.of(path)}):
         yield Check("problem", "workspace", f"{path} cannot be read.", f"Put it there, or mend its row in {table}.")
-
-
-def _local_backend(build: Build) -> Iterator[Check]:
-    backend = build.backend
-    for program, path in programs_of(backend).items():
-        if not path:
-            yield Check("problem", backend.name, f"{program} was not found.", "Install it, or set `program`.")
-    renderers = sorted(set(backend.renderers.values()))
-    remedy = "Check the backend's `env`, and that its driver is installed (apt install libgl1-mesa-dri libegl-mesa0)."
-    if not renderers:
-        yield Check("problem", backend.name, "No GL context can be made.", remedy)
-    for renderer in renderers:
-        if not re.match(backend.renderer, renderer):
-            yield Check("problem", backend.name, f"Renders with {renderer}, not with {backend.renderer!r}.", remedy)
-        elif unasked_software(backend, renderer):
-            finding = f"Renders with {renderer}, a software renderer that the backend does not ask for."
-            yield Check("warning", backend.name, finding, "Set its `renderer` to the one that you mean to test.")
-        else:
-            yield Check("ok", backend.name, f"Renders with {renderer}")
-    for name, entries in () if build.absent_here else own_entries(backend.env).items():
-        for entry in (entry for entry in entries if is_absent(name, entry)):
-            yield Check("warning", backend.name, f"Nothing is at {entry!r}, in {name}.", "Correct it, or take it out.")
-    on_lavapipe = backend.capture_api == "vulkan" and any("llvmpipe" in renderer for renderer in renderers)
-    if on_lavapipe and not backend.renderdoc.remote and not install.find(backend.renderdoc).vulkan_icd:
-        remedy = "micromamba create -p DIR -c conda-forge mesalib; set renderdoc.vulkan_icd to its lvp_icd JSON file."
-        yield Check("warning", backend.name, "Its Vulkan captures will be unverified: nothing can replay them.", remedy)

@@ -25,6 +25,16 @@ class Probe(msgspec.Struct, frozen=True):
     ignored_preload: str = ""  # a library that the loader could not load, and went on without
 
 
+class Vulkan(msgspec.Struct, frozen=True):
+    devices: tuple[str, ...] = ()
+    layers: tuple[str, ...] = ()
+
+
+def probe_vulkan(env: Mapping[str, str]) -> Vulkan:
+    lines = _printed_by(_PROGRAM.with_name("vulkan_probe.py"), [], env).splitlines()
+    return next((msgspec.json.decode(line, type=Vulkan) for line in lines if line.startswith(b'{"devices"')), Vulkan())
+
+
 def probe(env: Mapping[str, str]) -> Probe:
     """Load GL in a child process with `env` on top of ours. Call it with a display."""
     stages = list(STAGES)
@@ -41,13 +51,17 @@ def probe(env: Mapping[str, str]) -> Probe:
     )
 
 
-def _run_stages(stages: list[str], env: Mapping[str, str]) -> list[Probe]:
-    argv = [sys.executable, "-IS", str(_PROGRAM), *stages]
+def _printed_by(program: Path, arguments: list[str], env: Mapping[str, str]) -> bytes:
+    argv = [sys.executable, "-IS", str(program), *arguments]
     with tempfile.TemporaryFile() as output:
-        with child(argv, {**os.environ, **env}, stdout=output, stderr=output) as gl:
-            wait(gl, _TIMEOUT)
+        with child(argv, {**os.environ, **env}, stdout=output, stderr=output) as process:
+            wait(process, _TIMEOUT)
         output.seek(0)
-        printed = output.read()
+        return output.read()
+
+
+def _run_stages(stages: list[str], env: Mapping[str, str]) -> list[Probe]:
+    printed = _printed_by(_PROGRAM, stages, env)
     ignored = found[1].decode(errors="replace") if (found := re.search(IGNORED_PRELOAD, printed)) else ""
     lines = (line for line in printed.splitlines() if line.startswith(b'{"renderers"'))  # drivers print too
     return [msgspec.structs.replace(msgspec.json.decode(line, type=Probe), ignored_preload=ignored) for line in lines]

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from swapshot.records.aim import Try
 from swapshot.records.driver import Driver
 from swapshot.records.errors import Failure
 from swapshot.records.specs import Region, Spec
@@ -100,7 +101,7 @@ class CaptureRecord(ReplayRecord, frozen=True, kw_only=True):
     search: str = ""  # what the search for the target's frame found, unless that was at once the expected one
     doubt: str = ""  # why this may not be the target's frame, even if its thumbnail fits
     is_fallback: bool = False  # no frame could be matched, so this one was taken by its number
-    replays: int = 1
+    tries: tuple[Try, ...] = ()
 
 
 class PullRecord(Record, frozen=True, kw_only=True):

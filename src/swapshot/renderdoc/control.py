@@ -15,12 +15,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from swapshot.records.aim import Aim, Heard
 from swapshot.records.outputs import Capture
-from swapshot.renderdoc.aim import Aim, Heard
 from swapshot.renderdoc.install import Install
 from swapshot.renderdoc.launch import Program, launch
 
 _REASON_LETTERS = 300
+_FRAME_IS_OVER = 0.41  # on RenderDoc's scale of progress; a frame that never ends stays below it
 
 
 class _ApiUse(Struct, frozen=True):
@@ -37,6 +38,7 @@ class Client:
         self._uses: list[_ApiUse] = []  # every report, as each API's state changes
         self._late = False
         self._windows = 0
+        self._is_writing = False
         self.version = ""  # of this machine's RenderDoc; known once the client is up and trying to connect
         self.queued = False
         self.knocks = 0  # how often the application has called ShowReplayUI
@@ -49,10 +51,11 @@ class Client:
         return Heard(queued=self.queued, late=self._late, presented=presented, windows=self._windows, frames=frames)
 
     def wait(self, timeout: float, silence: float | None = None) -> None:
-        """Until the last frame has arrived, or RenderDoc has said nothing for `silence` seconds."""
+        """Until the last frame has arrived, or RenderDoc has neither spoken for `silence` seconds nor a file to write."""
         deadline = time.monotonic() + timeout
         while not self.ending and self._aim.last not in self.captures:
-            if not self.listen(min(deadline - time.monotonic(), silence or timeout)):
+            left = deadline - time.monotonic()
+            if not self.listen(left if self._is_writing else min(left, silence or left)):
                 break
 
     def listen(self, timeout: float) -> bool:
@@ -68,11 +71,11 @@ class Client:
                 self._uses.append(msgspec.convert(api, _ApiUse))
             case {"windows": windows}:
                 self._windows = max(self._windows, windows)
-            case {"capturing": True}:
-                pass
+            case {"progress": progress}:
+                self._is_writing = _FRAME_IS_OVER < progress < 1
             case {"capture": capture}:
                 made = msgspec.convert(capture | {"renderdoc_version": self.version}, Capture)
-                self.captures[capture["frame"]] = made
+                self.captures[capture["frame"]], self._is_writing = made, False
             case {"disconnected": True}:
                 self.ending = "The application ended first."
             case _ if self._program.ended and not self.ending:

@@ -16,10 +16,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from swapshot.host.compiler import CompileError, compiled
+from swapshot.records.aim import Aim, Heard
 from swapshot.records.outputs import Capture
 from swapshot.records.specs import Backend
 from swapshot.renderdoc import container
-from swapshot.renderdoc.aim import Aim, Heard
 from swapshot.renderdoc.control import Client, request_capture
 from swapshot.renderdoc.install import Install, find
 from swapshot.renderdoc.options import capture_options

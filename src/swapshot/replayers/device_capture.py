@@ -12,11 +12,11 @@ from swapshot.android import activity, layer, storage
 from swapshot.android.errors import PhoneFaultError
 from swapshot.android.journal import Journal
 from swapshot.android.tunnel import tunnel
+from swapshot.records.aim import Heard
 from swapshot.records.errors import Kind, step_error
 from swapshot.records.files import digest_of
 from swapshot.records.outputs import Capture
 from swapshot.renderdoc import container
-from swapshot.renderdoc.aim import Heard
 from swapshot.renderdoc.control import Client, request_capture
 from swapshot.renderdoc.install import find
 from swapshot.renderdoc.options import capture_options
@@ -25,8 +25,7 @@ from swapshot.replayers.protocol import Output, Request
 _CLIENT_START_SECONDS = 60
 _LAST_WORDS_SECONDS = 0.2
 _POLL_SECONDS = 0.2
-# A frame is written out within the swap that ends it, and RenderDoc reports its progress. Silence means no more frames.
-_SILENCE_SECONDS = 3
+_SILENCE_SECONDS = 3  # after the replay; then the other frames that were queued lie beyond its end
 
 
 class Recorder:

@@ -6,11 +6,11 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
+from swapshot.records.aim import Aim, Heard
 from swapshot.records.driver import Driver
 from swapshot.records.errors import Finding
 from swapshot.records.outputs import Capture, TraceFacts, TraceFormat
 from swapshot.records.specs import Backend, CaptureApi, Limits
-from swapshot.renderdoc.aim import Aim, Heard
 
 Ending = Literal["finished", "died", "timed-out"]
 
@@ -114,6 +114,7 @@ class Traits(Struct, frozen=True, kw_only=True):
     spoils_gles_captures: bool = False  # by taking a picture before the captured frame is over
     capture_obstacle: Callable[[Request], str] | None = None  # why nothing can be captured, if that is known at once
     check_on_phone: Callable[[str, dict[str, str]], list[str]] | None = None  # more mistakes, by mode and `options`
+    lacks: Callable[[Backend], Finding | None] | None = None  # for `doctor`: what its program may fail to load
     foresee: Callable[[TraceFacts], Sequence[Finding]] | None = None  # what a replay with no options risks
     single_capture: dict[str, Any] = {}  # the cells that `swapshot capture` gives its case
 

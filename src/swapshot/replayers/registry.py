@@ -33,6 +33,12 @@ def replayers_by_mode() -> dict[str, str]:
     return {mode: name for name, replayer in all_replayers().items() for mode in replayer.TRAITS.modes}
 
 
+def needs_vulkan(backend: Backend) -> bool:
+    """Whether its replayer draws with Vulkan, whatever GL driver there is."""
+    mode = replayer_named(backend.replayer).TRAITS.modes.get(backend.mode)
+    return bool(mode and mode.capture_api == "vulkan")
+
+
 def programs_of(backend: Backend) -> dict[str, str | None]:
     """Where each program is that a backend may start on this machine."""
     names = [backend.program] if backend.program else replayer_named(backend.replayer).TRAITS.programs

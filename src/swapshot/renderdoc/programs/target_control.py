@@ -48,7 +48,7 @@ def _relay(target: Any, tell: Callable[..., None]) -> Any:
     elif message.type == Message.CapturableWindowCount:
         tell(windows=message.capturableWindowCount)
     elif message.type == Message.CaptureProgress:
-        tell(capturing=True)
+        tell(progress=message.capProgress)
     elif message.type == Message.RequestShow:
         tell(knocked=True)
     return message

@@ -13,7 +13,7 @@ from swapshot.android.activity import Extra, Long
 from swapshot.records.errors import step_error
 from swapshot.records.files import read_json_if_whole
 from swapshot.replayers.app import Launch, Places
-from swapshot.replayers.mobilegl.library import HOW_TO_FIND, LIBRARY, PROGRAM, search_path_for_library
+from swapshot.replayers.mobilegl.library import HOW_TO_FIND, LIBRARY, PROGRAM, lacking_library, search_path_for_library
 from swapshot.replayers.mobilegl.options import OPTIONS, check_angle
 from swapshot.replayers.protocol import Command, Mode, Output, Request, Traits
 
@@ -33,6 +33,7 @@ TRAITS = Traits(
     has_layer=True,
     stops_short=True,
     capture_obstacle=_capture_obstacle,
+    lacks=lacking_library,
     check_on_phone=check_angle,
     single_capture={"width": 854, "height": 480, "options": {"coherent_as_flush": "true"}},  # as its own script's
 )

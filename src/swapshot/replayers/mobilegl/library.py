@@ -2,8 +2,10 @@
 
 import os
 import shutil
+from ctypes.util import find_library
 from pathlib import Path
 
+from swapshot.records.errors import Finding
 from swapshot.records.specs import Backend
 
 PROGRAM, LIBRARY = "mobilegl_trace_replay", "libMobileGL.so"
@@ -16,11 +18,26 @@ _LEVELS_UP = 3  # in a build folder, the replayer lies in tools/trace_replay
 
 def search_path_for_library(backend: Backend) -> dict[str, str]:
     """The folder of the replayer's own build. It comes last, so that a choice of the user or of a wrapper wins."""
-    env = os.environ | backend.env
-    program = shutil.which(backend.program or PROGRAM, path=env.get("PATH"))
-    chosen = list(filter(None, env.get("LD_LIBRARY_PATH", "").split(":")))
-    if not program or "--mobilegl-library" in backend.args or any(Path(one, LIBRARY).is_file() for one in chosen):
-        return {}
-    near = (folder for above in Path(program).resolve().parents[:_LEVELS_UP] for folder in (above, above / "lib"))
-    found = next((folder for folder in near if (folder / LIBRARY).is_file()), None)
-    return {"LD_LIBRARY_PATH": ":".join([*chosen, str(found)])} if found else {}
+    folder = None if _is_chosen(backend) else _folder_of_build(backend)
+    return {"LD_LIBRARY_PATH": ":".join([*_search_path(backend), str(folder)])} if folder else {}
+
+
+def lacking_library(backend: Backend) -> Finding | None:
+    if _is_chosen(backend) or _folder_of_build(backend) or find_library("MobileGL"):
+        return None
+    evidence = f"{LIBRARY} lies neither near the replayer nor on the library path."
+    return Finding(kind="library-missing", blame="config", evidence=evidence, remedy=HOW_TO_FIND)
+
+
+def _is_chosen(backend: Backend) -> bool:
+    return "--mobilegl-library" in backend.args or any(Path(one, LIBRARY).is_file() for one in _search_path(backend))
+
+
+def _search_path(backend: Backend) -> list[str]:
+    return list(filter(None, (os.environ | backend.env).get("LD_LIBRARY_PATH", "").split(":")))
+
+
+def _folder_of_build(backend: Backend) -> Path | None:
+    program = shutil.which(backend.program or PROGRAM, path=backend.env.get("PATH"))
+    above = Path(program).resolve().parents[:_LEVELS_UP] if program else ()
+    return next((folder for one in above for folder in (one, one / "lib") if (folder / LIBRARY).is_file()), None)

@@ -24,3 +24,18 @@ class Heard(Struct, frozen=True, kw_only=True):
     presented: bool = False
     windows: int = 0  # the most that could be captured at one time
     frames: tuple[int, ...] = ()  # whose captures arrived
+
+
+class Try(Struct, frozen=True):
+    """One replay under RenderDoc."""
+
+    aim: Aim
+    heard: Heard
+    matches: tuple[int, ...]  # the frames whose thumbnail is the picture at the target swap
+
+    def __str__(self) -> str:
+        window = "newest" if self.aim.newest_window else "first"
+        arrived, matching = (", ".join(map(str, frames)) or "none" for frames in (self.heard.frames, self.matches))
+        return (
+            f"Asked for {self.aim} of the {window} window of {self.heard.windows}. Got {arrived}; {matching} matched."
+        )
