@@ -67,7 +67,7 @@ def test_a_crash_under_renderdoc_says_so_and_the_plain_replay_is_spared(phone, t
     phone.misbehave("crash-under-renderdoc")
     before = phone.state()
     failure = failure_of(tmp_path, capture_frame=SWAP)
-    assert failure.cause == "The replay fails under RenderDoc: The app crashed with SIGSEGV."
+    assert failure.cause == "The replay under RenderDoc failed: The app crashed with SIGSEGV."
     assert failure.finding.blame == "replayer"
     assert shows_the_cube(replay(tmp_path))
     assert ["gpu_debug_app" in launch["settings"] for launch in phone.launches()] == [True, False]

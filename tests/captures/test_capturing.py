@@ -13,7 +13,7 @@ from swapshot.records.errors import StepError
 from swapshot.records.files import sha256_of
 from swapshot.records.specs import RenderDocSettings
 from swapshot.replayers import policy
-from tests.support.demo import CUBE, TARGET_SWAP
+from tests.support.demo import BLOOM, CUBE, TARGET_SWAP
 from tests.support.replays import (
     DRAW_WITH_CTYPES,
     LLVMPIPE,
@@ -110,12 +110,23 @@ def test_ten_captures_at_once():
 
 @pytest.mark.parametrize(("fault", "cause"), [("kill -SEGV $$", "killed by SIGSEGV"), ("sleep 600", "timed out")])
 def test_a_fault_under_renderdoc_fails_the_step_and_leaves_no_file(fault, cause):
-    backend = through(f'{COUNTING}eglretrace "$@"\nif {UNDER_RENDERDOC}; then {fault}; fi')
-    with pytest.raises(StepError, match=f"fails under RenderDoc: .*{cause}") as error:
-        capture(CUBE.path, backend, swap=TARGET_SWAP, timeout=6 if cause == "timed out" else 240)
+    """This replayer seems not to have come to its last snapshot."""
+    text = f'{COUNTING}eglretrace "$@"\nrm pair/capture/*.png\nif {UNDER_RENDERDOC}; then {fault}; fi'
+    with pytest.raises(StepError, match=f"under RenderDoc failed: .*{cause}") as error:
+        capture(CUBE.path, through(text, ZINK), swap=TARGET_SWAP, timeout=6 if cause == "timed out" else 240)
     assert "SWAPSHOT_RENDERDOC=" in error.value.failure.commands[0]
     assert replays() == 1
     assert not list(Path().rglob("*.rdc"))
+
+
+def test_a_crash_at_exit_costs_no_capture_even_if_it_takes_the_news_with_it():
+    source = Path("crash.c")
+    source.write_text("#include <signal.h>\nvoid exit(int status) { raise(SIGKILL); for (;;); }")
+    subprocess.run(["gcc", "-shared", "-fPIC", "-o", "crash.so", source], check=True)
+    crashing = replace(LLVMPIPE, env=LLVMPIPE.env | {"LD_PRELOAD": str(Path("crash.so").absolute())})
+    spec = capture(BLOOM.unpack(Path()), crashing, call=BLOOM.target)
+    assert (verdict_on(spec).verdict, made_for(spec).capture.api) == ("valid", "OpenGL")
+    assert "SIGKILL after the replay was complete" in made_for(spec).warnings[0]
 
 
 def test_a_fault_before_renderdoc_is_loaded_is_not_laid_at_its_door():
@@ -127,7 +138,7 @@ def test_a_fault_before_renderdoc_is_loaded_is_not_laid_at_its_door():
 def test_a_frame_that_never_comes_is_missing():
     made = run(capture_frame=500).capture
     assert made.state == "missing"
-    assert "Frame 500 was queued" in made.note
+    assert "asked for frame 500" in made.note
 
 
 def test_a_replayer_that_drops_the_preload_is_missing():

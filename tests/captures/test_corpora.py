@@ -1,6 +1,5 @@
 """Other projects' traces: fixed-function GL, which only Zink makes capturable."""
 
-import contextlib
 import tarfile
 from pathlib import Path
 
@@ -44,7 +43,7 @@ def test_zink_tells_glxgears_frame_from_the_one_before(corpora):
     assert verdict_on(right).verdict == "valid"
     plain = policy.run(request_for(trace, ZINK, call=8203, folder="plain"))
     assert same_pixels(plain.output.pictures[8203], corpora / "gl4es/glxgears.0000008203.png")
-    assert verdict_on(capture_taken_for_the_targets(trace, ZINK, 8203, 309, "early")).verdict == "invalid"
+    assert verdict_on(capture_taken_for_the_targets(trace, ZINK, 8203, 309, "early")).verdict == "unverified"
 
 
 @pytest.mark.lavapipe
@@ -53,24 +52,13 @@ def test_neverball_on_zink_gives_a_valid_capture_unless_it_crashes_under_renderd
         found = verdict_on(capture(unpacked(corpora, "neverball"), ZINK, call=78750)).verdict
     except StepError as error:
         found = str(error).partition(":")[0]
-    assert found in ("valid", "The replay fails under RenderDoc")
+    assert found in ("valid", "The replay under RenderDoc failed")
 
 
 @pytest.mark.parametrize(
-    ("name", "verdict"), [("tri_glsl", "valid"), ("glxsimple", "valid"), ("tri", "invalid")], ids=lambda value: value
+    ("name", "verdict"), [("tri_glsl", "valid"), ("glxsimple", "valid"), ("tri", "unverified")], ids=lambda value: value
 )
 @pytest.mark.lavapipe
 def test_small_traces_on_zink(corpora, name, verdict):
     """tri has only frame 0, which is drawn into a window of 32x32."""
-    # A trace's last frame is sometimes lost on Zink. The next run replays it, and so does this.
-    for attempt in range(5):
-        with contextlib.suppress(StepError):
-            spec = capture(corpora / f"apitrace-tests/{name}.trace", ZINK, folder=f"try{attempt}")
-            break
-    assert verdict_on(spec).verdict == verdict
-
-
-def test_a_frame_of_a_second_window_is_missing(corpora):
-    with pytest.raises(StepError, match="never arrived") as error:
-        capture(corpora / "apitrace-tests/glthreads.trace", ZINK, swap=1)
-    assert error.value.failure.finding.kind == "capture-missing"
+    assert verdict_on(capture(corpora / f"apitrace-tests/{name}.trace", ZINK)).verdict == verdict

@@ -11,14 +11,13 @@ from swapshot.captures import validate as validation
 from swapshot.captures.validate import validate
 from swapshot.plan import pools
 from swapshot.records.errors import StepError
-from swapshot.records.files import read_json, sha256_of, write_json
-from swapshot.records.outputs import CaptureRecord, Target
+from swapshot.records.files import read_json, sha256_of
+from swapshot.records.outputs import CaptureRecord
 from swapshot.records.phones import Phones
-from swapshot.records.specs import ValidateSpec
 from swapshot.renderdoc.examine import examine
 from swapshot.replayers.mobilegl import adapter as mobilegl
-from tests.support.phone_jobs import CALL, SWAP, backend, replay, request
-from tests.support.replays import pull
+from tests.support.phone_jobs import CALL, CUBE, SWAP, backend
+from tests.support.replays import capture, pull
 from tests.support.rig.phone import CAPTURES, renderdoc_apk
 
 pytestmark = pytest.mark.android
@@ -27,22 +26,7 @@ PULL = "raw:cat /data/local/tmp/swapshot/captures"
 
 
 def captured(folder, on):
-    frame = SWAP + on.frame_offset
-    outcome = replay(folder, on, capture_frame=frame)
-    record = CaptureRecord(
-        trace=request(folder).facts,
-        target=Target(call=CALL, swap=SWAP, swap_call=CALL, mapping="exact-swap-call"),
-        swap_picture=str(outcome.output.pictures[CALL]),
-        unfair_thumbnail="MobileGL's frame numbering is unconfirmed",
-        capture_frame=frame,
-        capture=outcome.capture,
-        device=outcome.device,
-        renderer=outcome.renderer,
-        result=outcome.output.result,
-    )
-    write_json(folder / "capture.json", record)
-    paths = {"record": "step.json", "capture_record": "capture.json", "rdc": "capture.rdc"}
-    return ValidateSpec(digest="", backend=on, **{key: str(folder / name) for key, name in paths.items()})
+    return capture(CUBE, on, call=CALL, folder=str(folder))
 
 
 def failure_of(step, spec):
@@ -112,7 +96,7 @@ def test_vulkan_is_validated_on_its_phone_and_a_lost_link_is_no_verdict(phone, t
 
     phone.break_link("cut", at="RDOC\0", after=5000, lasting=False)
     verdict = validate(spec)
-    assert (verdict.verdict, verdict.api, verdict.frame) == ("valid", "Vulkan", SWAP - 1)
+    assert (verdict.verdict, verdict.api, verdict.frame) == ("valid", "Vulkan", SWAP)
     assert verdict.validated_on == phone.serial
     assert verdict.draws > 0
     assert len(phone.launches()) == 1 + 2

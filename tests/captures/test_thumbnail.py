@@ -1,16 +1,31 @@
 """The right-frame check, on thumbnails that the real RenderDoc scaled or compressed."""
 
+import io
 import subprocess
-import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
 
 from swapshot.captures.thumbnail import likeness
 from swapshot.images.files import load_rgb
-from tests.support.demo import CUBE
-from tests.support.replays import DRAW_WITH_CTYPES, LLVMPIPE, ZINK, capture, made_for, verdict_on
+from swapshot.renderdoc.container import thumbnail_in
+from swapshot.replayers import policy
+from swapshot.replayers.protocol import Shot
+from tests.support.demo import CUBE, TARGET_SWAP
+from tests.support.replays import (
+    LLVMPIPE,
+    ZINK,
+    capture,
+    made_for,
+    record_rectangles,
+    request_for,
+    verdict_on,
+)
 
 
 def with_a_dot(picture, change):
@@ -39,9 +54,33 @@ def test_lossless_and_jpeg_thumbnails_tell_four_pixels_apart():
     [(LLVMPIPE, (2101, 334)), (LLVMPIPE, (251, 202)), pytest.param(ZINK, (2101, 334), marks=pytest.mark.lavapipe)],
 )
 def test_a_window_too_wide_or_of_odd_width(backend, size):
-    trace = Path("rectangles.trace")
-    program = [sys.executable, DRAW_WITH_CTYPES, *map(str, size)]
-    subprocess.run(["apitrace", "trace", "--api=egl", "-o", trace, *program], check=True, capture_output=True)
-    record = verdict_on(capture(trace, backend, swap=2))
-    assert (record.verdict, record.note) == ("valid", "")
+    record = verdict_on(capture(record_rectangles(*size), backend, swap=2))
+    assert (record.thumbnail_ssim, record.capture_ssim) == (1, 1)
+    assert record.note in ("", "It holds no draw, only clears, blits or dispatches.")  # Zink may clear by drawing
     assert load_rgb(Path(record.thumbnail)).shape[1] < size[0]
+
+
+def as_jpeg(picture):
+    file = io.BytesIO()
+    Image.fromarray(picture).save(file, "JPEG", quality=90)
+    return file
+
+
+@pytest.mark.parametrize("size", [None, (160, 120), (640, 480), (1080, 500)])
+def test_a_turned_or_scaled_surface_shows_the_picture_and_not_its_neighbour(size):
+    request = request_for(CUBE.path, swap=TARGET_SWAP, shots=(Shot(CUBE.swaps[TARGET_SWAP - 1]), Shot(CUBE.target)))
+    before, picture = (load_rgb(path) for path in policy.run(request).output.pictures.values())
+    surface = np.array(Image.fromarray(picture).resize(size, Image.Resampling.BILINEAR)) if size else picture
+    for turns, flip in product(range(4), (False, True)):
+        thumbnail = as_jpeg(np.ascontiguousarray(np.rot90(surface[::-1] if flip else surface, turns)))
+        assert likeness(thumbnail, picture, turned=True).wrong_pixels == 0
+        assert likeness(thumbnail, before, turned=True).wrong_pixels > 0
+        upright = likeness(thumbnail, picture)
+        assert bool(upright and not upright.wrong_pixels) == (not (turns or flip or size))
+
+
+@given(st.binary(max_size=80), st.integers(0, 200))
+def test_any_head_of_a_file_gives_its_whole_thumbnail_or_none(jpeg, length):
+    head = b"RDOC".ljust(36, b"\0") + len(jpeg).to_bytes(4, "little") + jpeg + bytes(40)
+    assert thumbnail_in(head[:length]) == (jpeg if length >= 40 + len(jpeg) else b"")
+    assert likeness(io.BytesIO(jpeg), np.zeros((8, 8, 3), np.uint8)) is None

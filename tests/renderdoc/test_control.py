@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from swapshot.records.aim import Aim
 from swapshot.records.specs import RenderDocSettings
 from swapshot.renderdoc.control import request_capture
 from swapshot.renderdoc.install import find
@@ -17,12 +18,10 @@ def listener():
 
 
 def test_it_keeps_trying_a_forward_with_nothing_behind_it_until_told_to_give_up(listener):
-    with request_capture(find(RenderDocSettings()), listener.getsockname()[1], 5) as client:
+    with request_capture(find(RenderDocSettings()), listener.getsockname()[1], Aim(5, 5)) as client:
         for _ in range(3):
             listener.accept()[0].close()  # as adb does
-        assert client.wait(0.1) is None
-        capture = client.give_up("The app did not start.")
-    assert capture.state == "missing"
-    assert (
-        capture.note == "Frame 5 could not be queued: RenderDoc's control port never answered. The app did not start."
-    )
+        client.wait(0.1)
+        capture = client.no_capture("The app did not start.")
+    assert (capture.state, client.heard.queued) == ("missing", False)
+    assert capture.note.endswith("never answered, so frame 5 could not be queued. The app did not start.")

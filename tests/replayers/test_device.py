@@ -64,11 +64,11 @@ def test_gles_and_vulkan_are_captured_and_the_users_own_settings_return(phone, t
     theirs.write_text("an earlier capture")
     before = phone.state()
 
-    gles = replay(tmp_path / "gles", capture_frame=SWAP)
+    gles = replay(tmp_path / "gles", capture_frame=SWAP - 1)
     pushed = phone.bytes_received
     vulkan = replay(tmp_path / "vulkan", backend("DirectVulkan"), capture_frame=SWAP - 1)
 
-    assert [(one.capture.api, one.capture.frame) for one in (gles, vulkan)] == [("OpenGLES", 8), ("Vulkan", 7)]
+    assert [(one.capture.api, one.capture.frame) for one in (gles, vulkan)] == [("OpenGLES", 7), ("Vulkan", 7)]
     for outcome in (gles, vulkan):
         assert shows_the_cube(outcome)
         assert outcome.builds[f"renderdoc:{phone.serial}"] == "1.24"
@@ -89,7 +89,7 @@ def test_gles_and_vulkan_are_captured_and_the_users_own_settings_return(phone, t
 def test_a_loose_layer_is_copied_into_the_app_and_a_new_capture_replaces_the_last(rig, tmp_path):
     phone = rig.add_phone(apps=[apk_text()])
     phone.set_props({"ro.build.version.sdk": "29"})
-    without = replay(tmp_path, capture_frame=SWAP)
+    without = replay(tmp_path, capture_frame=SWAP - 1)
     assert phone.launches() == []
     assert without.capture.state == "unsupported"
     assert "adb install" in without.capture.note
@@ -98,9 +98,9 @@ def test_a_loose_layer_is_copied_into_the_app_and_a_new_capture_replaces_the_las
     phone.shell(f"mkdir -p /data/local/debug/vulkan && echo layer >/data/local/debug/vulkan/{LIBRARY}")
     before = phone.state()
     replay(tmp_path, capture_frame=1)
-    outcome = replay(tmp_path, backend(copy_trace=True), capture_frame=SWAP)
+    outcome = replay(tmp_path, backend(copy_trace=True), capture_frame=SWAP - 1)
 
-    assert outcome.capture.frame == SWAP
+    assert outcome.capture.frame == SWAP - 1
     assert phone.files(CAPTURES) == [phone.path(outcome.capture.path)]
     launch = phone.launches()[-1]
     assert launch["props"]["debug.gles.layers"] == LIBRARY
@@ -113,7 +113,7 @@ def test_a_frame_that_is_never_presented_is_a_missing_capture(phone, tmp_path):
     outcome = replay(tmp_path, backend("DirectVulkan", capture_timeout=0.5), capture_frame=SWAP)
     assert shows_the_cube(outcome)
     assert outcome.capture.state == "missing"
-    assert "frame_offset" in outcome.capture.note
+    assert "never arrived" in outcome.capture.note
     assert phone.state() == before
 
 
@@ -128,7 +128,7 @@ def test_another_app_under_renderdoc_keeps_its_socket(phone, tmp_path):
     listen = "import socket, time; s = socket.socket(socket.AF_UNIX); s.bind(chr(0) + 'renderdoc_38920'); s.listen()"
     phone.shell(f'setsid /usr/bin/python3 -c "{listen}; time.sleep(600)" </dev/null >/dev/null 2>&1 & sleep 0.2')
     wait_until(lambda: "@renderdoc_38920" in phone.shell("cat /proc/net/unix"))
-    assert replay(tmp_path, capture_frame=SWAP).capture.frame == SWAP
+    assert replay(tmp_path, capture_frame=SWAP - 1).capture.frame == SWAP - 1
 
 
 def test_a_phone_that_tells_and_allows_little_still_captures(rig, tmp_path):
@@ -144,7 +144,7 @@ def test_a_phone_that_tells_and_allows_little_still_captures(rig, tmp_path):
         phone.misbehave(fault)
     before = phone.state()
 
-    outcome = replay(tmp_path, capture_frame=SWAP)
+    outcome = replay(tmp_path, capture_frame=SWAP - 1)
 
     assert (outcome.capture.state, outcome.renderer, outcome.output.warnings) == ("captured", "Mali-G715", ())
     assert phone.launches()[0]["settings"]["gpu_debug_layer_app"] == x64

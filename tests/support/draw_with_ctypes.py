@@ -1,8 +1,11 @@
-"""A program that loads its graphics libraries long after it has started. Arguments: width and height of its window."""
+"""A program that loads its graphics libraries long after it has started.
+
+Arguments: width and height of its window, and then `hidden-window` or `damage` if it is to have that habit.
+"""
 
 import random
 import sys
-from ctypes import CDLL, byref, c_float, c_int, c_void_p
+from ctypes import CDLL, CFUNCTYPE, byref, c_float, c_int, c_void_p
 
 FRAMES = 4
 NONE, RENDERABLE_TYPE, ES2_BIT, RED_SIZE, CLIENT_VERSION = 0x3038, 0x3040, 4, 0x3024, 0x3098
@@ -18,7 +21,7 @@ def handle(function, *arguments):
     return c_void_p(function(*arguments))
 
 
-def main(width, height):
+def main(width, height, habit=""):
     x11, egl, gl = CDLL("libX11.so.6"), CDLL("libEGL.so.1"), CDLL("libGLESv2.so.2")
     server = handle(x11.XOpenDisplay, None)
     root = handle(x11.XDefaultRootWindow, server)
@@ -28,6 +31,12 @@ def main(width, height):
     egl.eglChooseConfig(display, attributes(RENDERABLE_TYPE, ES2_BIT, RED_SIZE, 8), byref(config), 1, byref(c_int()))
     surface = handle(egl.eglCreateWindowSurface, display, config, window, None)
     context = handle(egl.eglCreateContext, display, config, None, attributes(CLIENT_VERSION, 3))
+    if habit == "hidden-window":
+        helper = handle(x11.XCreateSimpleWindow, server, root, 0, 0, 16, 16, 0, None, None)
+        hidden = handle(egl.eglCreateWindowSurface, display, config, helper, None)
+        egl.eglMakeCurrent(display, hidden, hidden, context)
+        gl.glClear(COLOR_BUFFER_BIT)
+        gl.glFinish()
     egl.eglMakeCurrent(display, surface, surface, context)
     gl.glViewport(0, 0, width, height)
     gl.glEnable(SCISSOR_TEST)
@@ -37,8 +46,12 @@ def main(width, height):
             gl.glScissor(*rectangle, *((width, height) if rectangle == (0, 0) else (width // 9, height // 9)))
             gl.glClearColor(*(c_float(chance.random()) for _ in "rgb"), c_float(1))
             gl.glClear(COLOR_BUFFER_BIT)
-        egl.eglSwapBuffers(display, surface)
+        if habit == "damage":
+            address = handle(egl.eglGetProcAddress, b"eglSwapBuffersWithDamageKHR").value
+            CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p, c_int)(address)(display, surface, None, 0)
+        else:
+            egl.eglSwapBuffers(display, surface)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:3]), *sys.argv[3:])

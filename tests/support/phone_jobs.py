@@ -1,8 +1,10 @@
 """Requests for the demo's cube, whose swap 8 is call 318."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 from PIL import Image
 
 from swapshot.records.files import sha256_of
@@ -46,3 +48,12 @@ def shows_the_cube(outcome):
         np.asarray(Image.open(path).convert("RGB"), int) for path in (outcome.output.pictures[CALL], GOLDEN)
     )
     return np.abs(actual - golden).mean() < 1
+
+
+def desktop(folder, mode="DirectGLES"):
+    """The stand-in for MobileGL's desktop replayer, in a build folder that has the library two levels above it."""
+    tools = folder / "build/tools/trace_replay"
+    shutil.copytree(Path(__file__).with_name("rig") / "apps", tools, dirs_exist_ok=True)
+    (folder / "build/libMobileGL.so").touch()
+    program = str(tools / "mobilegl_trace_replay")
+    return replace(backend(mode), phones=None, renderer="Stand-in", soft_memory_limit=0, program=program)

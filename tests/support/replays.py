@@ -1,5 +1,7 @@
 """Real replays and captures, made without the pipeline around them. Files go into the working directory."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 from msgspec import convert, to_builtins
@@ -76,14 +78,14 @@ def capture(trace, backend=LLVMPIPE, *, call=None, swap=None, folder="pair", **c
     )
     run_step(spec, capture_step)
     paths = {"record": f"{folder}/step.json", "capture_record": spec.record, "rdc": f"{folder}/capture.rdc"}
-    return ValidateSpec(digest="", backend=backend, timeout=240, **paths)
+    is_named = spec.capture_frame is not None or backend.offset_is_named
+    return ValidateSpec(digest="", backend=backend, frame_is_named=is_named, timeout=240, **paths)
 
 
 def capture_taken_for_the_targets(trace, backend, call, frame, folder="pair"):
     """Of another frame, but held against the picture at the target's swap, as when a swap is not counted."""
     spec = capture(trace, backend, call=call, folder=folder, capture_frame=frame)
-    amend(spec, swap_picture=made_for(spec).actual, unfair_thumbnail="")
-    return spec
+    return replace(spec, frame_is_named=False)
 
 
 def made_for(spec):
@@ -113,3 +115,9 @@ def script(name, text):
 
 def same_pixels(first, second):
     return open_rgb(Path(first)).tobytes() == open_rgb(Path(second)).tobytes()
+
+
+def record_rectangles(width=128, height=96, habit=""):
+    trace, program = Path("rectangles.trace"), [sys.executable, DRAW_WITH_CTYPES, str(width), str(height), habit]
+    subprocess.run(["apitrace", "trace", "--api=egl", "-o", trace, *program], check=True, capture_output=True)
+    return trace

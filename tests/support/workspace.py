@@ -20,7 +20,7 @@ ZINK = {"env": {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "LIBGL_ALWAYS_SOFTWARE": 
 
 # Stands before the real replayer on PATH. It notes each start, and obeys the file `sabotage` if there is one.
 _COUNTER = """#!/bin/sh
-echo "$*" >> replays.txt
+echo "${{RENDERDOC_CAPFILE:-$*}}" >> replays.txt
 [ -f sabotage ] && . ./sabotage
 exec {real} "$@"
 """

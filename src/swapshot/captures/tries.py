@@ -51,7 +51,9 @@ class Tries:
             return self._unsupported(last, last.capture.note)
         if not last.heard.queued or (self._is_named and last.heard.windows):
             raise StepError(failure_of(last, last.capture.note, wording.missing(last.capture)))
-        return self._unsupported(last, wording.uncapturable(self._target, last.heard, self._search.tried))
+        refused = wording.refused(self._refusal)
+        note = f"{refused} {wording.uncapturable(self._target, last.heard, self._search.tried)}".strip()
+        return replace(self._unsupported(last, note), doubt=refused)
 
     def _replay(self) -> Attempt:
         self._replays += 1

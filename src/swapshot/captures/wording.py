@@ -49,9 +49,13 @@ def no_match(frame: int, tried: list[Aim]) -> str:
     return f"No capture of {_listed(tried)} showed the target's picture, so frame {frame} was taken by its number."
 
 
+def refused(problem: str) -> str:
+    return problem and f"The replay that was to run on through the target swap failed: {problem.removesuffix('.')}."
+
+
 def not_run_on(frame: int, refusal: str) -> str:
     if refusal:
-        return f"The replayer failed when told to run through the target swap, so frame {frame} was taken. {refusal}"
+        return f"{refused(refusal)} So frame {frame} was taken by its number."
     return f"The replayer was not seen to run through the target swap, so frame {frame} may be an earlier one."
 
 

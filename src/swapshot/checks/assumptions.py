@@ -17,19 +17,21 @@ def verdict_on(subject: str, assumption: str, why_not: str, remedy: str = _REPOR
     return Check("ok", subject, f"Held: {assumption}.")
 
 
-def assumptions(subject: str, backend: Backend, found: PairRecords, failure: Failure | None) -> Iterator[Check]:
+def assumptions(
+    subject: str, case: str, backend: Backend, found: PairRecords, failure: Failure | None
+) -> Iterator[Check]:
     def of_step(assumption: str, record: object) -> Check:
         if record or not failure:
             return verdict_on(subject, assumption, "")
         return verdict_on(subject, assumption, failure.cause, failure.finding.remedy or _REPORT_IT)
 
-    yield of_step("the trace replays without RenderDoc", found.score)
+    yield of_step(f"{case} replays without RenderDoc", found.score)
     if not found.score:
         return
     if found.score.image == "mismatch":
         yield Check("warning", subject, found.score.cause, "A capture is of the same use for a wrong picture.")
     if not (made := found.capture):
-        yield of_step("the trace replays under RenderDoc, which answers", None)
+        yield of_step("it replays under RenderDoc, which answers", None)
         return
     for assumption, why_not in _of_the_search(backend, made):
         yield verdict_on(subject, assumption, why_not)
@@ -47,7 +49,7 @@ def assumptions(subject: str, backend: Backend, found: PairRecords, failure: Fai
 def _of_the_search(backend: Backend, made: CaptureRecord) -> Iterator[tuple[str, str]]:
     """Each assumption, and why it did not hold."""
     tries, note = made.tries, made.capture.note
-    yield "the trace replays under RenderDoc, which answers", "" if tries else note
+    yield "it replays under RenderDoc, which answers", "" if tries else note
     if not tries:
         return
     windows = max(one.heard.windows for one in tries)

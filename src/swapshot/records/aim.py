@@ -36,6 +36,5 @@ class Try(Struct, frozen=True):
     def __str__(self) -> str:
         window = "newest" if self.aim.newest_window else "first"
         arrived, matching = (", ".join(map(str, frames)) or "none" for frames in (self.heard.frames, self.matches))
-        return (
-            f"Asked for {self.aim} of the {window} window of {self.heard.windows}. Got {arrived}; {matching} matched."
-        )
+        asked = f"Asked for {self.aim}, in the {window} of {self.heard.windows} windows."
+        return f"{asked} Arrived: {arrived}. Matched: {matching}."

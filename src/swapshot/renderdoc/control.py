@@ -51,7 +51,7 @@ class Client:
         return Heard(queued=self.queued, late=self._late, presented=presented, windows=self._windows, frames=frames)
 
     def wait(self, timeout: float, silence: float | None = None) -> None:
-        """Until the last frame has arrived, or RenderDoc has neither spoken for `silence` seconds nor a file to write."""
+        """Until the last frame has arrived, or RenderDoc has been silent for `silence` seconds and writes no file."""
         deadline = time.monotonic() + timeout
         while not self.ending and self._aim.last not in self.captures:
             left = deadline - time.monotonic()

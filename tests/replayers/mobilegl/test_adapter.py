@@ -1,7 +1,6 @@
 """MobileGL's options, and its desktop replayer through a stand-in that runs the real eglretrace."""
 
 import json
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -14,11 +13,10 @@ from swapshot.replayers import policy
 from swapshot.replayers.app import Places
 from swapshot.replayers.mobilegl import adapter as mobilegl
 from swapshot.replayers.protocol import Shot
-from tests.support.phone_jobs import CALL, SWAP, backend, request, shows_the_cube
+from tests.support.demo import CUBE
+from tests.support.phone_jobs import CALL, backend, desktop, request, shows_the_cube
+from tests.support.workspace import row
 
-DESKTOP = replace(
-    backend(), phones=None, program=str(Path(__file__).parents[2] / "support/rig/apps/mobilegl_trace_replay")
-)
 PLACES = Places(trace="/t", inputs="/i", output="/o")
 
 
@@ -70,7 +68,7 @@ def test_the_lod_workaround_is_only_for_gles_on_angle(tmp_path, mode, angle, sen
     ],
 )
 def test_only_a_whole_result_of_this_replay_counts(tmp_path, result, exit_code, problem):
-    asked = request(tmp_path, DESKTOP)
+    asked = request(tmp_path, desktop(tmp_path))
     asked.folder.mkdir()
     (asked.folder / "result.json").write_text(json.dumps(result))
     (asked.folder / "actual.png").touch()
@@ -81,19 +79,48 @@ def test_only_a_whole_result_of_this_replay_counts(tmp_path, result, exit_code, 
 
 def test_the_desktop_replayer_is_driven_by_the_same_options(tmp_path, x_display):
     options = {"coherent_as_flush": "true", "use_pbuffer": "false", "mobilegl_env": "A=b=c", "angle_variant": "x"}
-    outcome = policy.run(request(tmp_path, DESKTOP, options=options, width=320, height=240))
+    outcome = policy.run(request(tmp_path, desktop(tmp_path), options=options, width=320, height=240))
     assert shows_the_cube(outcome)
-    assert (outcome.renderer, outcome.output.result["compared"]) == ("Stand-in MobileGL", False)
+    assert (outcome.renderer, outcome.output.result["compared"]) == ("Stand-in MobileGL (llvmpipe)", False)
     assert {"A=b=c", "--coherent-as-flush", "--window-surface", "--width", str(CALL)} <= set(outcome.commands[0])
     assert outcome.output.warnings == ("The option angle_variant has no effect on the desktop replayer.",)
 
     with pytest.raises(StepError, match="expected snapshot"):
-        policy.run(replace(request(tmp_path / "late", DESKTOP), shots=(Shot(10**6),)))
+        policy.run(replace(request(tmp_path / "late", desktop(tmp_path)), shots=(Shot(10**6),)))
 
 
-def test_the_desktop_replayer_is_captured_up_to_the_frame_before_its_target(tmp_path, x_display):
-    outcome = policy.run(request(tmp_path, DESKTOP, capture_frame=SWAP - 1))
-    assert (outcome.capture.state, outcome.capture.frame) == ("captured", SWAP - 1)
+def test_the_desktop_replayer_is_told_how_to_find_its_library(tmp_path, x_display):
+    on = desktop(tmp_path)
+    assert mobilegl.TRAITS.lacks(on) is None
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/libMobileGL.so").touch()
+    chosen = replace(on, env={"LD_LIBRARY_PATH": str(tmp_path / "mine")})
+    assert mobilegl.command(request(tmp_path, chosen)).env == {}
+
+    (tmp_path / "build/libMobileGL.so").unlink()
+    assert "--mobilegl-library" in mobilegl.TRAITS.lacks(on).remedy
+    with pytest.raises(StepError, match=r"status 3.*LD_LIBRARY_PATH"):
+        policy.run(request(tmp_path, on))
+
+
+def test_further_pictures_are_dump_points_after_the_users_own(tmp_path):
+    asked = request(tmp_path, options={"texture_2d_dumps": "5,2,0,/sdcard/mine;"})
+    assert mobilegl.launch(asked, PLACES).extras["texture_2d_dumps"] == "5,2,0,/sdcard/mine;"
+    running_on = replace(asked, shots=(Shot(CALL), Shot(CALL + 1)))
+    assert mobilegl.launch(running_on, PLACES).extras["texture_2d_dumps"] == f"5,2,0,/sdcard/mine;{CALL + 1},1,0,/i"
+
+
+@pytest.mark.slow
+def test_angle_needs_its_variant_only_for_gles_on_a_phone(workspace):
+    def dry_run(name, keys, options, code):
+        workspace.configure({name: {"replayer": "mobilegl", **keys}})
+        workspace.table(row(CUBE, options=options))
+        return workspace.swapshot("run", "-n", code=code)
+
+    assert "cases.csv:2: options: use_angle needs" in dry_run("DirectGLES", {"devices": "any"}, "use_angle=true", 2)
+    dry_run("DirectGLES", {"devices": "any"}, "use_angle=true|angle_variant=ec889e6ea831", 0)
+    dry_run("DirectVulkan", {"devices": "any"}, "use_angle=true", 0)
+    dry_run("DirectGLES", {}, "use_angle=true", 0)
 
 
 def test_phone_settings_reach_the_spec():
