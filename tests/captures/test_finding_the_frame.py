@@ -118,7 +118,8 @@ def test_a_pbuffer_is_unsupported_without_a_timeout(phone, options, launches):
 @pytest.mark.lavapipe
 def test_the_desktop_replayer_is_captured_on_vulkan_though_it_crashes_at_its_exit(in_tmp):
     spec = capture(CUBE.path, desktop(in_tmp, "DirectVulkan"), call=CUBE.target)
-    assert (verdict_on(spec).verdict, shows_the_scored_frame(spec)) == ("valid", True)
+    record = verdict_on(spec)
+    assert (record.verdict, shows_the_scored_frame(spec)) == ("valid", True), record.note
     assert "SIGSEGV after the replay was complete" in " ".join(made_for(spec).warnings)
     assert len(list(Path().rglob("*.rdc"))) == 1
     assert verdict_on(capture(CUBE.path, desktop(in_tmp), call=CUBE.target, folder="gles")).verdict == "unsupported"

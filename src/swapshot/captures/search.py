@@ -1,7 +1,6 @@
 """Which of RenderDoc's frames is the target's. Its numbers can differ from the trace's, so the pixels decide.
 
-A replay ends soon after the target swap. Frames that are queued beyond that cost nothing, and of several frames that
-look alike, the last is the target's.
+A replay ends soon after the target swap, so frames that are queued beyond that cost nothing.
 """
 
 import io
@@ -41,7 +40,14 @@ class Search:
     def choose(self, thumbnails: Mapping[int, bytes], pictures: Mapping[int, Path]) -> int | None:
         self._thumbnails = thumbnails
         self.compare_with(pictures.get(self._target.swap_call or -1, self.picture))
-        return max(self.matches, default=self._usual if self._usual in thumbnails else None)
+        return self.best if self.matches else self._usual if self._usual in thumbnails else None
+
+    @property
+    def best(self) -> int:
+        """Of frames that look alike, the last is the target's. But Zink presents a picture again to read it back."""
+        from_the_swap_on = [frame for frame in self.matches if frame >= self._swap]
+        is_vulkan = self._spec.backend.capture_api == "vulkan"  # where no other window pushes the numbers up
+        return min(from_the_swap_on) if is_vulkan and from_the_swap_on else max(self.matches)
 
     def compare_with(self, picture: Path | None) -> None:
         """Judge the last replay's thumbnails."""
@@ -54,7 +60,7 @@ class Search:
     @property
     def is_distinct(self) -> bool:
         """Whether one frame matches, and the one before it was seen not to."""
-        return len(self.matches) == 1 and min(self.matches) - 1 in self._thumbnails
+        return len(self.matches) == 1 and self.best - 1 in self._thumbnails
 
     def try_again(self, heard: Heard, *, has_usual: bool, is_last_try: bool) -> bool:
         """After a replay without a match: aim anew, if there is any hope. `has_usual`: that frame is in hand."""
@@ -76,7 +82,7 @@ class Search:
         """Call it once a frame is known to be the target's."""
         aim = self.tried[-1]
         if self._stops_short and aim.last - aim.first > _DRIFT:
-            offset = max(self.matches) - self._swap if self.is_distinct else None
+            offset = self.best - self._swap if self.is_distinct else None
             offsets.remember(self._spec, self._device, offsets.LastFound(offset, aim.newest_window))
 
     def _first_aim(self) -> Aim:

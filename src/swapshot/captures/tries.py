@@ -152,10 +152,10 @@ class Tries:
         matches = self._search.matches
         if not (self._traits.stops_short and matches):
             return bool(self._refusal)
-        if max(matches) < (self._target.swap or 0):
+        if self._search.best < (self._target.swap or 0):
             return not self._search.is_distinct
         ran_on = self._run_on_call in kept.output.pictures or self._target.stop_call is None
-        return not ran_on and (len(matches) > 1 or matches[max(matches)].is_scaled)
+        return not ran_on and (len(matches) > 1 or matches[self._search.best].is_scaled)
 
     def _keep_pictures(self, kept: Attempt) -> tuple[str, str]:
         """Those at the target and at its swap."""

@@ -60,7 +60,7 @@ def _of_the_search(backend: Backend, made: CaptureRecord) -> Iterator[tuple[str,
     if replayer_named(backend.replayer).TRAITS.stops_short and (made.doubt or last.matches):
         yield "the replayer runs on through the target swap when asked to", made.doubt
     if last.matches:
-        offset = max(last.matches) - (made.target.swap or 0)
+        offset = (made.capture_frame or 0) - (made.target.swap or 0)
         window = "newest" if last.aim.newest_window and windows > 1 else "first"
         yield f"a frame shows the target's picture (offset {offset:+}, {window} window, try {len(tries)})", ""
     else:
