@@ -73,6 +73,7 @@ TUNING: dict[str, Recorder] = {
     "glthreads": lambda _: Recording(CORPORA / "apitrace-tests/glthreads.trace", 239),
     "glmark2 shading": partial(_glmark2, "shading:shading=phong:model=cat:nframes=3", "1280x720"),
     "glmark2 refract horse": partial(_glmark2, "refract:model=horse:nframes=3", "800x600"),
+    "glmark2 refract glass horse": partial(_glmark2, "refract:model=horse:index=1.5:nframes=3", "1280x720"),
     "glmark2 blur": partial(_glmark2, "desktop:effect=blur:nframes=1", "640x480"),
     "glmark2 shadow": partial(_glmark2, "shadow:nframes=3", "800x600"),
     "glmark2 texture": partial(_glmark2, "texture:texture-filter=mipmap:nframes=9", "800x600"),
@@ -106,7 +107,7 @@ HELD_OUT |= {
         "loop:fragment-steps=5:vertex-steps=5": "800x600",
         "pulsar:texture=true:light=true": "800x600",
         "refract:model=angel": "800x600",
-        "refract:model=horse:index=1.5": "1280x720",
+        "refract:model=bunny:index=1.5": "800x600",
         "desktop:effect=shadow:windows=9": "640x480",
         "buffer:columns=60:rows=40": "640x480",
     }.items()

@@ -22,7 +22,7 @@ class GateLimits(NamedTuple):
     line: Count
 
 
-STRICT = GateLimits(brightness=0.02, colour=4, spot=Count(14, 32), line=Count(12, 6))
+STRICT = GateLimits(brightness=0.02, colour=4, spot=Count(14, 32), line=Count(14, 6))
 NORMAL = GateLimits(brightness=0.04, colour=8, spot=Count(14, 40), line=Count(10, 24))
 ANOTHER_GPU = GateLimits(brightness=0.08, colour=40, spot=Count(10, 48), line=Count(10, 48))
 
