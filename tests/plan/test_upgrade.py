@@ -10,6 +10,7 @@ from swapshot.verdicts.row import COLUMNS
 from tests.support.demo import BLOOM, CUBE, DROPPED_CUBE, FRACTAL
 from tests.support.release import on_release, unpack_release
 from tests.support.shading_layer import WRONG, build_layer, build_shade, preloading
+from tests.support.windows import sample
 from tests.support.workspace import LLVMPIPE, ZINK, Workspace, row
 
 pytestmark = pytest.mark.slow
@@ -155,3 +156,19 @@ def test_its_passes_face_the_new_gates_and_the_next_rebuild(release, workspace):
     build_shade(workspace / "build", WRONG)
     workspace.swapshot("run", code=1)
     assert workspace.statuses()["cube/layer"] == "fail"
+
+
+def test_its_replays_in_a_wrong_window_are_corrected(release, workspace):
+    samples = sample("msaa"), sample("single-flush", target_call=55), sample("viewport-first")
+    workspace.table(row(CUBE), *samples, sample("msaa", name="own", options="samples=4"))
+    with on_release(workspace, release):
+        workspace.swapshot("run", code=1)
+    workspace.replays()
+    workspace.swapshot("status", code=1)
+    assert workspace.statuses()["msaa/llvmpipe"] == "pending"
+    output = workspace.swapshot("run")
+    assert "swapshot 0.1 replayed msaa on llvmpipe without --samples=4" in output
+    assert "swapshot 0.1 replayed single-flush on llvmpipe without --sb" in output
+    assert workspace.replays() == ["msaa/llvmpipe", "single-flush/llvmpipe"]
+    assert "0.1 replayed" not in workspace.swapshot("run")
+    assert workspace.replays() == []

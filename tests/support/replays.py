@@ -39,7 +39,7 @@ ZINK = replace(
 def aim(trace, call=None, swap=None):
     reader = reader_of(trace)
     target = find_target(reader, trace.name, call, swap)
-    return facts_of(reader, trace, "0" * 64), target
+    return facts_of(reader, trace, "0" * 64, target), target
 
 
 def request_for(trace, backend=LLVMPIPE, *, call=None, swap=None, capture=False, folder="pair", **changes):

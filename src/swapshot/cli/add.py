@@ -17,7 +17,7 @@ def add(
     backend: Annotated[
         str, typer.Option(metavar="NAME", help="Makes the golden. Default: `reference`, or the only one.")
     ] = "",
-    force: Annotated[bool, typer.Option("--force", help="Also take a picture of one colour.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Also take a blank picture, or a trace with gaps.")] = False,
 ) -> None:
     """Make a case of a trace: pack it, replay it for a golden, and append its row."""
     from swapshot.corpus.load import load_corpus

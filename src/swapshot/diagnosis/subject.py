@@ -4,12 +4,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
 from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.timeline import Timeline, read_timeline
-from swapshot.images.area import judged_area
+from swapshot.images.area import judged_area, shown_by
 from swapshot.images.compare import compare, deciding_score
 from swapshot.images.files import Pixels, checksum, load_rgb, save_png
 from swapshot.images.heatmap import heatmap
@@ -66,6 +67,13 @@ class Subject:
     def load(self, path: Path | str) -> Pixels:
         return load_rgb(Path(path), self.spec.limits.image_pixels)
 
+    def shown_by(self, golden: Pixels, picture: Pixels) -> Pixels:
+        """As much of a picture as is held against that golden."""
+        if not self.replay.window_part or picture.shape != self.actual.shape:
+            return picture
+        size = golden.shape[1], golden.shape[0]
+        return np.array(shown_by(size, Image.fromarray(picture), self.replay.window_part, self.criteria))
+
     def likeness(self, path: Path | str) -> GoldenMatch:
         """Judge a picture as the pair's own was judged."""
         picture, wanted = self.load(path), self.spec.score.checksum.lower()
@@ -75,7 +83,7 @@ class Subject:
 
     def _likeness(self, picture: Pixels, golden: Pixels) -> GoldenMatch:
         try:
-            found = compare(picture, golden, self.criteria)
+            found = compare(self.shown_by(golden, picture), golden, self.criteria)
         except StepError as error:
             if error.failure.finding.kind not in (Kind.SIZE_MISMATCH, Kind.CROP_OUT_OF_BOUNDS):
                 raise

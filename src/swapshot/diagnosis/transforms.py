@@ -32,14 +32,14 @@ class Guess(NamedTuple):
 
 def transformed(subject: Subject) -> DiagnosisRecord | None:
     for golden in subject.goldens:
-        if text := explain(subject.actual, golden, subject.criteria):
+        if text := explain(subject.shown_by(golden, subject.actual), golden, subject.criteria):
             return DiagnosisRecord(text=text)
     return None
 
 
 def is_blank(subject: Subject) -> bool:
     """Whether that is what `transformed` finds."""
-    shared = (_shared_part(subject.actual, golden, subject.criteria) for golden in subject.goldens)
+    shared = (_shared_part(subject.shown_by(one, subject.actual), one, subject.criteria) for one in subject.goldens)
     return any(_blank(*parts) for parts in shared if parts)
 
 
@@ -64,6 +64,10 @@ def _shared_part(actual: Pixels, golden: Pixels, criteria: Criteria) -> tuple[Pi
         height, width = np.minimum(actual.shape, golden.shape)[:2]
         if not (criteria.crop and criteria.crop.width and criteria.crop.height):
             return None
+        crop = criteria.crop
+        if golden.shape[:2] == (crop.height, crop.width):  # it shows the cropped part alone
+            golden = np.pad(golden, ((crop.y, 0), (crop.x, 0), (0, 0)))
+            height, width = np.minimum(actual.shape, golden.shape)[:2]
         actual, golden = actual[:height, :width], golden[:height, :width]
     kept = judged(actual, criteria)
     return (actual, golden, kept) if kept.any() else None

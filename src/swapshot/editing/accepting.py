@@ -1,12 +1,12 @@
 """Carry out an acceptance: keep what it replaces, write the goldens and the table, and score again."""
 
 import contextlib
-import shutil
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from swapshot.corpus.load import Corpus
 from swapshot.editing.acceptance import Acceptance, GoldenChange
+from swapshot.editing.golden import write_golden
 from swapshot.editing.staging import PairKey, pair_key, staged_table
 from swapshot.editing.undo import write_undo
 from swapshot.plan.current import read_current
@@ -42,18 +42,19 @@ def carry_out(corpus: Corpus, acceptance: Acceptance) -> Path:
     # All is staged first, and put in place from last to first: new goldens, the table, then overwritten goldens.
     # Wherever a kill falls, no row names an absent file, and no pair is judged by another's picture.
     with contextlib.ExitStack() as staged:
-        _stage_goldens(staged, overwriting)
+        _stage_goldens(staged, overwriting, corpus.settings.limits.image_pixels)
         staged.enter_context(staged_table(corpus, acceptance.edit, acceptance.cells))
-        _stage_goldens(staged, adding)
+        _stage_goldens(staged, adding, corpus.settings.limits.image_pixels)
         replaced = [change.file for change in overwriting if change.file]
         table = corpus.table.path if any(acceptance.cells.values()) else None
         return write_undo(table, replaced, added=[change.file for change in adding if change.file])
 
 
-def _stage_goldens(staged: contextlib.ExitStack, changes: list[GoldenChange]) -> None:
+def _stage_goldens(staged: contextlib.ExitStack, changes: list[GoldenChange], max_pixels: int) -> None:
     for change in changes:
         if change.file:
-            shutil.copyfile(change.source.replay.actual, staged.enter_context(replacing(change.file)))
+            scratch = staged.enter_context(replacing(change.file))
+            write_golden(scratch, change.source.replay, change.source.entry.case, max_pixels)
 
 
 def score_again(plan: Plan, keys: Collection[PairKey]) -> None:

@@ -16,6 +16,7 @@ from swapshot.corpus.load import Corpus
 from swapshot.corpus.mistakes import sentences, unknown
 from swapshot.corpus.settings import Settings
 from swapshot.editing.blank import better_target, why_blank
+from swapshot.editing.golden import write_golden
 from swapshot.editing.naming import GOLDENS, TRACES, free_path, from_workspace
 from swapshot.editing.staging import staged_table
 from swapshot.editing.table_edit import Cells, TableEdit
@@ -23,15 +24,17 @@ from swapshot.plan import pools
 from swapshot.plan.backends import resolve_backends
 from swapshot.plan.pairs import file_name, plan_steps, plan_trace
 from swapshot.records import layout
-from swapshot.records.errors import StepError, UsageError, step_error
+from swapshot.records.errors import Failure, StepError, UsageError, step_error
 from swapshot.records.files import is_scratch, replacing
 from swapshot.records.hashes import FileHashes
 from swapshot.records.outputs import PairRecords, ReplayRecord
-from swapshot.records.specs import Limits
+from swapshot.records.specs import Limits, ReplaySpec
 from swapshot.replayers.registry import replayer_named
 from swapshot.steps.chain import run_steps
 from swapshot.traces.formats import format_of
 from swapshot.traces.kinds import COMPRESSIONS, kind_of_file
+from swapshot.traces.omissions import omissions
+from swapshot.traces.unpack import unpacked
 from swapshot.verdicts.log_rules import breach_in
 
 _SCRATCH = layout.STATE / "add"
@@ -47,7 +50,7 @@ def add_case(corpus: Corpus, trace: Path, asked: Cells, backend: str, force: boo
     cells = {"name": _split(Path(str(asked.get("trace_file", trace))).name)[0], "trace": str(trace), **asked}
     case = _new_case(corpus, cells)
     backend = _golden_backend(corpus.settings, case, backend)
-    record = _replay_once(corpus.settings, case, backend)
+    record = _replay_once(corpus.settings, case, backend, force)
     if record.actual and not force and (reason := why_blank(record, case, corpus.settings.limits.image_pixels)):
         remedy = better_target(record, "--target-swap", "--target-call")
         raise step_error(f"{reason} Nothing was added.", kind="blank-picture", blame="config", remedy=remedy)
@@ -59,7 +62,7 @@ def add_case(corpus: Corpus, trace: Path, asked: Cells, backend: str, force: boo
         cells["trace"] = str(_stage_trace(files, corpus, trace))
         if record.actual:
             golden = free_path(GOLDENS, file_name(case.name), ".png", _named_files(corpus))
-            shutil.copyfile(record.actual, files.enter_context(replacing(golden)))
+            write_golden(files.enter_context(replacing(golden)), record, case, corpus.settings.limits.image_pixels)
             cells["golden"] = str(golden)
         if case.backends and backend not in case.backends:  # those of `defaults`
             cells["backends"] = "|".join([*case.backends, backend])
@@ -102,7 +105,7 @@ def _golden_backend(settings: Settings, case: Case, asked: str) -> str:
     return name
 
 
-def _replay_once(settings: Settings, case: Case, backend: str) -> ReplayRecord:
+def _replay_once(settings: Settings, case: Case, backend: str, force: bool) -> ReplayRecord:
     """Outside results/ and without RenderDoc. The first run then shows whether the picture can be reproduced."""
     hashes = FileHashes()
     build = resolve_backends(settings, {backend}, hashes)[backend]
@@ -118,13 +121,23 @@ def _replay_once(settings: Settings, case: Case, backend: str) -> ReplayRecord:
         own = settings.backends[backend]
         if breach := breach_in(Path(steps.replay.log), own.forbid_log, own.require_log):
             raise StepError(breach)
+        assert found.replay
+        if not force:
+            _refuse_omissions(steps.replay, found.replay)
     except StepError as error:
         log, finding = steps.replay.log, error.failure.finding
         outcome = f"Nothing was added; see {log}." if Path(log).exists() else "Nothing was added."
         finding = replace(finding, remedy=finding.remedy_with(_FLAGS))
         raise StepError(replace(error.failure, cause=f"{error.failure.cause} {outcome}", finding=finding)) from error
-    assert found.replay
     return found.replay
+
+
+def _refuse_omissions(spec: ReplaySpec, record: ReplayRecord) -> None:
+    """The golden would lack what the trace lacks, and so would never test it."""
+    if record.trace.format == "apitrace":
+        for lack in omissions(unpacked(spec.source, spec.limits), spec.source.path, spec.timeout, record.target.call):
+            finding = replace(lack, remedy=f"{lack.remedy} To add it as it is, give --force.")
+            raise StepError(Failure(cause=lack.evidence, finding=finding))
 
 
 def _named_files(corpus: Corpus) -> set[Path]:
@@ -176,3 +189,4 @@ def _facts(cells: Cells, record: ReplayRecord, backend: str) -> Iterator[str]:
         return
     yield f"  target  call {target.call}" + ("" if target.swap is None else f", swap {target.swap}")
     yield f"  golden  {cells['golden']}, from {backend} ({record.renderer or 'unknown renderer'}). Look at it."
+    yield from (f"  warning {warning}" for warning in record.warnings)

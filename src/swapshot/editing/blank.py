@@ -1,18 +1,17 @@
 """A golden of one colour is also matched by a driver that draws nothing, so its case would pass for ever."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from swapshot.corpus.case import Case
+from swapshot.editing.golden import golden_picture
 from swapshot.images.area import judged_area
-from swapshot.images.files import open_rgb
 from swapshot.records.errors import StepError
 from swapshot.records.outputs import ReplayRecord
 
 
 def why_blank(replay: ReplayRecord, case: Case, max_pixels: int) -> str:
     """A sentence if all that the case judges of the picture has one colour, else ""."""
-    picture = open_rgb(Path(replay.actual), max_pixels)
+    picture = golden_picture(replay, case, max_pixels)
     counts, part = picture.histogram(), ""
     if (case.crop or case.ignore) and not case.checksum:  # a checksum covers the whole picture
         with suppress(StepError):  # scoring tells what is wrong with the regions

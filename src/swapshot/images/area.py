@@ -45,10 +45,17 @@ class Area(NamedTuple):
         return Region(right - left, bottom - top, self.region.x + left, self.region.y + top)
 
 
+def shown_by(golden: tuple[int, int], actual: Image.Image, window: Region | None, criteria: Criteria) -> Image.Image:
+    """The recorded window's part of the picture if the golden has that size, else all of it."""
+    if not window or golden != (window.width, window.height) or criteria.crop == window:
+        return actual
+    return actual.crop(_box(window))
+
+
 def judged_area(actual: Image.Image, golden: Image.Image, criteria: Criteria) -> Area:
     region = _crop_region(actual, golden, criteria.crop)
     if criteria.crop:
-        actual, golden = actual.crop(_box(region)), golden.crop(_box(region))
+        actual, golden = actual.crop(_box(region)), golden.crop(_box(region)) if _fits(region, golden) else golden
     kept = Image.new("L", actual.size, 255)
     difference = ImageChops.difference(actual, golden)
     for ignored in criteria.ignore:
@@ -77,8 +84,11 @@ def _crop_region(actual: Image.Image, golden: Image.Image, crop: Region | None) 
         raise step_error(cause, kind=Kind.CROP_OUT_OF_BOUNDS, blame="config", remedy=remedy)
     if not (crop.width or crop.height) and actual.size != golden.size:
         remedy = "Use a golden of the picture's size, or set a `crop` that fits both."
+        if _fits(corner := Region(*golden.size, 0, actual.height - golden.height), actual):
+            remedy += f" If the replay's window is larger than the recorded one, set `crop` to {corner}."
         raise step_error(f"{sizes}.", kind=Kind.SIZE_MISMATCH, blame="config", remedy=remedy)
-    if not _fits(region, golden):
+    # A golden of exactly the crop's size shows that part alone.
+    if not _fits(region, golden) and golden.size != (crop.width, crop.height):
         cause = f"{sizes}, too small for the crop {region}."
         raise step_error(cause, kind=Kind.SIZE_MISMATCH, blame="config", remedy="Set a `crop` that fits both.")
     return region

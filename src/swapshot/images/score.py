@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from PIL import Image
 
-from swapshot.images.area import Area, judged_area
+from swapshot.images.area import Area, judged_area, shown_by
 from swapshot.images.compare import compare_area, deciding_score, passes_ssim_gates
 from swapshot.images.files import checksum, open_rgb, save_png
 from swapshot.images.heatmap import heatmap
@@ -14,11 +14,12 @@ from swapshot.images.wording import describe_mismatch, way_back
 from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.files import read_json
 from swapshot.records.outputs import Comparison, ReplayRecord, ScoreRecord
-from swapshot.records.specs import ScoreSpec
+from swapshot.records.specs import Region, ScoreSpec
 
 
 class _ScoredGolden(NamedTuple):
     golden: str
+    actual: Image.Image  # as much as the golden shows
     area: Area
     comparison: Comparison
 
@@ -26,13 +27,14 @@ class _ScoredGolden(NamedTuple):
 def score(spec: ScoreSpec, draw_diff: bool = True) -> ScoreRecord:
     if not spec.goldens and not spec.checksum:
         return ScoreRecord(image="")
-    path = _picture_of(spec)
+    replay = read_json(spec.replay_record, ReplayRecord)
+    path = _picture_of(replay)
     record, faults = ScoreRecord(image="match"), []
     if spec.goldens:
         actual = open_rgb(path, spec.limits.image_pixels)
-        best = _best_golden(actual, spec)
+        best = _best_golden(actual, replay.window_part, spec)
         if draw_diff:
-            save_png(Path(spec.diff), heatmap(actual, best.area))
+            save_png(Path(spec.diff), heatmap(best.actual, best.area))
         record = replace(record, golden=best.golden, comparison=best.comparison, diff=spec.diff)
         if not best.comparison.matches:
             faults.append(describe_mismatch(best.golden, best.comparison, spec.criteria))
@@ -45,12 +47,12 @@ def score(spec: ScoreSpec, draw_diff: bool = True) -> ScoreRecord:
     cause = f"The picture {'; it also '.join(faults)}."
     if record.comparison and record.checksum == spec.checksum.lower():
         cause += way_back(record.comparison, spec.criteria)
-    return replace(record, image="mismatch", cause=cause)
+    return replace(record, image="mismatch", cause=" ".join((cause, *replay.caveats)))
 
 
-def _picture_of(spec: ScoreSpec) -> Path:
-    if actual := read_json(spec.replay_record, ReplayRecord).actual:
-        return Path(actual)
+def _picture_of(replay: ReplayRecord) -> Path:
+    if replay.actual:
+        return Path(replay.actual)
     raise step_error(
         "The trace has no swap and the case no `target_call`, so there is no picture to judge.",
         kind="no-picture",
@@ -59,7 +61,7 @@ def _picture_of(spec: ScoreSpec) -> Path:
     )
 
 
-def _best_golden(actual: Image.Image, spec: ScoreSpec) -> _ScoredGolden:
+def _best_golden(picture: Image.Image, window: Region | None, spec: ScoreSpec) -> _ScoredGolden:
     """Every golden is read, so that a broken one is found before the day when it is needed."""
 
     def rank(candidate: _ScoredGolden) -> tuple[bool, bool, float]:
@@ -69,14 +71,16 @@ def _best_golden(actual: Image.Image, spec: ScoreSpec) -> _ScoredGolden:
 
     best, misfits = None, []
     for golden in spec.goldens:
+        expected = open_rgb(Path(golden), spec.limits.image_pixels)
+        actual = shown_by(expected.size, picture, window, spec.criteria)
         try:
-            area = judged_area(actual, open_rgb(Path(golden), spec.limits.image_pixels), spec.criteria)
+            area = judged_area(actual, expected, spec.criteria)
         except StepError as error:
             if error.failure.finding.kind != Kind.SIZE_MISMATCH:
                 raise
             misfits.append(replace(error.failure, cause=f"{error.failure.cause.removesuffix('.')} ({golden})."))
             continue
-        candidate = _ScoredGolden(golden, area, compare_area(area, spec.criteria))
+        candidate = _ScoredGolden(golden, actual, area, compare_area(area, spec.criteria))
         best = max(best or candidate, candidate, key=rank)
     # A golden of another size may be meant for another phone, which excuses it only if one of the rest matches.
     if best is None or (misfits and not best.comparison.matches):

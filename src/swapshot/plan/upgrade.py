@@ -1,10 +1,11 @@
-"""Results of release 0.1. They are translated as they are read, and a run saves them. No replay is repeated.
+"""Results of release 0.1. They are translated as they are read, and a run saves them. Only a wrong replay is repeated.
 
 There, one replay took both the picture and the capture, its digest held both, and nothing saw the driver. Pictures
 were judged by SSIM alone.
 """
 
 import os
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,7 @@ from swapshot.plan.backends import Build
 from swapshot.plan.diagnoses import plan_diagnosis, record_of
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
+from swapshot.plan.upgrade_window import WITHDRAWN, with_window
 from swapshot.records import layout
 from swapshot.records.diagnosis import DiagnosisRecord, Question, RepeatRecord
 from swapshot.records.driver import Driver
@@ -91,13 +93,17 @@ def upgraded_records(plan: Plan, pair: Pair, steps: Steps) -> dict[str, Record]:
         if not (fitting := [one for one in candidates if found.is_for(one.replay)]):
             return {}
         former = fitting[0]
+    if replay := _picture_part(combined) if combined else replay:
+        replay = with_window(replace(replay, digest=steps.replay.digest, driver=Driver()), steps.replay)
+        if replay.digest == WITHDRAWN:
+            return {steps.replay.record: replay}
     upgraded = _with_new_digests(plan, pair, former, steps)
     _score_again(steps.score, upgraded, record_of(pair))
     if combined and steps.capturing:
         upgraded |= _capture_part(combined, steps.capturing)
-    if replay := _picture_part(combined) if combined else replay:
+    if replay:
         warnings = replay.warnings + ((_WRAPPED,) if steps.replay.backend.program and not replay.device else ())
-        upgraded[steps.replay.record] = replace(replay, digest=steps.replay.digest, driver=Driver(), warnings=warnings)
+        upgraded[steps.replay.record] = replace(replay, warnings=warnings)
     return upgraded
 
 
@@ -105,6 +111,8 @@ def save_upgraded(build: Build, upgraded: dict[str, Record]) -> None:
     """From now on, a result stands only while the files that the probe loads today are unchanged."""
     for path, record in upgraded.items():
         if isinstance(record, ReplayRecord):
+            if record.digest == WITHDRAWN:
+                print(*record.warnings, file=sys.stderr)
             seen = {} if build.backend.phones else _probed_files(encode(build.backend))
             record = replace(record, builds=record.builds | seen)
         written = Path(path).stat() if Path(path).exists() else None

@@ -13,6 +13,7 @@ class Kind(StrEnum):
     """The kinds of finding that code acts on. Triage rules, the user's among them, name many more."""
 
     CAPTURE_MISSING = "capture-missing"
+    CONTEXT_UNAVAILABLE = "context-unavailable"
     CRASH_IN_UNKNOWN_MODULE = "crash-in-unknown-module"
     CROP_OUT_OF_BOUNDS = "crop-out-of-bounds"
     HEALTHY = "healthy"

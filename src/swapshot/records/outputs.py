@@ -12,6 +12,7 @@ from swapshot.records.specs import Region, Spec
 FORMAT_VERSION = 1
 
 TraceFormat = Literal["apitrace", "patrace"]
+Size = tuple[int, int]  # width and height
 
 
 class Record(Struct, frozen=True, kw_only=True):
@@ -34,6 +35,14 @@ class UnpackRecord(Record, frozen=True, kw_only=True):
     members: tuple[str, ...]
 
 
+class Window(Struct, frozen=True, kw_only=True):
+    """The recorded window that holds the target, as far as the trace shows it."""
+
+    size: Size | None = None  # in its first frame
+    samples: int = 0  # at least; 0 unless it is multisampled
+    single_buffered: bool = False
+
+
 class TraceFacts(Struct, frozen=True, kw_only=True):
     format: TraceFormat
     sha256: str  # of the unpacked trace
@@ -41,6 +50,7 @@ class TraceFacts(Struct, frozen=True, kw_only=True):
     api: Literal["gl", "gles"]
     window_system: Literal["egl", "glx", "wgl", "cgl"]
     header: dict[str, Any] = {}  # patrace's
+    window: Window | None = None  # apitrace's. Release 0.1 left it out, and `request_for` makes up for that.
 
 
 class Target(Struct, frozen=True, kw_only=True):
@@ -78,6 +88,7 @@ class ReplayRecord(Record, frozen=True, kw_only=True):
     target: Target
     actual: str = ""  # empty if there is no picture to take
     actual_sha256: str = ""
+    window_part: Region | None = None  # where the recorded window lies in a picture that is larger
     device: str = ""  # a serial; empty for this machine
     renderer: str = ""
     seconds: float = 0
@@ -85,6 +96,7 @@ class ReplayRecord(Record, frozen=True, kw_only=True):
     result: Any = None  # the replayer's own result file
     chosen_options: dict[str, str] = {}  # what preflight added
     warnings: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()  # told only if the picture is wrong
     # Builds that only the replay could see, such as a phone's OS. It is out of date once one is known to differ.
     builds: dict[str, str] = {}
     driver: Driver | None = None  # None from release 0.1

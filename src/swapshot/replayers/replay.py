@@ -1,31 +1,77 @@
 """The replay step: take the picture at the target, without RenderDoc. The capture step replays in the same way."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from swapshot.records.errors import step_error
+from msgspec.structs import replace
+
+from swapshot.records.errors import Failure, Kind, StepError, step_error
 from swapshot.records.files import read_json, sha256_of
-from swapshot.records.outputs import MapRecord, ReplayRecord
+from swapshot.records.outputs import MapRecord, ReplayRecord, Window
 from swapshot.records.specs import ReplaySpec
+from swapshot.replayers.caveats import caveats
+from swapshot.replayers.grown_window import with_window_part
 from swapshot.replayers.policy import run
 from swapshot.replayers.protocol import Attempt, Request, Shot
+from swapshot.traces.index import window_of
+from swapshot.traces.omissions import ARRAY_ELEMENT, NO_CONTEXT, omissions
 from swapshot.traces.unpack import unpacked
 
 _PNG_END = b"IEND\xaeB`\x82"
+_PLAIN_WINDOW = "The driver refused a window with the recorded samples and buffers, so the picture may differ."
 
 
 def replay(spec: ReplaySpec) -> ReplayRecord:
     mapped = read_json(spec.map_record, MapRecord)
-    attempt = run(request_for(spec, mapped, {mapped.target.call}))
-    return record_of(attempt, mapped, keep_picture(attempt, mapped.target.call, Path(spec.picture)))
+    call = mapped.target.call
+    request = request_for(spec, mapped, {call})
+    try:
+        request, attempt = _run_in_a_window_on_offer(request)
+    except StepError as error:
+        raise StepError(_blamed_on_the_trace(error.failure, request, call) or error.failure) from error
+    record = record_of(attempt, replace(mapped, trace=request.facts), keep_picture(attempt, call, Path(spec.picture)))
+    record = replace(record, caveats=tuple(caveats(record, spec.backend)))
+    return with_window_part(record, spec.backend, request.trace, spec.timeout)
+
+
+def _run_in_a_window_on_offer(request: Request) -> tuple[Request, Attempt]:
+    """The record keeps the facts that worked, so a diagnosis replays in the same window."""
+    try:
+        return request, run(request)
+    except StepError as error:
+        window = request.facts.window or Window()
+        plain = Window(size=window.size)
+        if window == plain or error.failure.finding.kind != Kind.CONTEXT_UNAVAILABLE:
+            raise
+    request = replace(request, facts=replace(request.facts, window=plain))
+    attempt = run(request)
+    return request, replace(attempt, output=replace(attempt.output, warnings=(*attempt.output.warnings, _PLAIN_WINDOW)))
+
+
+def _blamed_on_the_trace(failure: Failure, request: Request, call: int | None) -> Failure | None:
+    """A log cannot show that the trace lacks what the failing call needs."""
+    seen = failure.finding
+    if request.facts.format == "apitrace" and (seen.kind == Kind.UNKNOWN or seen.entry_call.startswith(ARRAY_ELEMENT)):
+        with suppress(StepError):
+            for lack in omissions(request.trace, str(request.trace), request.timeout, call):
+                if lack is NO_CONTEXT or (lack.entry_call and lack.entry_call == seen.entry_call):
+                    finding = replace(
+                        seen, kind=lack.kind, blame=lack.blame, evidence=lack.evidence, remedy=lack.remedy
+                    )
+                    return replace(failure, cause=f"{failure.cause} {lack.evidence}", finding=finding)
+    return None
 
 
 def request_for(spec: ReplaySpec, mapped: MapRecord, calls: set[int | None]) -> Request:
     """With a picture at each of these calls. The replayer's own files go into a folder with the step's name."""
     target, numbers = mapped.target, sorted(call for call in calls if call is not None)
+    trace, facts = unpacked(spec.source, spec.limits), mapped.trace
+    if facts.format == "apitrace" and not facts.window:
+        facts = replace(facts, window=window_of(trace, target, spec.timeout))
     return Request(
         backend=spec.backend,
-        trace=unpacked(spec.source, spec.limits),
-        facts=mapped.trace,
+        trace=trace,
+        facts=facts,
         shots=tuple(Shot(call, target.swap if call == target.swap_call else None) for call in numbers),
         folder=spec.folder / spec.step,
         log=Path(spec.log),

@@ -1,4 +1,4 @@
-"""apitrace's `.trace` files: their swaps, draws and contexts.
+"""apitrace's `.trace` files: their swaps, draws, contexts and windows.
 
 `apitrace dump` picks draws, swaps and framebuffer bindings by a flag, at next to no cost. Any other call has to be
 picked by --grep, which doubles the time, so contexts are followed only over as little of the trace as will do.
@@ -7,16 +7,18 @@ picked by --grep, which doubles the time, so contexts are followed only over as 
 import re
 from collections.abc import Generator
 from contextlib import closing
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
 from swapshot.records.errors import StepError
-from swapshot.records.outputs import TraceFormat
+from swapshot.records.outputs import Size, Target, TraceFormat, Window
 from swapshot.traces.dump import Dump
 from swapshot.traces.faults import damaged, unsupported
 from swapshot.traces.packings import check_packing
 from swapshot.traces.reader import DAMAGE_SWAPS, Api, Call, Contexts, Landmark, WindowSystem
+from swapshot.traces.windows import GL_CALLS, Drawable, Windows, drawable_of
 
 # Every OpenGL call that apitrace flags as the end of a frame (lib/trace/trace_parser_flags.cpp).
 SWAPS = frozenset(
@@ -36,8 +38,14 @@ SWAPS = frozenset(
 _SWAPS_AND_BINDINGS = "--calls=*/fbo"
 _LANDMARKS = f"{_SWAPS_AND_BINDINGS},*/draw"
 _CONTEXT_CALLS = "--grep=^(?:egl|wgl|CGL|glX|gl(?:Bind|Delete)?Frame)"
+_WINDOW_CALLS = ("--verbose", f"--grep=^(?:egl|wgl|CGL|gl(?:X|(?:Bind|Delete)?Frame|{GL_CALLS}))")
+# What only --verbose shows. Programs make such calls also to a window system that they go on not to use.
+_ENQUIRY = re.compile(
+    "egl(GetConfigAttrib|GetProcAddress|QueryString)|wgl(Describe|Get)"
+    "|glX(Get(ClientString|Config|Current|FBConfigAttrib|ProcAddress)|IsDirect|Query(Extension|Version))"
+)
 # A program may probe with one context before it makes the one that it uses.
-_START_UP = "--calls=0-5000"
+_START_UP_CALLS = 5000
 _MAX_CALL = 2**32 - 1
 
 
@@ -50,6 +58,7 @@ class ApitraceReader:
         self.api: Api = "gl"
         self.window_system: WindowSystem = "egl"
         self.in_order = True
+        self._swapped: list[tuple[int, str]] = []  # the drawable, from which swap on
 
     def check_whole(self) -> None:
         check_packing(self._dump.path, self._dump.name)
@@ -69,6 +78,7 @@ class ApitraceReader:
                 threads.add(call.thread)
                 self.in_order = len(threads) == 1
                 if call.name in SWAPS:
+                    self._note_drawable(call)
                     yield Landmark(call.number, True, call.name in DAMAGE_SWAPS, bool(on_an_fbo))
                 elif not call.name.startswith("glBindFramebuffer"):
                     yield Landmark(call.number)
@@ -89,20 +99,66 @@ class ApitraceReader:
                 state.follow(call)
         return False
 
+    def window(self, target: Target | None) -> Window:
+        windows = self._start_up.windows
+        if not target or target.call is None:
+            return windows.in_use_at(_MAX_CALL).window(swaps_later=not target or target.swap is not None)
+        drawable = windows.in_use_at(target.call) if target.call <= self._start_up.covered else self._swapped_at(target)
+        if not drawable:  # it came after the start-up, as behind a splash screen, or is not swapped
+            drawable = self._state_at(target.call).windows.in_use_at(_MAX_CALL)
+        return drawable.window(swaps_later=target.swap is not None)
+
+    def window_size_at(self, number: int) -> Size | None:
+        """If a picture at that call shows a window, and the trace leaves no doubt about its size."""
+        state = self._state_at(number)
+        with closing(self.calls(number, number)) as calls:
+            call = next(calls, None)
+        if not call or state.contexts.of(call.thread).draw_framebuffer:
+            return None
+        drawable = state.windows.of_thread(call.thread)
+        return drawable.certain_size() if drawable else None
+
+    def _note_drawable(self, swap: Call) -> None:
+        handle = drawable_of(swap)
+        if not self._swapped or self._swapped[-1][1] != handle:
+            self._swapped.append((swap.number, handle))
+
+    def _swapped_at(self, target: Target) -> Drawable | None:
+        """The drawable of the target's swap, if the start-up shows it."""
+        if target.swap_call is None:
+            return None
+        windows = self._start_up.windows
+        handle = next((handle for since, handle in reversed(self._swapped) if since <= target.swap_call), None)
+        if handle == "":  # the call names none
+            return windows.in_use_at(_MAX_CALL)
+        return windows.drawables.get(handle) if handle else None
+
+    def _state_at(self, number: int) -> "_ContextTracker":
+        state = _ContextTracker()
+        with closing(self._dump.calls(*_WINDOW_CALLS, f"--calls=0-{number}")) as calls:
+            for call in calls:
+                state.follow(call)
+        return state
+
+    @cached_property
+    def _start_up(self) -> "_ContextTracker":
+        state = self._state_at_first_swap(_START_UP_CALLS)
+        return state if state.api else self._state_at_first_swap(_MAX_CALL)
+
     def _learn_api(self) -> None:
-        state = self._state_at_first_swap(_START_UP)
-        if state.api is None:
-            state = self._state_at_first_swap()
+        state = self._start_up
         if state.window_system is None:
             raise self._not_opengl()
         self.api, self.window_system = state.api or state.default_api(), state.window_system
 
-    def _state_at_first_swap(self, *options: str) -> "_ContextTracker":
+    def _state_at_first_swap(self, last: int) -> "_ContextTracker":
         state = _ContextTracker()
-        with closing(self._dump.calls(_CONTEXT_CALLS, *options)) as calls:
+        state.covered = last
+        with closing(self._dump.calls(*_WINDOW_CALLS, f"--calls=0-{last}")) as calls:
             for call in calls:
                 state.follow(call)
                 if call.name in SWAPS and state.api:
+                    state.covered = call.number
                     break
         return state
 
@@ -116,10 +172,12 @@ class ApitraceReader:
 
 
 class _ContextTracker:
-    """Contexts, and the framebuffers bound in them."""
+    """Contexts, the framebuffers bound in them, and their windows."""
 
     def __init__(self) -> None:
         self.contexts = Contexts()
+        self.windows = Windows()
+        self.covered = 0  # up to which call the trace was followed
         self.window_system: WindowSystem | None = None
         self.api: Api | None = None  # of the context that was last made current
         self._egl_api: Api = "gles"
@@ -128,6 +186,9 @@ class _ContextTracker:
         return self._egl_api if self.window_system == "egl" else "gl"
 
     def follow(self, call: Call) -> None:
+        self.windows.follow(call, on_fbo=self.contexts.of(call.thread).draw_framebuffer != 0)
+        if _ENQUIRY.match(call.name):
+            return
         if prefix := re.match("egl|glX|wgl|CGL", call.name):
             self.window_system = self.window_system or cast(WindowSystem, prefix[0].lower())
             self._follow_window_system(call)

@@ -8,9 +8,10 @@ from msgspec import Struct, structs
 
 from swapshot.records.errors import Finding, Kind, StepError
 from swapshot.records.files import sha256_of
-from swapshot.records.outputs import TraceFacts
+from swapshot.records.outputs import Target, TraceFacts, Window
 from swapshot.traces.apitrace import ApitraceReader
 from swapshot.traces.kinds import kind_of_file
+from swapshot.traces.omissions import omissions
 from swapshot.traces.reader import Call, Reader
 
 DEFAULT_TIMEOUT = 900.0
@@ -46,7 +47,7 @@ def calls(path: Path, first: int = 0, last: int | None = None) -> Generator[Call
     return reader_of(path).calls(first, last)
 
 
-def facts_of(reader: Reader, path: Path, sha256: str) -> TraceFacts:
+def facts_of(reader: Reader, path: Path, sha256: str, target: Target | None = None) -> TraceFacts:
     """Ask after reading the landmarks, on the way to which the API is learnt."""
     return TraceFacts(
         format=reader.format,
@@ -55,7 +56,13 @@ def facts_of(reader: Reader, path: Path, sha256: str) -> TraceFacts:
         api=reader.api,
         window_system=reader.window_system,
         header=reader.header,
+        window=reader.window(target),
     )
+
+
+def window_of(path: Path, target: Target | None = None, timeout: float = DEFAULT_TIMEOUT) -> Window:
+    """`TraceFacts.window` of an apitrace file, for a record that lacks it."""
+    return ApitraceReader(path, str(path), timeout).window(target)
 
 
 def summarise(path: Path, name: str = "") -> TraceSummary:
@@ -81,6 +88,8 @@ def summarise(path: Path, name: str = "") -> TraceSummary:
     if errors and highest < 0:
         raise errors[0]
     problems = [structs.replace(error.failure.finding, evidence=error.failure.cause) for error in errors[:1]]
+    if reader.format == "apitrace" and not errors:
+        problems += omissions(path, name or str(path), DEFAULT_TIMEOUT)
     if unfinished or reader.header.get("cleanExit") is False:
         problems.append(_UNCLEAN_EXIT)
     return TraceSummary(

@@ -21,7 +21,7 @@ def map_swap(spec: MapSpec) -> MapRecord:
     reader = reader_of(trace.path, trace.name, spec.timeout)
     reader.check_whole()
     target = find_target(reader, trace.name, spec.target_call, spec.target_swap)
-    return MapRecord(trace=facts_of(reader, trace.path, trace.sha256), target=target)
+    return MapRecord(trace=facts_of(reader, trace.path, trace.sha256, target), target=target)
 
 
 def find_target(reader: Reader, name: str, call: int | None, swap: int | None) -> Target:

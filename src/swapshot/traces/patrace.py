@@ -16,7 +16,7 @@ import cramjam
 import msgspec
 
 from swapshot.records.errors import step_error
-from swapshot.records.outputs import TraceFormat
+from swapshot.records.outputs import Target, TraceFormat
 from swapshot.traces.faults import damaged, unsupported
 from swapshot.traces.reader import DAMAGE_SWAPS, Api, Call, Contexts, Landmark, WindowSystem, chunk_sizes
 
@@ -90,6 +90,9 @@ class PatraceReader:
                     raise damaged(self._name, f"is damaged: call {record.number} lacks arguments") from error
                 if landmark and only_thread in (None, record.thread):
                     yield landmark
+
+    def window(self, target: Target | None) -> None:
+        """paretrace takes it from the header."""
 
     def is_fbo_bound(self, swap: Landmark) -> bool:
         return swap.may_show_fbo  # `landmarks` follows every context

@@ -4,7 +4,7 @@ from collections.abc import Generator, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any, Literal, NamedTuple, Protocol
 
-from swapshot.records.outputs import TraceFormat
+from swapshot.records.outputs import Target, TraceFormat, Window
 from swapshot.traces.faults import damaged
 
 Api = Literal["gl", "gles"]
@@ -48,6 +48,9 @@ class Reader(Protocol):
         """Without `draws`, it may leave those out."""
 
     def is_fbo_bound(self, swap: Landmark) -> bool: ...
+
+    def window(self, target: Target | None) -> Window | None:
+        """The one that holds the target, or else the first to be swapped. It is cheapest after `landmarks`."""
 
 
 @dataclass

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from swapshot.replayers.apitrace.shaders import link_warnings
 from swapshot.replayers.apitrace.state import read_state as read_state
+from swapshot.replayers.apitrace.visual import Visual, choose_visual, shortfall
 from swapshot.replayers.logs import logged
 from swapshot.replayers.protocol import Command, Output, Request, Traits
 
@@ -34,7 +36,8 @@ def check_options(options: dict[str, str]) -> list[str]:
 
 
 def command(request: Request) -> Command:
-    argv = [_program(request), "--headless"]
+    visual = _visual(request)
+    argv = [visual.program, "--headless"]
     if request.capture_frame is not None:
         argv.append("-b")  # the checks that report shader and GL errors would be recorded among the frame's calls
     if calls := _snapshot_calls(request):
@@ -42,7 +45,7 @@ def command(request: Request) -> Command:
         for start in range(0, len(calls), _CALLS_PER_ARGUMENT):
             argv += ["-S", ",".join(map(str, calls[start : start + _CALLS_PER_ARGUMENT]))]
     argv += request.backend.args
-    argv += [f"--{key}={value}" if value else f"--{key}" for key, value in request.options.items()]
+    argv += [f"--{key}={value}" if value else f"--{key}" for key, value in (visual.options | request.options).items()]
     return Command((*argv, str(request.trace)), context="glx-gl" if _is_on_glx(request) else "")
 
 
@@ -53,19 +56,24 @@ def state_command(request: Request, call: int) -> Command:
 
 def read(request: Request, exit_code: int | None) -> Output:
     pictures = {shot.call: path for shot in request.shots if (path := _picture(request, shot.call)).is_file()}
-    warnings = (_FIXED_SIZE,) if request.width or request.height else ()
-    return Output(problem=_problem(request, exit_code), pictures=pictures, warnings=warnings)
+    visual = _visual(request)
+    warnings = (*visual.warnings, *shortfall(visual, request.log), *link_warnings(request.log))
+    return Output(
+        problem=_problem(request, exit_code),
+        pictures=pictures,
+        chosen_options={key: value or "true" for key, value in visual.options.items()},
+        warnings=(_FIXED_SIZE, *warnings) if request.width or request.height else warnings,
+    )
 
 
-def _program(request: Request) -> str:
-    on_egl = request.facts.window_system == "egl" or "WAFFLE_PLATFORM" in request.backend.env
-    return request.backend.program or ("eglretrace" if on_egl else "glretrace")
+def _visual(request: Request) -> Visual:
+    return choose_visual(request.facts, request.backend, request.options, request.capture_frame is not None)
 
 
 def _is_on_glx(request: Request) -> bool:
     """Debian's eglretrace goes through GLX too, unless it is given another platform."""
     platform = (os.environ | request.backend.env).get("WAFFLE_PLATFORM", "glx")
-    return request.facts.api == "gl" and (Path(_program(request)).name == "glretrace" or platform == "glx")
+    return request.facts.api == "gl" and (Path(_visual(request).program).name == "glretrace" or platform == "glx")
 
 
 def _snapshot_calls(request: Request) -> list[int]:

@@ -1,0 +1,43 @@
+"""Release 0.1 did not read what window a trace was recorded in. Here its replays are held against that."""
+
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from swapshot.records.errors import StepError
+from swapshot.records.outputs import ReplayRecord, Target, Window
+from swapshot.records.specs import Limits, ReplaySpec, TraceSource
+from swapshot.replayers.apitrace.visual import choose_visual
+from swapshot.replayers.grown_window import with_window_part
+from swapshot.traces.index import window_of
+from swapshot.traces.unpack import unpacked
+
+WITHDRAWN = "withdrawn"  # a digest that no step has
+
+
+def with_window(record: ReplayRecord, spec: ReplaySpec) -> ReplayRecord:
+    """If today's replay would be another one, the record is withdrawn, and its warning says why."""
+    if spec.backend.replayer != "apitrace" or not record.actual or not Path(record.actual).is_file():
+        return record
+    try:
+        trace, window = _read(spec.source, spec.limits, record.target, spec.timeout)
+        record = replace(record, trace=replace(record.trace, window=window))
+        visual = choose_visual(record.trace, spec.backend, spec.options)
+        if visual.options:
+            lacked = " ".join(f"--{key}={value}".removesuffix("=") for key, value in visual.options.items())
+            reason = (
+                f"swapshot 0.1 replayed {spec.case} on {spec.backend.name} without {lacked}, which its trace needs."
+            )
+            return replace(record, digest=WITHDRAWN, warnings=(f"{reason} It is replayed again to correct that.",))
+        record = replace(record, warnings=record.warnings + visual.warnings)
+        return with_window_part(record, spec.backend, trace, spec.timeout)
+    except StepError:  # results may be read where the trace cannot be
+        return record
+
+
+@cache
+def _read(source: TraceSource, limits: Limits, target: Target, timeout: float) -> tuple[Path, Window]:
+    trace = unpacked(source, limits)
+    # Reading every trace up to its target would hold up the plan for as long as it took to map the corpus.
+    return trace, window_of(trace, target if target.swap is None else replace(target, call=None), timeout)
