@@ -61,10 +61,10 @@ def test_the_users_own_options_win(workspace):
     assert chosen(workspace, "msaa", "args") == chosen(workspace, "single-flush") == {}
 
 
-def test_the_row_says_why_a_window_cannot_be_had(workspace):
+def test_the_row_says_why_a_window_cannot_be_had(workspace, tmp_path, x_display):
     workspace.configure({"softpipe": {"env": {"GALLIUM_DRIVER": "softpipe"}}, "zink": ZINK, "llvmpipe": LLVMPIPE})
     workspace.table(
-        sample("msaa", backends="softpipe|zink", golden=""),
+        record(tmp_path, "visual msaa") | {"name": "msaa", "backends": "softpipe|zink", "golden": ""},
         SINGLE | {"backends": "llvmpipe", "golden": ""},
         sample("msaa", name="first", backends="llvmpipe", target_swap=0),
     )

@@ -23,8 +23,9 @@ def unpack_release(folder):
 @contextlib.contextmanager
 def on_release(workspace, release):
     """Within the block, the workspace's commands are those of the release."""
+    former = dict(workspace.env)
     workspace.env["PYTHONPATH"] = str(release / "src")
     try:
         yield
     finally:
-        del workspace.env["PYTHONPATH"]
+        workspace.env = former

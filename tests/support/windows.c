@@ -124,8 +124,8 @@ static void print_picture(int width, int height) {
     }
 }
 
-int main(int count, char **arguments) {
-    words = arguments + (count > 0);
+int main(int argc, char **argv) {
+    words = argv + 1;
     display = XOpenDisplay(NULL);
     int samples = has("msaa") ? 4 : 0, single = has("single"), scale = 1;
     if (has("splash")) {  // another window, of the other kind

@@ -181,7 +181,7 @@ def test_the_common_case_takes_no_further_pass(monkeypatch):
     passes, calls = [], Dump.calls
     monkeypatch.setattr(Dump, "calls", lambda *given: passes.append(given) or calls(*given))
     assert mapped(SAMPLES / "msaa.trace").trace.window == Window(size=(320, 240), samples=4)
-    assert mapped(SAMPLES / "single-flush.trace", call=55).trace.window == Window(size=(320, 240), single_buffered=True)
+    assert mapped(SAMPLES / "single-flush.trace", call=54).trace.window == Window(size=(320, 240), single_buffered=True)
     assert len(passes) == 4
 
 

@@ -10,6 +10,7 @@ from swapshot.records.outputs import ReplayRecord, Target, Window
 from swapshot.records.specs import Limits, ReplaySpec, TraceSource
 from swapshot.replayers.apitrace.visual import choose_visual
 from swapshot.replayers.grown_window import with_window_part
+from swapshot.replayers.registry import replayer_named
 from swapshot.traces.index import window_of
 from swapshot.traces.unpack import unpacked
 
@@ -18,7 +19,7 @@ WITHDRAWN = "withdrawn"  # a digest that no step has
 
 def with_window(record: ReplayRecord, spec: ReplaySpec) -> ReplayRecord:
     """If today's replay would be another one, the record is withdrawn, and its warning says why."""
-    if spec.backend.replayer != "apitrace" or not record.actual or not Path(record.actual).is_file():
+    if replayer_named(spec.backend.replayer).TRAITS.sets_size or not Path(record.actual).is_file():
         return record
     try:
         trace, window = _read(spec.source, spec.limits, record.target, spec.timeout)

@@ -43,7 +43,7 @@ class Drawable:
 
 
 @dataclass
-class _Context:
+class _ContextState:
     config: Config | None = None
     drawable: Drawable | None = None
     viewport: Size = (0, 0)  # its top right corner
@@ -55,8 +55,8 @@ class Windows:
     def __init__(self) -> None:
         self.drawables: dict[str, Drawable] = defaultdict(Drawable)
         self._configs = Configs()
-        self._contexts: dict[str, _Context] = defaultdict(_Context)
-        self._current: dict[int, _Context] = defaultdict(_Context)  # by thread
+        self._contexts: dict[str, _ContextState] = defaultdict(_ContextState)
+        self._current: dict[int, _ContextState] = defaultdict(_ContextState)  # by thread
         self._uses: list[tuple[int, Drawable]] = []  # from which call on
 
     def of_thread(self, thread: int) -> Drawable | None:
@@ -94,7 +94,7 @@ class Windows:
         elif re.search("Make(Context)?Current", name):
             self._make_current(call)
         elif re.match("glXCreate(New)?Context", name):
-            self._contexts[result(call)] = _Context(self._configs.named_in(arguments(call)))
+            self._contexts[result(call)] = _ContextState(self._configs.named_in(arguments(call)))
         elif re.match("eglCreate.*Surface", name):
             config = self._configs.named_in(arguments(call))
             # EGL has this in the surface, not in the config. No other kind of surface is ever swapped.
@@ -124,7 +124,7 @@ def _covering(one: Size, other: Size) -> Size:
     return max(one[0], other[0]), max(one[1], other[1])
 
 
-def _follow_viewport(call: Call, context: _Context) -> None:
+def _follow_viewport(call: Call, context: _ContextState) -> None:
     given = arguments(call)
     if given.pop("index", "0") != "0" or given.pop("first", "0") != "0":
         return
@@ -136,7 +136,7 @@ def _follow_viewport(call: Call, context: _Context) -> None:
         context.drawable.shown, context.drawable.reached = context.viewport, (0, 0)
 
 
-def _follow_draw(call: Call, context: _Context, drawable: Drawable, on_fbo: bool) -> None:
+def _follow_draw(call: Call, context: _ContextState, drawable: Drawable, on_fbo: bool) -> None:
     corner = context.viewport
     if call.name.startswith("glBlit"):
         given = arguments(call)
