@@ -167,8 +167,8 @@ def test_its_replays_in_a_wrong_window_are_corrected(release, workspace):
     workspace.swapshot("status", code=1)
     assert workspace.statuses()["msaa/llvmpipe"] == "pending"
     output = workspace.swapshot("run")
-    assert "swapshot 0.1 replayed msaa on llvmpipe without --samples=4" in output
-    assert "swapshot 0.1 replayed single-flush on llvmpipe without --sb" in output
+    assert "swapshot 0.1 replayed msaa on llvmpipe without samples=4" in output
+    assert "swapshot 0.1 replayed single-flush on llvmpipe without sb=true" in output
     assert workspace.replays() == ["msaa/llvmpipe", "single-flush/llvmpipe"]
     assert "0.1 replayed" not in workspace.swapshot("run")
     assert workspace.replays() == []

@@ -134,7 +134,7 @@ def _replay_once(settings: Settings, case: Case, backend: str, force: bool) -> R
 
 def _refuse_omissions(spec: ReplaySpec, record: ReplayRecord) -> None:
     """The golden would lack what the trace lacks, and so would never test it."""
-    if record.trace.format == "apitrace":
+    if record.actual and record.trace.format == "apitrace":
         for lack in omissions(unpacked(spec.source, spec.limits), spec.source.path, spec.timeout, record.target.call):
             finding = replace(lack, remedy=f"{lack.remedy} To add it as it is, give --force.")
             raise StepError(Failure(cause=lack.evidence, finding=finding))

@@ -38,11 +38,12 @@ SWAPS = frozenset(
 _SWAPS_AND_BINDINGS = "--calls=*/fbo"
 _LANDMARKS = f"{_SWAPS_AND_BINDINGS},*/draw"
 _CONTEXT_CALLS = "--grep=^(?:egl|wgl|CGL|glX|gl(?:Bind|Delete)?Frame)"
-_WINDOW_CALLS = ("--verbose", f"--grep=^(?:egl|wgl|CGL|gl(?:X|(?:Bind|Delete)?Frame|{GL_CALLS}))")
+_USEFUL = "(?!GetProcAddress|QueryExtensionsString)"  # programs make thousands of these
+_WINDOW_CALLS = ("--verbose", f"--grep=^(?:(?:egl|wgl|glX){_USEFUL}|CGL|gl(?:(?:Bind|Delete)?Frame|{GL_CALLS}))")
 # What only --verbose shows. Programs make such calls also to a window system that they go on not to use.
 _ENQUIRY = re.compile(
-    "egl(GetConfigAttrib|GetProcAddress|QueryString)|wgl(Describe|Get)"
-    "|glX(Get(ClientString|Config|Current|FBConfigAttrib|ProcAddress)|IsDirect|Query(Extension|Version))"
+    "egl(GetConfigAttrib|QueryString)|wgl(Describe|Get)"
+    "|glX(Get(ClientString|Config|Current|FBConfigAttrib)|IsDirect|Query(Extension|Version))"
 )
 # A program may probe with one context before it makes the one that it uses.
 _START_UP_CALLS = 5000
