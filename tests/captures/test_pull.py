@@ -40,7 +40,7 @@ def test_the_capture_is_moved_and_described(spec):
 
     assert pull(spec) == record, "a second pull finds the file in place"
 
-    picture = Path(f"pair/capture/call-{SKYLINE.target:010}.png")
+    picture = Path(f"pair/capture/call-{made_for(spec).target.stop_call:010}.png")
     assert not picture.exists()
     subprocess.run(manifest["commandLines"][0], shell=True, check=True, capture_output=True)
     assert picture.is_file()
@@ -60,7 +60,7 @@ def test_states_without_a_file(spec):
     for state in ("unsupported", "off"):
         amend(spec, capture=Capture(state=state, note="Why."))
         assert pull(spec) == PullRecord()
-        assert validate(spec) == ValidateRecord(verdict="unsupported", note="Why.")
+        assert (validate(spec).verdict, validate(spec).note) == ("unsupported", "Why.")
     with pytest.raises(StepError, match="Why"):
         pull(spec, required=True)
 

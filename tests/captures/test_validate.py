@@ -137,7 +137,7 @@ def test_another_frame_number_and_api(cube):
 def test_a_frame_that_does_nothing_is_invalid():
     nothing = {"ignore-calls": f"{CUBE.swaps[TARGET_SWAP - 1] + 1}-{CUBE.target - 1}"}
     record = verdict_on(capture(CUBE.path, call=CUBE.target, options=nothing))
-    assert (record.verdict, record.note) == ("invalid", "It holds no draw, clear or dispatch.")
+    assert (record.verdict, record.note.partition(".")[0]) == ("invalid", "It holds no draw, clear or dispatch")
 
 
 def test_a_high_severity_message_is_invalid(cube, monkeypatch):

@@ -9,12 +9,15 @@ from PIL import Image
 from swapshot.verdicts.row import COLUMNS
 from tests.support.demo import BLOOM, CUBE, DROPPED_CUBE, FRACTAL
 from tests.support.release import on_release, unpack_release
+from tests.support.rig.phone import MOBILEGL
 from tests.support.shading_layer import WRONG, build_layer, build_shade, preloading
+from tests.support.windows import sample
 from tests.support.workspace import LLVMPIPE, ZINK, Workspace, row
 
 pytestmark = pytest.mark.slow
 
 NOTE = "swapshot 0.1 drew this picture under RenderDoc. `swapshot run --redo` draws it without."
+RECHECKED = ("capture_note", "capture_ssim")
 # Each cell that reads differently since 0.1. A later correction of a result is listed here, with its reason.
 CHANGED = {
     ("cube", "llvmpipe"): {"warnings": NOTE},
@@ -127,16 +130,37 @@ def test_its_failures_keep_their_cause_and_are_known_to_its_baseline(release, wo
 
 
 @pytest.mark.android
-def test_a_phones_results_stand(release, phone, workspace):
+@pytest.mark.lavapipe
+def test_a_phones_results_stand_but_its_capture_of_the_frame_before_is_valid_no_more(release, phone, workspace):
     workspace.env = dict(os.environ)  # with the rig's adb server
-    workspace.configure({"DirectGLES": {"replayer": "mobilegl", "devices": "any"}}, capture="auto")
+    workspace.configure({"DirectVulkan": {"replayer": "mobilegl", "devices": "any"}}, capture="auto")
     workspace.table(row(CUBE))
     with on_release(workspace, release):
         workspace.swapshot("run")
-    cells = workspace.summary()["cube", "DirectGLES"]
-    workspace.swapshot("run")
-    assert released_cells(workspace)["cube", "DirectGLES"] == cells | {"warnings": NOTE}
-    assert len(phone.launches()) == 1
+    old = workspace.summary()["cube", "DirectVulkan"]
+    assert (old["capture"], old["capture_frame"]) == ("valid", "7")
+
+    for command, words in (("status", "The next run checks that"), ("run", "not the picture at swap 8")):
+        workspace.swapshot(command)
+        cells = released_cells(workspace)["cube", "DirectVulkan"]
+        assert words in cells["capture_note"]
+        assert cells == old | {"warnings": NOTE, "capture": "unverified"} | {key: cells[key] for key in RECHECKED}
+    assert [launch["package"] for launch in phone.launches()].count(MOBILEGL) == 1
+    assert "Everything is up to date" in workspace.swapshot("run")
+
+    workspace.swapshot("run", "--redo")
+    assert [workspace.summary()["cube", "DirectVulkan"][key] for key in ("capture", "capture_frame")] == ["valid", "8"]
+
+
+def test_its_capture_that_lost_a_texture_is_valid_no_more(release, workspace):
+    workspace.configure(capture="auto")
+    workspace.table(row(CUBE, options="per-frame-delay=500000"))
+    with on_release(workspace, release):
+        workspace.swapshot("run")
+    assert workspace.summary()["cube", "llvmpipe"]["capture"] == "valid"
+    workspace.replays()
+    assert "replays it to a wrong picture" in workspace.swapshot("run")
+    assert (workspace.summary()["cube", "llvmpipe"]["capture"], workspace.replays()) == ("unverified", [])
 
 
 def test_its_passes_face_the_new_gates_and_the_next_rebuild(release, workspace):
@@ -155,3 +179,19 @@ def test_its_passes_face_the_new_gates_and_the_next_rebuild(release, workspace):
     build_shade(workspace / "build", WRONG)
     workspace.swapshot("run", code=1)
     assert workspace.statuses()["cube/layer"] == "fail"
+
+
+def test_its_replays_in_a_wrong_window_are_corrected(release, workspace):
+    samples = sample("msaa"), sample("single-flush", target_call=55), sample("viewport-first")
+    workspace.table(row(CUBE), *samples, sample("msaa", name="own", options="samples=4"))
+    with on_release(workspace, release):
+        workspace.swapshot("run", code=1)
+    workspace.replays()
+    workspace.swapshot("status", code=1)
+    assert workspace.statuses()["msaa/llvmpipe"] == "pending"
+    output = workspace.swapshot("run")
+    assert "swapshot 0.1 replayed msaa on llvmpipe without samples=4" in output
+    assert "swapshot 0.1 replayed single-flush on llvmpipe without sb=true" in output
+    assert workspace.replays() == ["msaa/llvmpipe", "single-flush/llvmpipe"]
+    assert "0.1 replayed" not in workspace.swapshot("run")
+    assert workspace.replays() == []

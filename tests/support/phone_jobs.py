@@ -56,4 +56,4 @@ def desktop(folder, mode="DirectGLES"):
     shutil.copytree(Path(__file__).with_name("rig") / "apps", tools, dirs_exist_ok=True)
     (folder / "build/libMobileGL.so").touch()
     program = str(tools / "mobilegl_trace_replay")
-    return replace(backend(mode), phones=None, renderer="Stand-in", soft_memory_limit=0, program=program)
+    return replace(backend(mode), phones=None, renderer="Stand-in.*llvmpipe", soft_memory_limit=0, program=program)

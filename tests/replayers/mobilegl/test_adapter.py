@@ -15,6 +15,7 @@ from swapshot.replayers.mobilegl import adapter as mobilegl
 from swapshot.replayers.protocol import Shot
 from tests.support.demo import CUBE
 from tests.support.phone_jobs import CALL, backend, desktop, request, shows_the_cube
+from tests.support.replays import request_for
 from tests.support.workspace import row
 
 PLACES = Places(trace="/t", inputs="/i", output="/o")
@@ -101,6 +102,15 @@ def test_the_desktop_replayer_is_told_how_to_find_its_library(tmp_path, x_displa
     assert "--mobilegl-library" in mobilegl.TRAITS.lacks(on).remedy
     with pytest.raises(StepError, match=r"status 3.*LD_LIBRARY_PATH"):
         policy.run(request(tmp_path, on))
+
+
+def test_the_desktop_replayer_gets_the_traces_size_unless_the_user_gives_one(tmp_path):
+    def size_in(**fields):
+        argv = mobilegl.command(request_for(CUBE.path, desktop(tmp_path), **fields)).argv
+        return [argv[argv.index(flag) + 1] for flag in ("--width", "--height")]
+
+    assert size_in() == ["320", "240"]
+    assert size_in(height=100) == ["320", "100"]
 
 
 def test_further_pictures_are_dump_points_after_the_users_own(tmp_path):

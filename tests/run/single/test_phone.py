@@ -24,6 +24,7 @@ def test_gles_on_the_chosen_phone_with_a_renamed_app(capture, rig, phone):
     chosen.install(apk_text("org.other", "org.other.Main"))
     chosen.path(TRACES).mkdir(parents=True)
     chosen.path(f"{TRACES}/cached.trace").write_text("of some workspace")
+    chosen.misbehave("ui-swaps", "-1 -1")
     before = everything_on(chosen)
 
     assert capture("DirectGLES") == 1
@@ -35,7 +36,7 @@ def test_gles_on_the_chosen_phone_with_a_renamed_app(capture, rig, phone):
 
     manifest, (plain, launch) = capture.manifest, chosen.launches()
     assert ["gpu_debug_app" in one["settings"] for one in (plain, launch)] == [False, True]
-    assert (manifest["deviceSerial"], manifest["captureFrame"]) == (chosen.serial, SWAP)
+    assert (manifest["deviceSerial"], manifest["captureFrame"]) == (chosen.serial, SWAP + 2)
     assert (manifest["validation"]["verdict"], manifest["validation"]["api"]) == ("valid", "OpenGLES")
     assert (manifest["score"]["image"], manifest["retraceResult"]["compared"]) == ("match", False)
     assert ["adb", "-s", chosen.serial, "push", str(CUBE)] in [command[:5] for command in manifest["commands"]]
@@ -52,7 +53,7 @@ def test_vulkan_is_validated_on_the_phone_and_kept_files_go_with_a_restore(captu
     assert capture("DirectVulkan", "--keep-device-files") == 0, capture.err
 
     manifest, checked = capture.manifest, capture.manifest["validation"]
-    assert (manifest["captureFrame"], manifest["score"]) == (SWAP - 1, None)
+    assert (manifest["captureFrame"], manifest["score"]) == (SWAP, None)
     assert (checked["verdict"], checked["api"], checked["validatedOn"]) == ("valid", "Vulkan", phone.serial)
     assert phone.launches()[0]["props"]["debug.rdoc.RENDERDOC_CAPOPTS"] == capture_options(256)
     assert sha256_of(phone.path(manifest["capture"]["path"])) == sha256_of(capture.rdc)
@@ -102,9 +103,11 @@ def test_failures_of_a_workspaces_phone_backend_have_manifests(capture, phone):
     assert capture("lab", "--serial", "absent") == 1
     assert (capture.manifest["deviceSerial"], capture.manifest["error"]) == ("absent", "Phone absent is not attached.")
 
-    assert capture("DirectVulkan", "--target-call", 1) == 1
+    capture.configure(lab={"replayer": "mobilegl", "mode": "DirectVulkan", "devices": "any", "frame_offset": -1})
+    assert capture("lab", "--target-call", 1) == 1
     assert "Swap 0 with the backend's frame_offset -1 is no frame" in capture.manifest["error"]
 
+    capture.configure(lab={"replayer": "mobilegl", "mode": "DirectGLES", "devices": "any", "env": {"A": "1"}})
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert capture("lab", "--local-port", port) == 1

@@ -64,7 +64,7 @@ def command(request: Request) -> Command:
     options = OPTIONS.typed(request.options)
     argv = [request.backend.program or PROGRAM, "--trace", str(request.trace)]
     argv += ["--output", str(request.folder), "--backend", request.backend.mode, "--target-call", str(_target(request))]
-    for key, pixels in _size(request).items():
+    for key, pixels in (_size(request) | _recorded_size(request)).items():
         argv += [f"--{key}", str(pixels)]
     if options.get("coherent_as_flush"):
         argv.append("--coherent-as-flush")
@@ -121,6 +121,7 @@ def read(request: Request, exit_code: int | None) -> Output:
         # With no golden it reports a pass and a perfect score.
         result=result and result | _NOT_COMPARED,
         renderer=_line_with(request.folder / _REPLAYER_LOG, "MOBILEGL_TRACE_GL_RENDERER: ").partition(": ")[2],
+        chosen_options={key: str(pixels) for key, pixels in _recorded_size(request).items()},
         warnings=tuple(_idle_options(request)),
     )
 
@@ -150,6 +151,15 @@ def _target(request: Request) -> int:
 
 def _size(request: Request) -> dict[str, int]:
     return {key: pixels for key, pixels in (("width", request.width), ("height", request.height)) if pixels}
+
+
+def _recorded_size(request: Request) -> dict[str, int]:
+    """For the sides that the user leaves open. The desktop replayer would make them 32 pixels."""
+    size = request.facts.window and request.facts.window.size
+    if request.backend.phones or not size:
+        return {}
+    sides = dict(zip(("width", "height"), size, strict=True))
+    return {key: sides[key] for key in sides if key not in _size(request) and f"--{key}" not in request.backend.args}
 
 
 def _problem(request: Request, result: dict[str, Any] | None, exit_code: int | None) -> str:
