@@ -32,7 +32,7 @@ def capture(
     trace_file: Annotated[str, typer.Option(metavar="MEMBER", help="Which trace of an archive.")] = "",
     target_call: Annotated[int | None, _index("Take the picture at this call. Default: at the swap.")] = None,
     target_swap: Annotated[int | None, _index("From 0. Default: the first from that call on, or the last.")] = None,
-    capture_frame: Annotated[int | None, _number("N", 0, _LARGEST_INT, "In place of the backend's rule.")] = None,
+    capture_frame: Annotated[int | None, _number("N", 0, _LARGEST_INT, "Default: found by its pixels.")] = None,
     golden: Annotated[Path | None, typer.Option(metavar="PNG", help="Score the picture against this one.")] = None,
     ssim_threshold: Annotated[float | None, _number("X", 0, 1, "The lowest matching score. Default: 0.99.")] = None,
     width: Annotated[int | None, _number("N", 1, _LARGEST_INT, "Of the surface. MobileGL's default: 854.")] = None,

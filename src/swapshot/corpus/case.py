@@ -50,7 +50,7 @@ class CaseDefaults(Model):
     target_swap: Index | None = None
     """Zero-based swap, in place of or beside `target_call`. With neither, the last swap."""
     capture_frame: Index | None = None
-    """The frame to capture, in place of the backend's rule."""
+    """RenderDoc's frame to capture. Without it, the target's frame is found by its pixels."""
     golden: Annotated[tuple[Annotated[FilePath, AfterValidator(_golden)], ...], Listed] = ()
     """Reference PNGs, of which the best match counts. With none and no checksum, the status is `new`."""
     checksum: Annotated[str, AfterValidator(_checksum)] = ""

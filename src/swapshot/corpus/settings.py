@@ -71,7 +71,7 @@ class BackendSettings(PhoneSettings):
     capture_api: Annotated[CaptureApi | None, Lowered] = None
     """What RenderDoc captures. Without it, `vulkan` for Zink and DirectVulkan, else `gl`."""
     frame_offset: Integer | None = None
-    """The captured frame, counted from the target swap. Without it, -1 for DirectVulkan, else 0."""
+    """The frame to capture, counted from the target swap. Without it, the frame is found by its pixels."""
     soft_memory_limit: Index | None = None
     """RenderDoc's `softMemoryLimit` in MiB. Without it, 256 for Vulkan on a phone, else none."""
     renderdoc: RenderDocKeys = Field(default_factory=RenderDocKeys)

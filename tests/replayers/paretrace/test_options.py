@@ -103,4 +103,4 @@ def test_swaps_are_asked_for_by_frame_and_no_later_frame_is_played(
 def test_a_capture_of_frames_that_are_never_presented_is_warned_about(tmp_path):
     request = request_for("window", tmp_path, Shot(43, 2), options={"noscreen": "true"})
     assert choose_options(request).warnings == ()
-    assert "`capture: never`" in choose_options(replace(request, capture_frame=2)).warnings[0]
+    assert "cannot capture" in choose_options(replace(request, capture_frame=2)).warnings[0]

@@ -11,7 +11,7 @@ from swapshot.replayers.paretrace.shots import PREFIX, Snapshot, snapshots_of
 from swapshot.replayers.protocol import Request
 
 _WINDOWLESS = ("noscreen", "offscreen")
-_NOT_PRESENTED = "With {}, the trace's frames are not presented, so RenderDoc cannot capture one. Set `capture: never`."
+_NOT_PRESENTED = "With {}, the trace's frames are not presented, so RenderDoc cannot capture one."
 
 
 class Choice(NamedTuple):
