@@ -14,8 +14,8 @@ from swapshot.records.specs import Backend
 from swapshot.renderdoc.install import Install
 
 _NO_LAVAPIPE = (
-    "Vulkan captures made on lavapipe need conda-forge's build of it to replay, because Debian's crashes: "
-    "install its mesalib package and set renderdoc.vulkan_icd to its lvp_icd JSON file."
+    "Some builds of lavapipe, such as Debian 12's, cannot replay a capture. "
+    "Install conda-forge's mesalib package, and set renderdoc.vulkan_icd to its lvp_icd JSON file."
 )
 
 
@@ -25,6 +25,7 @@ class Site(Struct, frozen=True, kw_only=True):
     env: dict[str, str] = {}  # for RenderDoc on this machine
     made_it: bool = False  # its GPU and driver made the capture, so failing there counts against the file
     obstacle: str = ""  # why nothing at hand can replay it
+    advice: str = ""  # if replaying there fails
 
 
 @contextmanager
@@ -47,7 +48,7 @@ def _this_machine(backend: Backend, made: CaptureRecord, install: Install) -> Si
     if made.capture.api != "Vulkan" or not (on_lavapipe or backend.renderdoc.vulkan_icd):
         return Site(name=name, env=env, made_it=not made.device)
     if not install.vulkan_icd:
-        return Site(obstacle=install.problem or _NO_LAVAPIPE)
+        return Site(name=name, env=env, advice=_NO_LAVAPIPE)
     icd = str(install.vulkan_icd)
     return Site(name=name, env=env | {"VK_ICD_FILENAMES": icd, "VK_DRIVER_FILES": icd})
 

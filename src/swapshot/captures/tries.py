@@ -170,6 +170,6 @@ class Tries:
         return picture, keep_picture(source, target.swap_call, path.with_name("swap.png"))
 
     def _unsupported(self, attempt: Attempt, note: str) -> CaptureRecord:
-        capture = Capture(state="unsupported", note=note, renderdoc_version=attempt.capture.renderdoc_version)
+        capture = Capture(state="unsupported", note=note)
         record = record_of(attempt, self._mapped, "")
         return CaptureRecord(**asdict(record), capture=capture, capture_frame=self._frame, tries=tuple(self._tries))

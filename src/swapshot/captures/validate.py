@@ -17,6 +17,7 @@ from swapshot.records.specs import CaptureApi, ValidateSpec
 from swapshot.renderdoc import container
 from swapshot.renderdoc.examine import Examination, Replay, examine
 from swapshot.renderdoc.install import find
+from swapshot.renderdoc.launch import cannot_start
 
 # A replayer or a layer may serve either kind of GL trace with either kind of context.
 _API_NAMES: dict[CaptureApi, tuple[str, ...]] = {"gl": ("OpenGL", "OpenGLES"), "vulkan": ("Vulkan",)}
@@ -56,8 +57,8 @@ def validate(spec: ValidateSpec) -> ValidateRecord:
 
 def _examine(spec: ValidateSpec, made: CaptureRecord, scratch: Path) -> tuple[Site, Examination]:
     install = find(spec.backend.renderdoc)
-    if not (install.module and install.python):
-        return Site(obstacle=install.problem), Examination()
+    if obstacle := install.cannot_examine():
+        return Site(obstacle=obstacle), Examination()
 
     def examine_at(site: Site) -> Examination:
         rdc, can_replay = Path(spec.rdc), not site.obstacle
@@ -70,6 +71,8 @@ def _examine(spec: ValidateSpec, made: CaptureRecord, scratch: Path) -> tuple[Si
 
     with replay_site(spec.backend, made, install) as site:
         seen = examine_at(site)
+        if not seen.version:
+            return Site(obstacle=cannot_start(install, seen.fate)), Examination()
         if spec.backend.phones and seen.api and not seen.replay:
             there, seen_there = phone.replay_there(spec.backend.phones, made, seen, examine_at)
             if site.obstacle or not there.obstacle:  # otherwise this machine's refusal says more
@@ -88,8 +91,6 @@ def _check_replay(remarks: Remarks, site: Site, seen: Examination, written_by: s
     if seen.replay:
         if seen.replay.messages:
             remarks.faults.append(f"RenderDoc reports with high severity: {seen.replay.messages[0]}")
-    elif not seen.version and seen.fate:
-        remarks.doubts.append(f"RenderDoc {seen.fate} on starting; `swapshot doctor` tells more.")
     elif seen.refusal or seen.fate:
         same_version = written_by == seen.version
         # Merely opening a file takes no GPU.
@@ -98,6 +99,7 @@ def _check_replay(remarks: Remarks, site: Site, seen: Examination, written_by: s
         why = seen.refusal.rstrip(".") or f"it {seen.fate}"
         sentence = f"RenderDoc {seen.version} cannot {what}: {why}."
         sentence += "" if same_version else f" It was written by RenderDoc {written_by}."
+        sentence += site.advice and f" {site.advice}"
         (remarks.faults if fair and (seen.blames_file or seen.fate) else remarks.doubts).append(sentence)
     else:
         remarks.doubts.append(site.obstacle)

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from swapshot.checks.check import Check
 from swapshot.drivers.software import unasked_software
 from swapshot.drivers.variables import is_absent, own_entries
-from swapshot.host.probe import probe_vulkan
+from swapshot.host.probe import vulkan_devices
 from swapshot.plan.backends import Build
 from swapshot.records.specs import Backend
 from swapshot.renderdoc import install
 from swapshot.replayers.registry import needs_vulkan, programs_of, replayer_named
-
-_RENDERDOC_LAYER = "VK_LAYER_RENDERDOC_Capture"
 
 
 def local_checks(build: Build) -> Iterator[Check]:
@@ -47,18 +45,18 @@ def _gl(backend: Backend, pattern: str) -> Iterator[Check]:
 
 
 def _vulkan(backend: Backend) -> Iterator[Check]:
-    found = probe_vulkan(backend.env)
-    if not found.devices:
+    if not (devices := vulkan_devices(backend.env)):
         remedy = "Check the backend's `env`, and that a driver is installed (apt install mesa-vulkan-drivers)."
         yield Check("problem", backend.name, "No Vulkan device can be opened.", remedy)
         return
-    yield Check("ok", backend.name, f"Vulkan offers {', '.join(found.devices)}")
+    yield Check("ok", backend.name, f"Vulkan offers {', '.join(devices)}")
     renderdoc = install.find(backend.renderdoc)
-    if backend.capture_api != "vulkan" or renderdoc.problem:
-        return
-    if _RENDERDOC_LAYER not in found.layers:
-        finding = "RenderDoc's Vulkan layer is not registered, so nothing can be captured."
-        yield Check("warning", backend.name, finding, "renderdoccmd vulkanlayer --register --user")
-    if "llvmpipe" in found.devices[0] and not (backend.renderdoc.remote or renderdoc.vulkan_icd):
-        remedy = "micromamba create -p DIR -c conda-forge mesalib; set renderdoc.vulkan_icd to its lvp_icd JSON file."
-        yield Check("warning", backend.name, "Its Vulkan captures will be unverified: nothing can replay them.", remedy)
+    is_captured = backend.capture_api == "vulkan" and not renderdoc.cannot_capture("vulkan")
+    if is_captured and "llvmpipe" in devices[0] and not (backend.renderdoc.remote or renderdoc.vulkan_icd):
+        finding = (
+            "Its captures are replayed on the system's lavapipe. Debian 12's cannot, which leaves them unverified."
+        )
+        remedy = (
+            "`swapshot doctor --capture` tries it. To use another, set renderdoc.vulkan_icd to its lvp_icd JSON file."
+        )
+        yield Check("warning", backend.name, finding, remedy)

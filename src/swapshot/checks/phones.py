@@ -13,7 +13,7 @@ from swapshot.records.errors import StepError
 from swapshot.records.hashes import FileHashes
 from swapshot.records.phones import Phones
 from swapshot.records.specs import Backend, RenderDocSettings
-from swapshot.renderdoc import install
+from swapshot.renderdoc import install, launch
 from swapshot.replayers.app import as_app
 from swapshot.replayers.registry import needs_vulkan, replayer_named, replayers_by_mode
 
@@ -23,7 +23,7 @@ def phone_checks(backend: Backend) -> Iterator[Check]:
     assert backend.phones
     version = ""
     with contextlib.suppress(StepError):  # `doctor` tells of that
-        version = install.version(install.find(backend.renderdoc))
+        version = launch.version(install.find(backend.renderdoc))
     phones = as_app(replayer_named(backend.replayer), backend.phones)[1]
     for serial, remark in inspect(phones, version, needs_vulkan(backend)):
         subject = f"{serial} for {backend.name}" if serial else backend.name

@@ -13,7 +13,7 @@ from swapshot.plan.plan import Plan, make_plan
 from swapshot.records import layout
 from swapshot.records.errors import StepError, UsageError
 from swapshot.records.specs import RenderDocSettings
-from swapshot.renderdoc import install
+from swapshot.renderdoc import install, launch
 from swapshot.triage.rules import load_rules
 
 
@@ -62,12 +62,17 @@ def _can_open(library: str) -> bool:
 
 def _renderdoc(settings: RenderDocSettings) -> Check:
     found = install.find(settings)
-    if found.problem:
-        return Check("warning", "RenderDoc", "Pictures are scored, but nothing is captured.", found.problem)
+    if obstacle := found.cannot_capture("vulkan"):
+        return Check("warning", "RenderDoc", "Pictures are scored, but nothing is captured on this machine.", obstacle)
+    if obstacle := found.cannot_examine():
+        return Check("warning", "RenderDoc", "Captures cannot be checked, so they will be unverified.", obstacle)
     try:
-        return Check("ok", "RenderDoc", f"{install.version(found)}, from {found.module}")
+        finding = f"{launch.version(found)}, from {found.examiner}"
     except StepError as error:
-        return Check("problem", "RenderDoc", str(error), error.failure.finding.remedy)
+        return Check("problem", "RenderDoc", str(error))
+    if obstacle := found.cannot_capture("gl"):
+        return Check("warning", "RenderDoc", f"{finding}. It cannot capture GL on this machine.", obstacle)
+    return Check("ok", "RenderDoc", finding)
 
 
 def _corpus(plan: Plan) -> Iterator[Check]:

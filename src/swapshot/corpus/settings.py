@@ -20,8 +20,10 @@ else:
 class RenderDocKeys(Model):
     """Where RenderDoc is, if not in a usual place."""
 
+    folder: FilePath = ""
+    """An unpacked archive of RenderDoc, with `bin/qrenderdoc` and `lib/librenderdoc.so`."""
     module: FilePath = ""
-    """The folder that holds `renderdoc.so`."""
+    """The folder that holds RenderDoc's Python module, `renderdoc.so`. It is used in place of `qrenderdoc`."""
     python: FilePath = ""
     """An interpreter that can import it."""
     library: FilePath = ""

@@ -2,11 +2,12 @@
 
 from swapshot.diagnosis.subject import Subject
 from swapshot.diagnosis.timeline import Write
+from swapshot.host.display import display
 from swapshot.records.outputs import CaptureRecord, ValidateRecord
 from swapshot.records.specs import Capturing
 from swapshot.records.step import read_record
 from swapshot.renderdoc.install import find
-from swapshot.renderdoc.launch import launch
+from swapshot.renderdoc.launch import run_program
 from swapshot.traces.index import calls
 
 
@@ -20,11 +21,11 @@ def event_in_capture(subject: Subject, write: Write) -> str:
     if write.frame != made.capture_frame or made.capture_frame != made.target.swap or made.target.damage_swaps:
         return f"None: the capture is of frame {made.capture_frame}."
     install = find(spec.backend.renderdoc)
-    if not (install.python and install.module):
-        return f"Unknown: {install.problem}"
+    if obstacle := install.cannot_examine():
+        return f"Unknown: {obstacle}"
     env = {} if made.device else spec.backend.env
-    with launch(install.python, install.module, "replay.list_events", {"rdc": spec.rdc}, env) as program:
-        listed = program.hear_all(spec.timeout).get("events")
+    with display():
+        listed = run_program(install, "list_events", {"rdc": spec.rdc}, env, spec.timeout).get("events")
     if listed is None:
         return "Unknown: RenderDoc cannot replay the capture on this machine."
 

@@ -25,14 +25,9 @@ class Probe(msgspec.Struct, frozen=True):
     ignored_preload: str = ""  # a library that the loader could not load, and went on without
 
 
-class Vulkan(msgspec.Struct, frozen=True):
-    devices: tuple[str, ...] = ()
-    layers: tuple[str, ...] = ()
-
-
-def probe_vulkan(env: Mapping[str, str]) -> Vulkan:
+def vulkan_devices(env: Mapping[str, str]) -> list[str]:
     lines = _printed_by(_PROGRAM.with_name("vulkan_probe.py"), [], env).splitlines()
-    return next((msgspec.json.decode(line, type=Vulkan) for line in lines if line.startswith(b'{"devices"')), Vulkan())
+    return next((msgspec.json.decode(line)["devices"] for line in lines if line.startswith(b'{"devices"')), [])
 
 
 def probe(env: Mapping[str, str]) -> Probe:

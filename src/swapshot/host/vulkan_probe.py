@@ -1,4 +1,4 @@
-"""A program that prints, as JSON, the Vulkan devices and layers that its environment offers."""
+"""A program that prints, as JSON, the Vulkan devices that its environment offers."""
 
 import contextlib
 import json
@@ -7,17 +7,7 @@ from ctypes import CDLL, byref, c_uint32, c_void_p, create_string_buffer
 
 INSTANCE_CREATE_INFO = (c_uint32 * 16)(1)  # its type, and zeros
 MOST = 64
-LAYER_BYTES, PROPERTIES_BYTES, DEVICE_NAME_AT = 520, 1024, 20
-
-
-def text_at(raw: bytes, start: int) -> str:
-    return raw[start:].partition(b"\0")[0].decode(errors="replace")
-
-
-def layers(vulkan: CDLL) -> list[str]:
-    count, found = c_uint32(MOST), create_string_buffer(MOST * LAYER_BYTES)
-    vulkan.vkEnumerateInstanceLayerProperties(byref(count), found)
-    return [text_at(found.raw, index * LAYER_BYTES) for index in range(count.value)]
+PROPERTIES_BYTES, DEVICE_NAME_AT = 1024, 20
 
 
 def devices(vulkan: CDLL) -> list[str]:
@@ -30,12 +20,12 @@ def devices(vulkan: CDLL) -> list[str]:
     for device in found[: count.value]:
         properties = create_string_buffer(PROPERTIES_BYTES)
         vulkan.vkGetPhysicalDeviceProperties(c_void_p(device), properties)
-        names.append(text_at(properties.raw, DEVICE_NAME_AT))
+        names.append(properties.raw[DEVICE_NAME_AT:].partition(b"\0")[0].decode(errors="replace"))
     return names
 
 
 if __name__ == "__main__":
     with contextlib.suppress(OSError):
         loader = CDLL("libvulkan.so.1")
-        print("\n" + json.dumps({"devices": devices(loader), "layers": layers(loader)}), flush=True)
+        print("\n" + json.dumps({"devices": devices(loader)}), flush=True)
     os._exit(0)  # some drivers crash in their exit handlers

@@ -44,6 +44,7 @@ class Build:
     backend: Backend
     replay_digest: str
     capture_digest: str
+    former_capture_digest: str  # as release 0.1 made it, which captured only with the Python module
     validation_digest: str
     pool: pools.Pool | None
     files: DriverFiles
@@ -83,16 +84,17 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
         homes=f"{layout.HOMES}/{digest_of(name)[:8]}/{replay_digest}",
     )
     renderdoc = install.find(backend.renderdoc)
-    module, library, icd = (
-        hashes.of(path) if path else "" for path in (renderdoc.module, renderdoc.library, renderdoc.vulkan_icd)
+    examiner, library, icd = (
+        hashes.of(path) if path else "" for path in (renderdoc.examiner, renderdoc.library, renderdoc.vulkan_icd)
     )
+    capturing = backend.capture_api, backend.frame_offset, backend.soft_memory_limit
+    obstacle = renderdoc.cannot_examine() if phones else renderdoc.mistake
     return Build(
         backend=backend,
         replay_digest=replay_digest,
-        capture_digest=digest_of(
-            backend.capture_api, backend.frame_offset, backend.soft_memory_limit, bool(module), not phones and library
-        ),
-        validation_digest=digest_of(module, backend.capture_api == "vulkan" and icd, backend.renderdoc.remote),
+        capture_digest=digest_of(*capturing, not obstacle, not phones and library),
+        former_capture_digest=digest_of(*capturing, bool(renderdoc.module), not phones and library),
+        validation_digest=digest_of(examiner, backend.capture_api == "vulkan" and icd, backend.renderdoc.remote),
         pool=pools.survey(phones, replayer_named(backend.replayer)) if phones else None,
         files=DriverFiles(os.environ | backend.env, None if phones else hashes, {WATCH: backend.watched}),
         absent=(*_absent(backend, seen, watched), *apk_mistakes(name, phones, hashes)),

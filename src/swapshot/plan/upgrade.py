@@ -61,7 +61,7 @@ class _CombinedRecord(CaptureRecord, frozen=True, kw_only=True):
 def former_steps(plan: Plan, pair: Pair, steps: Steps, frame: int | None = None) -> Steps:
     """The steps with the digests that 0.1 gave them when it captured. `frame` stands in for the row's."""
     build, replay = plan.builds[pair.backend], steps.replay
-    capturing = [build.capture_digest, steps.capturing.capture.capture_frame if steps.capturing else frame]
+    capturing = [build.former_capture_digest, steps.capturing.capture.capture_frame if steps.capturing else frame]
     settings = build.replay_digest, replay.width, replay.height, replay.options
     replay = replace(replay, digest=digest_of("replay", 1, steps.map_swap.digest, *settings, capturing))
     former = _with_former_score(plan, replace(steps, replay=replay))
@@ -102,7 +102,9 @@ def upgraded_records(plan: Plan, pair: Pair, steps: Steps) -> dict[str, Record]:
             return {steps.replay.record: replay}
     upgraded = _with_new_digests(plan, pair, former, steps)
     _score_again(steps.score, upgraded, record_of(pair))
-    if combined and steps.capturing:
+    build = plan.builds[pair.backend]
+    can_now_be_captured = build.capture_digest != build.former_capture_digest and combined and combined.capture_frame
+    if combined and steps.capturing and not (can_now_be_captured and combined.capture.state == "unsupported"):
         upgraded |= _capture_part(combined, steps.capturing)
     if replay:
         warnings = replay.warnings + ((_WRAPPED,) if steps.replay.backend.program and not replay.device else ())

@@ -54,6 +54,7 @@ class Criteria(Struct, frozen=True, kw_only=True):
 class RenderDocSettings(Struct, frozen=True, kw_only=True):
     """The user's choices. What is empty is looked for in the usual places."""
 
+    folder: str = ""  # an unpacked archive
     module: str = ""  # the folder of renderdoc.so
     python: str = ""  # an interpreter that can import it
     library: str = ""  # librenderdoc.so

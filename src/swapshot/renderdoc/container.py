@@ -37,7 +37,7 @@ def api_in(head: bytes) -> str:
 def written_by(rdc: Path) -> str:
     """The version of RenderDoc that wrote an undamaged file, such as "1.24"."""
     with rdc.open("rb") as stream:
-        text: bytes = _HEADER.unpack(stream.read(_HEADER.size))[3]
+        text: bytes = _HEADER.unpack(stream.read(_HEADER.size).ljust(_HEADER.size, b"\0"))[3]
     return text.partition(b"\0")[0].decode(errors="replace").partition(" ")[0].removeprefix("v")
 
 

@@ -1,45 +1,37 @@
 """A TargetControl client: ask an application that runs under RenderDoc for some frames.
 
 The application is reached at a port of 127.0.0.1, its own or one forwarded to a phone. Start the client first: it
-tries to connect until the application listens, reads what is waiting, queues the frames and stays connected.
+tries to connect until the application listens, queues the frames and stays connected.
 
 RenderDoc drops a frame that has already passed without a word. Only `injection` can rule that out, by holding the
 application until the frames are queued.
 """
 
+import socket
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-
-import msgspec
-from msgspec import Struct
-from msgspec.structs import asdict
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+from typing import Any
 
 from swapshot.records.aim import Aim, Heard
 from swapshot.records.outputs import Capture
-from swapshot.renderdoc.install import Install
-from swapshot.renderdoc.launch import Program, launch
+from swapshot.renderdoc.target_control import ApiUse, Packet, cycle_window, handshake, queue_capture, read_packet
 
+_RETRY_SECONDS = 0.02
+_NEWS = frozenset(Packet)  # which a ping is not
 _REASON_LETTERS = 300
 _FRAME_IS_OVER = 0.41  # on RenderDoc's scale of progress; a frame that never ends stays below it
 
 
-class _ApiUse(Struct, frozen=True):
-    name: str
-    presenting: bool
-    supported: bool
-    why: str
-
-
 class Client:
-    def __init__(self, program: Program, aim: Aim) -> None:
-        self._program = program
+    def __init__(self, aim: Aim) -> None:
         self._aim = aim
-        self._uses: list[_ApiUse] = []  # every report, as each API's state changes
-        self._late = False
+        self.packets: SimpleQueue[tuple[int | None, Any]] = SimpleQueue()  # the kind None ends them
+        self._uses: list[ApiUse] = []  # every report, as each API's state changes
         self._windows = 0
         self._is_writing = False
-        self.version = ""  # of this machine's RenderDoc; known once the client is up and trying to connect
         self.queued = False
         self.knocks = 0  # how often the application has called ShowReplayUI
         self.captures: dict[int, Capture] = {}  # by frame; paths are the application's, and there is no SHA-256 yet
@@ -48,7 +40,8 @@ class Client:
     @property
     def heard(self) -> Heard:
         presented, frames = any(use.presenting for use in self._uses), tuple(self.captures)
-        return Heard(queued=self.queued, late=self._late, presented=presented, windows=self._windows, frames=frames)
+        late = bool(self._uses) and self._uses[0].presenting
+        return Heard(queued=self.queued, late=late, presented=presented, windows=self._windows, frames=frames)
 
     def wait(self, timeout: float, silence: float | None = None) -> None:
         """Until the last frame has arrived, or RenderDoc has been silent for `silence` seconds and writes no file."""
@@ -60,41 +53,38 @@ class Client:
 
     def listen(self, timeout: float) -> bool:
         """Take in one message, if one comes in time."""
-        match self._program.hear(timeout):
-            case {"version": version}:
-                self.version = version
-            case {"queued": queued}:
-                self.queued, self._late = queued, self.heard.presented
-            case {"knocked": True}:
+        try:
+            kind, content = self.packets.get(timeout=max(timeout, 0))
+        except Empty:
+            return False
+        match kind:
+            case Packet.HANDSHAKE:
+                self.queued = True
+            case Packet.REQUEST_SHOW:
                 self.knocks += 1
-            case {"api": api}:
-                self._uses.append(msgspec.convert(api, _ApiUse))
-            case {"windows": windows}:
-                self._windows = max(self._windows, windows)
-            case {"progress": progress}:
-                self._is_writing = _FRAME_IS_OVER < progress < 1
-            case {"capture": capture}:
-                made = msgspec.convert(capture | {"renderdoc_version": self.version}, Capture)
-                self.captures[capture["frame"]], self._is_writing = made, False
-            case {"disconnected": True}:
+            case Packet.API_USE:
+                self._uses.append(content)
+            case Packet.WINDOW_COUNT:
+                self._windows = max(self._windows, content)
+            case Packet.PROGRESS:
+                self._is_writing = _FRAME_IS_OVER < content < 1
+            case Packet.NEW_CAPTURE:
+                self.captures[content.frame], self._is_writing = content, False
+            case None:
                 self.ending = "The application ended first."
-            case _ if self._program.ended and not self.ending:
-                self.ending = f"RenderDoc's client {self._program.fate()}."
-            case _:
-                return False
         return True
 
     def no_capture(self, hint: str = "") -> Capture:
         """What is known of why there is none. `hint` is a sentence for a client that is still waiting."""
         if unsupported := self._why_unsupported():
-            return Capture(state="unsupported", note=unsupported, renderdoc_version=self.version)
+            return Capture(state="unsupported", note=unsupported)
         if not self.queued:
             note = f"RenderDoc's control port never answered, so {self._aim} could not be queued."
         elif not self.heard.presented:
             note = f"RenderDoc was asked for {self._aim}, but saw no frame being presented."
         else:
             note = f"RenderDoc was asked for {self._aim}, but that capture never arrived."
-        return Capture(state="missing", note=f"{note} {self.ending or hint}".strip(), renderdoc_version=self.version)
+        return Capture(state="missing", note=f"{note} {self.ending or hint}".strip())
 
     def _why_unsupported(self) -> str:
         for use in reversed(self._uses):
@@ -108,9 +98,42 @@ class Client:
 
 
 @contextmanager
-def request_capture(install: Install, port: int, aim: Aim) -> Iterator[Client]:
-    """Keep a client for the length of the block. `install` must have a `module` and a `python`."""
-    assert install.python
-    assert install.module
-    with launch(install.python, install.module, "target_control.main", {"port": port, **asdict(aim)}) as program:
-        yield Client(program, aim)
+def request_capture(port: int, aim: Aim) -> Iterator[Client]:
+    """Keep a client for the length of the block. It connects and asks in a thread, whatever the caller is doing."""
+    client, over = Client(aim), threading.Event()
+
+    def keep_trying() -> None:
+        while not (_converse(port, aim, client, over) or over.wait(_RETRY_SECONDS)):
+            pass
+
+    threading.Thread(target=keep_trying, daemon=True).start()
+    try:
+        yield client
+    finally:
+        over.set()
+
+
+def _converse(port: int, aim: Aim, client: Client, over: threading.Event) -> bool:
+    """Whether RenderDoc answered. It pings every second, so `over` is soon seen."""
+    answered, most_windows = False, 1
+    with (
+        suppress(OSError, EOFError),
+        socket.create_connection(("127.0.0.1", port)) as link,
+        link.makefile("rb") as told,
+    ):
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        link.sendall(handshake())
+        while not over.is_set():
+            kind, content = read_packet(told)
+            if kind == Packet.HANDSHAKE:
+                link.sendall(queue_capture(aim.first, len(aim.frames)))
+                answered = True
+            # A window that idles out and comes back is not a new one.
+            elif kind == Packet.WINDOW_COUNT and aim.newest_window and content > most_windows:
+                link.sendall(cycle_window() * (content - most_windows))
+                most_windows = content
+            if kind in _NEWS:
+                client.packets.put((kind, content))
+    if answered:
+        client.packets.put((None, None))
+    return answered

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from swapshot.renderdoc.install import Install
-from swapshot.renderdoc.launch import launch
+from swapshot.renderdoc.launch import run_program
 
 
 class Replay(Struct, frozen=True, kw_only=True):
@@ -37,11 +37,8 @@ def examine(
     install: Install, rdc: Path, folder: Path, *, replay: bool, remote: str, env: Mapping[str, str], timeout: float
 ) -> Examination:
     """Pictures go into `folder`. `remote` is the host:port of a server that replays in place of this machine."""
-    assert install.python
-    assert install.module
-    arguments = {"rdc": str(rdc), "folder": str(folder), "replay": replay, "remote": remote}
-    with launch(install.python, install.module, "replay.examine", arguments, env) as program:
-        facts = program.hear_all(timeout)
-        if not facts.keys() & {"finished", "replay", "refusal"}:
-            facts |= {"timed_out": not program.ended, "fate": program.fate()}
+    arguments = {"rdc": str(rdc.absolute()), "folder": str(folder), "replay": replay, "remote": remote}
+    facts = run_program(install, "examine", arguments, env, timeout)
+    if facts.keys() & {"replay", "refusal"}:  # what happens to it after its answer does not matter
+        facts |= {"fate": "", "timed_out": False}
     return msgspec.convert(facts, Examination)

@@ -23,6 +23,7 @@ from swapshot.renderdoc import container
 from swapshot.renderdoc.control import Client, request_capture
 from swapshot.renderdoc.install import Install, find
 from swapshot.renderdoc.options import capture_options
+from swapshot.renderdoc.vulkan_layer import registered
 
 _SOURCE = Path(__file__).with_name("hold.c")
 _PREFIX = "capture"
@@ -40,13 +41,13 @@ class Injection:
     """The captures from one run of a program."""
 
     def __init__(self, backend: Backend, aim: Aim, folder: Path) -> None:
-        self._install = find(backend.renderdoc)
-        if self._install.problem:
-            raise UnavailableError(self._install.problem)
+        install = find(backend.renderdoc)
+        if obstacle := install.cannot_capture(backend.capture_api):
+            raise UnavailableError(obstacle)
         self._aim, self._folder = aim, folder
         self._clients: list[Client] = []  # one for each process that RenderDoc was in
         self._over = threading.Event()
-        self.env = _environment(self._install, backend, folder)  # on top of the backend's
+        self.env = _environment(install, backend, folder)  # on top of the backend's
 
     @property
     def loaded(self) -> bool:
@@ -73,7 +74,8 @@ class Injection:
         for frame in self._aim.frames:
             path = Path(told[frame].path) if frame in told else self._folder / f"{_PREFIX}_frame{frame}.rdc"
             if path.is_file() and (frame in told or not container.damage(path)):
-                found[frame] = replace(told.get(frame) or _untold(path, frame), path=os.path.relpath(path))
+                made = told.get(frame) or _untold(path, frame)
+                found[frame] = replace(made, path=os.path.relpath(path), renderdoc_version=container.written_by(path))
         return found
 
     def heard(self) -> Heard:
@@ -92,7 +94,7 @@ class Injection:
             if not (port := lines.readline()):
                 return
         answered = 0
-        with request_capture(self._install, int(port), self._aim) as client:
+        with request_capture(int(port), self._aim) as client:
             while not client.ending and (client.listen(_POLL_SECONDS) or not self._over.is_set()):
                 if client.queued + client.knocks > answered:
                     answered += 1
@@ -103,8 +105,8 @@ class Injection:
 
 
 def _untold(path: Path, frame: int) -> Capture:
-    api, version = container.api_in(container.head_of(path)), container.written_by(path)
-    return Capture(state="captured", frame=frame, api=api, byte_size=path.stat().st_size, renderdoc_version=version)
+    api = container.api_in(container.head_of(path))
+    return Capture(state="captured", frame=frame, api=api, byte_size=path.stat().st_size)
 
 
 def _environment(install: Install, backend: Backend, folder: Path) -> dict[str, str]:
@@ -123,6 +125,8 @@ def _environment(install: Install, backend: Backend, folder: Path) -> dict[str, 
     env["LD_PRELOAD"] = _joined(env["LD_PRELOAD"], inherited.get("LD_PRELOAD"))
     if backend.capture_api == "vulkan":
         env["ENABLE_VULKAN_RENDERDOC_CAPTURE"] = "1"
+        # The loader looks there before the places where another copy of RenderDoc may be registered.
+        env["XDG_CONFIG_DIRS"] = f"{registered(install.library)}:{inherited.get('XDG_CONFIG_DIRS') or '/etc/xdg'}"
     return env
 
 

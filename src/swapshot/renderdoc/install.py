@@ -9,53 +9,85 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from swapshot.records.errors import step_error
-from swapshot.records.specs import RenderDocSettings
-from swapshot.renderdoc.launch import launch
+from swapshot.records.specs import CaptureApi, RenderDocSettings
 
 _DEBIAN_MODULES = Path("/usr/lib/python3/dist-packages")
 _DEBIAN_PYTHON = Path("/usr/bin/python3")
-_LIBRARY_FOLDERS = ("/usr/lib", "/usr/lib/renderdoc", "/usr/lib64/renderdoc", "/usr/local/lib")
-_START_SECONDS = 60
+_PREFIXES = (Path("/usr"), Path("/usr/local"))
+_LIBRARY = "librenderdoc.so"
+_LIBRARY_FOLDERS = ("lib", "lib/renderdoc", "lib64/renderdoc", "lib64")
+_NAMES_BYTES = 2**21  # a library's symbols, and the libraries that it links, are named near its start
 
-_NO_MODULE = (
-    "RenderDoc's Python module was not found: install python3-renderdoc, run `rdc setup-renderdoc`, "
-    "or set renderdoc.module."
+GET_IT = (
+    "Unpack RenderDoc's Linux archive from renderdoc.org, and set `renderdoc: {folder: DIR}` in config/config.yaml. "
+    "Your distribution's package of RenderDoc will do too, with qrenderdoc."
 )
-_NO_LIBRARY = "librenderdoc.so was not found: install librenderdoc, or set renderdoc.library."
 
 
 class Install(Struct, frozen=True, kw_only=True):
-    """Each path is a file, or None if there is none."""
+    """Each path is a file, or None if there is none. A capture is examined through the module, else in qrenderdoc."""
 
-    module: Path | None  # renderdoc.so
-    python: Path | None
     library: Path | None  # librenderdoc.so
-    vulkan_icd: Path | None  # the chosen one, else conda-forge's lavapipe; being without is no `problem`
-    problem: str  # what is absent and how to get it; empty if RenderDoc can be used
+    qrenderdoc: Path | None
+    module: Path | None  # renderdoc.so
+    python: Path | None  # for the module
+    vulkan_icd: Path | None  # the chosen one, else conda-forge's lavapipe
+    mistake: str  # in the settings; then nothing is used
+
+    @property
+    def examiner(self) -> Path | None:
+        return self.module or self.qrenderdoc
+
+    def cannot_examine(self) -> str:
+        return self.mistake or ("" if self.examiner else f"RenderDoc's qrenderdoc was not found. {GET_IT}")
+
+    def cannot_capture(self, api: CaptureApi) -> str:
+        """On this machine."""
+        if self.mistake or not self.library:
+            return self.mistake or f"RenderDoc's librenderdoc.so was not found. {GET_IT}"
+        if api == "gl" and not re.search(rb"(?:glX|egl)SwapBuffers\0", _start_of(self.library)):
+            return f"{self.library} was built without GL hooks, as `rdc setup-renderdoc` builds it. {GET_IT}"
+        return ""
 
 
 def find(settings: RenderDocSettings) -> Install:
     """Look, but start nothing. What the user chose is never replaced by something else."""
-    module, no_module = _module(settings.module)
+    prefix, no_folder = _folder(settings.folder)
+    module, no_module = (None, "") if settings.folder and not settings.module else _module(settings.module)
     python, no_python = _python(settings.python, module)
-    library, no_library = _library(settings.library, module)
+    qrenderdoc = _first_file([prefix / "bin/qrenderdoc"]) if prefix else None if no_folder else _program("qrenderdoc")
+    if settings.library:
+        library, no_library = _chosen_file("library", settings.library)
+    else:
+        library, no_library = _library_in([prefix]) if prefix else _library_beside(module, qrenderdoc), ""
     icd, no_icd = _vulkan_icd(settings.vulkan_icd)
-    problem = " ".join(filter(None, (no_module, no_python, no_library, no_icd)))
-    return Install(module=module, python=python, library=library, vulkan_icd=icd, problem=problem)
+    mistake = " ".join(filter(None, (no_folder, no_module, no_python, no_library, no_icd)))
+    return Install(
+        library=library, qrenderdoc=qrenderdoc, module=module, python=python, vulkan_icd=icd, mistake=mistake
+    )
 
 
-def version(install: Install) -> str:
-    """RenderDoc's version, such as "1.24", from really starting it. Raises StepError if it cannot start."""
-    cause = install.problem
-    if install.python and install.module:
-        with launch(install.python, install.module, "replay.start", {}) as program:
-            facts = program.hear_all(_START_SECONDS)
-            if facts.get("started"):
-                return str(facts["version"])
-            cause = f"{install.python} {program.fate()} on starting {install.module}."
-    remedy = "Set renderdoc.module to RenderDoc's Python module, and renderdoc.python to the Python it was built for."
-    raise step_error(cause, kind="renderdoc-unusable", blame="config", remedy=remedy)
+def _folder(setting: str) -> tuple[Path | None, str]:
+    """An archive unpacks into a folder of its own, and the one above that will do."""
+    if not setting:
+        return None, ""
+    folder = Path(setting).expanduser()
+    found = [prefix for prefix in (folder, *sorted(folder.glob("renderdoc_*"))) if _library_in([prefix])]
+    if len(found) == 1 or folder in found:
+        return found[0], ""
+    problem = "holds several releases: name one" if found else "holds no lib/librenderdoc.so: name the unpacked archive"
+    return None, f"renderdoc.folder is {setting}, which {problem}."
+
+
+def _library_beside(module: Path | None, qrenderdoc: Path | None) -> Path | None:
+    """Of the same release as what examines the captures, if that can be told."""
+    if module:
+        return _first_file([module.with_name(_LIBRARY)]) or _library_in(_PREFIXES)
+    return _library_in([*([qrenderdoc.resolve().parents[1]] if qrenderdoc else []), *_PREFIXES])
+
+
+def _library_in(prefixes: Iterable[Path]) -> Path | None:
+    return _first_file(prefix / folder / _LIBRARY for prefix in prefixes for folder in _LIBRARY_FOLDERS)
 
 
 def _module(setting: str) -> tuple[Path | None, str]:
@@ -64,8 +96,7 @@ def _module(setting: str) -> tuple[Path | None, str]:
         if folder:
             module = _module_in(Path(folder).expanduser())
             return module, "" if module else f"{source} is {folder}, which is not a folder with renderdoc.so in it."
-    module = _module_in(Path.home() / ".local/renderdoc") or _module_in(_DEBIAN_MODULES)
-    return module, "" if module else _NO_MODULE
+    return _module_in(Path.home() / ".local/renderdoc") or _module_in(_DEBIAN_MODULES), ""
 
 
 def _module_in(folder: Path) -> Path | None:
@@ -88,18 +119,14 @@ def _python(setting: str, module: Path | None) -> tuple[Path | None, str]:
 
 
 def _built_for(module: Path) -> str:
-    """The Python version in the module's file name or among the libraries it links, which are named near its start."""
-    with module.open("rb") as stream:
-        found = re.search(rb"(?:cpython-3|libpython3\.)(\d+)", os.fsencode(module.name) + stream.read(2**21))
+    """The Python version in the module's file name or among the libraries that it links. Many builds have neither."""
+    found = re.search(rb"(?:cpython-3|libpython3\.)(\d+)", os.fsencode(module.name) + _start_of(module))
     return f"3.{found[1].decode()}" if found else ""
 
 
-def _library(setting: str, module: Path | None) -> tuple[Path | None, str]:
-    if setting:
-        return _chosen_file("library", setting)
-    folders = [*([module.parent] if module else []), *map(Path, _LIBRARY_FOLDERS)]
-    library = _first_file(folder / "librenderdoc.so" for folder in folders)
-    return library, "" if library else _NO_LIBRARY
+def _start_of(library: Path) -> bytes:
+    with library.open("rb") as stream:
+        return stream.read(_NAMES_BYTES)
 
 
 def _vulkan_icd(setting: str) -> tuple[Path | None, str]:

@@ -1,4 +1,4 @@
-"""Run one of `programs` in a child process: RenderDoc's module suits one interpreter only, prints, and can crash."""
+"""Run one of `programs` in a child process: RenderDoc's Python API suits one interpreter only, prints, and can crash."""
 
 import json
 import os
@@ -11,57 +11,103 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from swapshot.host.display import display
 from swapshot.host.processes import child, fatal_signal, wait
+from swapshot.host.user_cache import cache_root, own_cache
+from swapshot.records.errors import step_error
+from swapshot.records.files import write_json
+from swapshot.renderdoc.install import GET_IT, Install
 
 _BOOTSTRAP = Path(__file__).with_name("programs") / "bootstrap.py"
 _TAIL_BYTES = 4096
+_START_SECONDS = 60
+_QUIET_UI = {"rdocConfigData": 1, "Analytics_TotalOptOut": True, "CheckUpdate_AllowChecks": False}
 
 
-class Program:
-    """A running program, and what it tells."""
+def version(install: Install) -> str:
+    """RenderDoc's version, such as "1.24", from really starting it. Raises StepError if it cannot start."""
+    if not (cause := install.cannot_examine()):
+        with display():
+            facts = run_program(install, "start", {}, {}, _START_SECONDS)
+        if "finished" in facts:
+            return str(facts["version"])
+        cause = cannot_start(install, facts["fate"])
+    raise step_error(cause, kind="renderdoc-unusable", blame="config", remedy="")
 
-    def __init__(self, process: "subprocess.Popen[bytes]", printed: IO[bytes]) -> None:
-        self._process = process
-        self._printed = printed
-        self.ended = False
 
-    def hear(self, timeout: float) -> dict[str, Any]:
-        """The next facts; none if the time runs out or the program has `ended`."""
-        assert self._process.stdout
-        if not select.select([self._process.stdout], [], [], max(timeout, 0))[0]:
-            return {}
-        line = self._process.stdout.readline()
-        self.ended = not line.endswith(b"\n")
-        return {} if self.ended else dict(json.loads(line))
+def cannot_start(install: Install, fate: str) -> str:
+    if install.module:
+        return (
+            f"RenderDoc's module {install.module} {fate} as it started in {install.python}, so it may have been built "
+            f"for another Python. Set renderdoc.python to that one, or do without the module. {GET_IT}"
+        )
+    return f"{install.qrenderdoc} {fate} as it started. It needs an X display or Xvfb; start it by hand to see more."
 
-    def hear_all(self, timeout: float) -> dict[str, Any]:
-        deadline = time.monotonic() + timeout
-        facts: dict[str, Any] = {}
-        while news := self.hear(deadline - time.monotonic()):
-            facts |= news
-        return facts
 
-    def fate(self) -> str:
-        """For a program that did not finish its work, a clause such as "was killed by SIGSEGV"."""
-        exit_code = wait(self._process, 5) if self.ended else None
-        if exit_code is None:
-            return "timed out"
-        if exit_code < 0:
-            return f"was killed by {fatal_signal(exit_code)}"
-        size = os.fstat(self._printed.fileno()).st_size
-        tail = os.pread(self._printed.fileno(), _TAIL_BYTES, max(size - _TAIL_BYTES, 0)).decode(errors="replace")
-        last_line = tail.strip().rpartition("\n")[2]
-        return f"exited with code {exit_code}" + (f" ({last_line})" if last_line else "")
+def run_program(
+    install: Install, function: str, arguments: Mapping[str, object], env: Mapping[str, str], timeout: float
+) -> dict[str, Any]:
+    """The facts that it told. One that has not `finished` has a `fate`, such as "was killed by SIGSEGV"."""
+    reader, writer = os.pipe()
+    job = {"folder": str(_BOOTSTRAP.parent), "facts": writer, "function": function, "arguments": arguments}
+    with (
+        os.fdopen(reader, "rb", buffering=0) as told,  # or `select` would miss lines that were read ahead
+        os.fdopen(writer, "wb") as ours,
+        tempfile.TemporaryFile() as printed,
+        _host(install, {**os.environ, **env}) as (argv, variables),
+    ):
+        variables["SWAPSHOT_JOB"] = json.dumps(job | {"module": str(install.module or "")})
+        with child(argv, variables, stdout=printed, stderr=printed, pass_fds=[writer]) as process:
+            ours.close()
+            facts, ended = _hear(told, time.monotonic() + timeout)
+            if "finished" in facts:
+                return facts
+            return facts | {"timed_out": not ended, "fate": _fate(process, printed) if ended else "timed out"}
 
 
 @contextmanager
-def launch(
-    python: Path, module: Path, program: str, arguments: Mapping[str, object], env: Mapping[str, str] | None = None
-) -> Iterator[Program]:
-    argv = [str(python), "-I", "-S", str(_BOOTSTRAP), str(module), program, json.dumps(arguments)]
-    with (
-        tempfile.TemporaryFile() as printed,
-        # Unbuffered, or `select` would miss lines that were read ahead.
-        child(argv, {**os.environ, **(env or {})}, stdout=subprocess.PIPE, stderr=printed, bufsize=0) as process,
-    ):
-        yield Program(process, printed)
+def _host(install: Install, env: dict[str, str]) -> Iterator[tuple[list[str], dict[str, str]]]:
+    if install.module:
+        yield [str(install.python), "-I", "-S", str(_BOOTSTRAP)], env
+        return
+    # With settings of its own, qrenderdoc opens no dialog before the script, and leaves the user's settings alone.
+    with tempfile.TemporaryDirectory(prefix="swapshot-") as data:
+        write_json(Path(data, "qrenderdoc/UI.config"), _QUIET_UI)
+        (home := own_cache() / "qrenderdoc").mkdir(parents=True, exist_ok=True)
+        users_home = env.get("HOME", "")
+        users_data = env.get("XDG_DATA_HOME") or f"{users_home}/.local/share"  # may hold a Vulkan driver
+        defaults = {"XAUTHORITY": f"{users_home}/.Xauthority", "XDG_CACHE_HOME": str(cache_root())}
+        own = {
+            "HOME": str(home),
+            "XDG_DATA_HOME": data,
+            "XDG_DATA_DIRS": f"{users_data}:{env.get('XDG_DATA_DIRS') or '/usr/local/share:/usr/share'}",
+            "QT_QPA_PLATFORM": "xcb",
+            # It looks for phones, and would forward ports on those that other jobs hold. With these, adb stops at once.
+            "ANDROID_ADB_SERVER_PORT": "none",
+            "ADB_SERVER_SOCKET": "none",
+        }
+        foreign = ("PYTHONHOME", "PYTHONPATH")  # it has a Python of its own
+        kept = {name: value for name, value in env.items() if name not in foreign}
+        yield [str(install.qrenderdoc), "--python", str(_BOOTSTRAP)], defaults | kept | own
+
+
+def _hear(told: IO[bytes], deadline: float) -> tuple[dict[str, Any], bool]:
+    """The facts, and whether the program stopped telling before the deadline."""
+    facts: dict[str, Any] = {}
+    while "finished" not in facts and select.select([told], [], [], max(deadline - time.monotonic(), 0))[0]:
+        if not (line := told.readline()).endswith(b"\n"):
+            return facts, True
+        facts |= json.loads(line)
+    return facts, False
+
+
+def _fate(process: "subprocess.Popen[bytes]", printed: IO[bytes]) -> str:
+    exit_code = wait(process, 5)
+    if exit_code is None:
+        return "stopped answering"
+    if name := fatal_signal(exit_code):
+        return f"was killed by {name}"
+    size = os.fstat(printed.fileno()).st_size
+    tail = os.pread(printed.fileno(), _TAIL_BYTES, max(size - _TAIL_BYTES, 0)).decode(errors="replace")
+    last_line = tail.strip().rpartition("\n")[2]
+    return f"exited with code {exit_code}" + (f" ({last_line})" if last_line else "")

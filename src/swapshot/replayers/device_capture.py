@@ -22,7 +22,6 @@ from swapshot.renderdoc.install import find
 from swapshot.renderdoc.options import capture_options
 from swapshot.replayers.protocol import Output, Request
 
-_CLIENT_START_SECONDS = 60
 _LAST_WORDS_SECONDS = 0.2
 _POLL_SECONDS = 0.2
 _SILENCE_SECONDS = 3  # after the replay; then the other frames that were queued lie beyond its end
@@ -31,7 +30,6 @@ _SILENCE_SECONDS = 3  # after the replay; then the other frames that were queued
 class Recorder:
     def __init__(self, journal: Journal, request: Request, renderdoc: layer.RenderDoc) -> None:
         self._journal, self._request, self._renderdoc = journal, request, renderdoc
-        self._install = find(request.backend.renderdoc)
         self._client: Client | None = None
         self._socket = ""
         self.capture = self._refusal()
@@ -53,9 +51,8 @@ class Recorder:
         self._socket = layer.next_control_socket(phone)
         with (
             tunnel(phone, self._socket, phone.settings.local_port) as port,
-            request_capture(self._install, port, self._request.aim(phone.serial)) as self._client,
+            request_capture(port, self._request.aim(phone.serial)) as self._client,
         ):
-            self._client.listen(_CLIENT_START_SECONDS)
             yield
 
     def await_connection(self) -> None:
@@ -90,7 +87,7 @@ class Recorder:
             remedy = "Check the cable or the network, and close other RenderDoc clients of this phone."
             raise PhoneFaultError(phone.serial, cause, kind="device-unreachable", remedy=remedy, evidence=client.ending)
         else:
-            self.capture = replace(client.no_capture(), renderdoc_version=self._renderdoc.version)
+            self.capture = client.no_capture()
 
     def _thumbnail(self, capture: Capture) -> bytes:
         head = io.BytesIO()
@@ -111,8 +108,8 @@ class Recorder:
         """Why there will be no capture, or `missing` until there is one."""
         if self._request.capture_frame is None:
             return Capture(state="off")
-        if not (self._install.module and self._install.python):
-            return Capture(state="unsupported", note=self._install.problem)
+        if obstacle := find(self._request.backend.renderdoc).cannot_examine():
+            return Capture(state="unsupported", note=obstacle)
         if not self._renderdoc.can_capture:
             note = f"Phone {self._journal.phone.serial} has no RenderDoc layer that it can load. {layer.REMEDY}"
             return Capture(state="unsupported", note=note)

@@ -1,4 +1,5 @@
-"""Programs that `launch` runs in RenderDoc's interpreter. They import only `renderdoc` and the standard library.
+"""What `launch` runs in RenderDoc's interpreter. It imports only `renderdoc` and the standard library.
 
-Each is named `file.function`, takes `(tell, **arguments)`, and calls `tell(**facts)` as soon as it knows them.
+The qrenderdoc of an official archive embeds Python 3.6, so these files keep to that, and quote their annotations.
+A function of `replay` takes `(tell, **arguments)`, and calls `tell(**facts)` as soon as it knows them.
 """

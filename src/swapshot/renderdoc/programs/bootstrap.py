@@ -1,30 +1,44 @@
-"""Load RenderDoc's module and run one program. Arguments: the module's file, the program's name, its JSON arguments."""
+"""Start RenderDoc's replay API, unless this is qrenderdoc, and run the function that SWAPSHOT_JOB names."""
 
 import importlib.util
 import json
 import os
 import runpy
 import sys
-from pathlib import Path
+import traceback
+from typing import Any
 
 
-def main(module: str, program: str, arguments: str) -> None:
-    # RenderDoc and the drivers print, so the facts keep the real standard output to themselves.
-    facts = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
+def load(module: str) -> Any:
+    """By file, because its neighbours (all of dist-packages, on Debian) must not shadow anything."""
+    spec = importlib.util.spec_from_file_location("renderdoc", module)
+    assert spec
+    sys.modules["renderdoc"] = renderdoc = importlib.util.module_from_spec(spec)
+    environment = renderdoc.GlobalEnvironment()  # an interpreter that does not suit the module aborts here
+    environment.enumerateGPUs = False
+    renderdoc.InitialiseReplay(environment, [])
+    return renderdoc
+
+
+def main() -> None:
+    job = json.loads(os.environ["SWAPSHOT_JOB"])
+    facts = os.fdopen(job["facts"], "w")
+    os.set_inheritable(job["facts"], False)
 
     def tell(**news: object) -> None:
         print(json.dumps(news), file=facts, flush=True)
 
-    # By file, because its neighbours (all of dist-packages, on Debian) must not shadow anything.
-    spec = importlib.util.spec_from_file_location("renderdoc", module)
-    assert spec
-    sys.modules["renderdoc"] = renderdoc = importlib.util.module_from_spec(spec)
+    renderdoc = load(job["module"]) if job["module"] else importlib.import_module("renderdoc")
+    functions = runpy.run_path(job["folder"] + "/replay.py")
     tell(version=renderdoc.GetVersionString())
-    file, function = program.split(".")
-    runpy.run_path(str(Path(__file__).with_name(f"{file}.py")))[function](tell, **json.loads(arguments))
+    functions[job["function"]](tell, **job["arguments"])
+    tell(finished=True)
+
+
+if "SWAPSHOT_JOB" in os.environ:  # qrenderdoc does not call its script __main__
+    try:
+        main()
+    except BaseException:  # after which qrenderdoc would open its window
+        os.write(2, traceback.format_exc().encode())
+        os._exit(1)
     os._exit(0)  # drivers are apt to crash or hang while they unload
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

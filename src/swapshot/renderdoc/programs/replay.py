@@ -2,13 +2,16 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import renderdoc as rd
 
-Tell = Callable[..., None]
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    Tell = Callable[..., None]
+
 Flags = rd.ActionFlags
 
 # Failures that say something about the file, as opposed to the machine that was to replay it.
@@ -19,16 +22,12 @@ class _RefusedError(Exception):
     """Its argument is RenderDoc's result."""
 
 
-def start(tell: Tell) -> None:
-    """Show that the module works in this interpreter: an unsuitable one may import it and only then abort."""
-    _initialise()
-    rd.ShutdownReplay()
-    tell(started=True)
+def start(tell: "Tell") -> None:
+    """Coming this far shows that RenderDoc works."""
 
 
-def examine(tell: Tell, rdc: str, folder: str, replay: bool, remote: str) -> None:
+def examine(tell: "Tell", rdc: str, folder: str, replay: bool, remote: str) -> None:
     """Open a capture and, if asked, replay it here or on a remote server."""
-    _initialise()
     file = rd.OpenCaptureFile()
     try:
         _require(file.OpenFile(rdc, "", None))
@@ -45,13 +44,10 @@ def examine(tell: Tell, rdc: str, folder: str, replay: bool, remote: str) -> Non
         blames_file = any(result.code == getattr(rd.ResultCode, name, None) for name in _FILE_FAULTS)
         tell(refusal=" ".join(result.Message().split()), blames_file=blames_file)
     file.Shutdown()
-    rd.ShutdownReplay()
-    tell(finished=True)
 
 
-def list_events(tell: Tell, rdc: str) -> None:
+def list_events(tell: "Tell", rdc: str) -> None:
     """List the API calls of a capture, with their event numbers."""
-    _initialise()
     file = rd.OpenCaptureFile()
     if file.OpenFile(rdc, "", None).code != rd.ResultCode.Succeeded:
         return
@@ -62,12 +58,6 @@ def list_events(tell: Tell, rdc: str) -> None:
         # The parts of a multi-draw share one chunk, and its first event stands for it.
         events = {event.chunkIndex: event.eventId for event in reversed(every)}
         tell(events=sorted((event, chunks[index].name) for index, event in events.items() if index < len(chunks)))
-
-
-def _initialise() -> None:
-    environment = rd.GlobalEnvironment()
-    environment.enumerateGPUs = False
-    rd.InitialiseReplay(environment, [])
 
 
 def _require(result: Any) -> None:
@@ -84,7 +74,7 @@ def _save_thumbnail(file: Any, folder: Path) -> str:
     return str(path) if data else ""
 
 
-def _replay_remotely(tell: Tell, rdc: str, folder: Path, remote: str) -> None:
+def _replay_remotely(tell: "Tell", rdc: str, folder: Path, remote: str) -> None:
     result, server = rd.CreateRemoteServerConnection(remote)
     while result.code == rd.ResultCode.NetworkRemoteBusy:  # with a client of someone else's, or one that just left
         time.sleep(0.1)
@@ -100,7 +90,7 @@ def _replay_remotely(tell: Tell, rdc: str, folder: Path, remote: str) -> None:
         server.ShutdownConnection()
 
 
-def _survey(tell: Tell, controller: Any, folder: Path) -> None:
+def _survey(tell: "Tell", controller: Any, folder: Path) -> None:
     actions = list(_flattened(controller.GetRootActions()))
     if actions:
         controller.SetFrameEvent(actions[-1].eventId, True)
@@ -120,13 +110,13 @@ def _survey(tell: Tell, controller: Any, folder: Path) -> None:
     )
 
 
-def _flattened(actions: Any) -> Iterator[Any]:
+def _flattened(actions: Any) -> "Iterator[Any]":
     for action in actions:
         yield action
         yield from _flattened(action.children)
 
 
-def _render_targets(draw: Any) -> list[Any]:
+def _render_targets(draw: Any) -> "list[Any]":
     return [*draw.outputs, draw.depthOut]
 
 
@@ -136,7 +126,7 @@ def _is_work(action: Any, controller: Any) -> bool:
     return bool(action.flags & (Flags.Drawcall | Flags.Clear | Flags.Dispatch | Flags.Resolve))
 
 
-def _save_presented(controller: Any, actions: list[Any], path: Path) -> str:
+def _save_presented(controller: Any, actions: "list[Any]", path: Path) -> str:
     presents = [action for action in actions if action.flags & Flags.Present]
     if not presents:
         return ""

@@ -83,8 +83,8 @@ def _take_steps(flags: Flags, settings: Settings, outputs: Outputs, progress: Pr
     progress.frame, no_frame = frame_to_capture(capture, progress.map_swap.target)
     if no_frame:
         raise _unsupported(no_frame, "Choose another target, or give --capture-frame.")
-    if not (renderdoc := install.find(capture.backend.renderdoc)).module:
-        raise _unsupported(renderdoc.problem, "")
+    if obstacle := install.find(capture.backend.renderdoc).cannot_examine():
+        raise _unsupported(obstacle, "")
     # Only now, so that a mistyped path or an absent phone costs no earlier capture.
     outputs.rdc.unlink(missing_ok=True)
     if flags.golden:
