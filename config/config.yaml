@@ -10,6 +10,7 @@ defaults:
   tolerance: strict
 
 backends:
+  # Naming one of Mesa's drivers selects Mesa, also where NVIDIA's driver is installed.
   llvmpipe:
     replayer: apitrace
     env: {GALLIUM_DRIVER: llvmpipe, LIBGL_ALWAYS_SOFTWARE: 1}

@@ -83,7 +83,7 @@ def test_without_a_compiler_the_probe_speaks_and_the_row_says_so(in_tmp, monkeyp
     monkeypatch.setenv("XDG_CACHE_HOME", str(in_tmp / "cache"))
     monkeypatch.setattr(compiler, "_COMPILERS", ())
     attempt = replay(replace(KEEPING, renderer="llvmpipe"))
-    assert attempt.renderer == "llvmpipe by egl-gles"
+    assert attempt.renderer == "llvmpipe by glx-gl"  # Debian's eglretrace takes GLES through GLX
     assert "install gcc" in attempt.output.warnings[0]
     assert replay(replace(KEEPING, probed_on="elsewhere")).renderer.startswith("llvmpipe (LLVM")
 

@@ -6,22 +6,30 @@ from collections.abc import Iterator
 from swapshot.checks.check import Check
 from swapshot.drivers.software import unasked_software
 from swapshot.drivers.variables import is_absent, own_entries
+from swapshot.host.display import has_display, uses_x
 from swapshot.host.probe import probe_vulkan
 from swapshot.plan.backends import Build
 from swapshot.records.specs import Backend
 from swapshot.renderdoc import install
-from swapshot.replayers.registry import needs_vulkan, programs_of, replayer_named
+from swapshot.replayers.registry import needs_vulkan, platform_of, programs_of, replayer_named
 
 _RENDERDOC_LAYER = "VK_LAYER_RENDERDOC_Capture"
+_WITHOUT_X = "Set DISPLAY, install Xvfb, or set WAFFLE_PLATFORM to surfaceless_egl, gbm or wayland in its `env`."
+_PLATFORM_HINTS = {
+    "x11": " An Xvfb has no GPU: for one, use a desktop's DISPLAY, or set WAFFLE_PLATFORM to surfaceless_egl or gbm.",
+    "surfaceless": " A GPU needs a render node in /dev/dri that you may open.",
+    "gbm": " WAFFLE_GBM_DEVICE must name a render node in /dev/dri that you may open.",
+    "wayland": " WAYLAND_DISPLAY and XDG_RUNTIME_DIR must lead to a running compositor.",
+}
 
 
 def local_checks(build: Build) -> Iterator[Check]:
     backend, traits = build.backend, replayer_named(build.backend.replayer).TRAITS
-    for program, path in programs_of(backend).items():
-        if not path:
-            yield Check("problem", backend.name, f"{program} was not found.", "Install it, or set `program`.")
-        elif traits.lacks and (lack := traits.lacks(backend)):
-            yield Check("warning", backend.name, lack.evidence, lack.remedy)
+    programs = list(programs_of(backend).items())[: None if uses_x(platform_of(backend)) else 1]
+    for program in (absent := [program for program, path in programs if not path]):
+        yield Check("problem", backend.name, f"{program} was not found.", "Install it, or set `program`.")
+    if not absent and traits.lacks and (lack := traits.lacks(backend)):
+        yield Check("warning", backend.name, lack.evidence, lack.remedy)
     if not needs_vulkan(backend):
         yield from _gl(backend, "" if traits.has_layer else backend.renderer)  # a layer gives its own name
     if needs_vulkan(backend) or backend.capture_api == "vulkan":
@@ -32,8 +40,12 @@ def local_checks(build: Build) -> Iterator[Check]:
 
 
 def _gl(backend: Backend, pattern: str) -> Iterator[Check]:
-    renderers = sorted(set(backend.renderers.values()))
+    renderers, platform = sorted(set(backend.renderers.values())), platform_of(backend)
     remedy = "Check the backend's `env`, and that its driver is installed (apt install libgl1-mesa-dri libegl-mesa0)."
+    remedy += _PLATFORM_HINTS.get(platform, "")
+    if platform == "x11" and not has_display(backend.env):  # the probe then went another way than the replayer would
+        yield Check("problem", backend.name, "It replays under X11, and has no display.", _WITHOUT_X)
+        return
     if not renderers:
         yield Check("problem", backend.name, "No GL context can be made.", remedy)
     for renderer in renderers:

@@ -14,7 +14,7 @@ from swapshot.checks.check import Check
 from swapshot.corpus.case import Case
 from swapshot.corpus.load import load_corpus
 from swapshot.corpus.settings import BackendSettings, Settings
-from swapshot.host.display import display
+from swapshot.host.display import shared_display
 from swapshot.host.user_cache import own_cache
 from swapshot.plan.backends import Build, resolve_backends
 from swapshot.plan.pairs import file_name, plan_steps, plan_trace
@@ -47,7 +47,7 @@ def trials(examples: Path, folder: Path) -> Iterator[Check]:
         for serial in serials:
             alone = own.model_copy(update={"devices": (serial,)}) if serial else own
             subject = f"{serial} for {name}" if serial else name
-            with display():
+            with shared_display():
                 yield from _trial(subject, settings.model_copy(update={"backends": {name: alone}}), cases, folder)
 
 

@@ -8,18 +8,23 @@ from collections.abc import Iterator
 from swapshot.checks.check import Check
 from swapshot.checks.local import local_checks
 from swapshot.checks.phones import phone_checks
+from swapshot.corpus.settings import BackendSettings
 from swapshot.host.compiler import compiler
+from swapshot.host.display import has_display
+from swapshot.plan.backends import resolve_backends, unprobed
 from swapshot.plan.plan import Plan, make_plan
 from swapshot.records import layout
 from swapshot.records.errors import StepError, UsageError
-from swapshot.records.specs import RenderDocSettings
+from swapshot.records.specs import Backend, RenderDocSettings
 from swapshot.renderdoc import install
+from swapshot.replayers.registry import needs_our_display
 from swapshot.triage.rules import load_rules
 
 
 def all_checks() -> Iterator[Check]:
     yield from _tools()
     if not layout.CONFIG.exists():
+        yield _display([unprobed("", BackendSettings())])
         yield _renderdoc(RenderDocSettings())
         yield Check("warning", "workspace", f"There is no {layout.CONFIG} here.", "Make one: swapshot init DIR")
         return
@@ -29,9 +34,13 @@ def all_checks() -> Iterator[Check]:
     except UsageError as error:
         yield from (Check("problem", "workspace", mistake) for mistake in error.args)
         return
+    settings = plan.corpus.settings
+    local = {name for name, own in settings.backends.items() if own.devices is None}
+    builds = plan.builds or resolve_backends(settings, local, plan.hashes)  # a new workspace has no case yet
+    yield _display([build.backend for build in builds.values()])
     yield from map(_renderdoc, {build.backend.renderdoc for build in plan.builds.values()} or [RenderDocSettings()])
     yield from _corpus(plan)
-    for build in plan.builds.values():
+    for build in builds.values():
         yield from (Check("problem", build.backend.name, mistake) for mistake in build.absent + build.absent_here)
         yield from phone_checks(build.backend) if build.backend.phones else local_checks(build)
 
@@ -42,15 +51,19 @@ def _tools() -> Iterator[Check]:
     if path and not _can_open("libEGL.so"):
         finding = "eglretrace opens libEGL.so by that name, which is absent."
         yield Check("problem", "apitrace", finding, "apt install libegl-dev libgles-dev")
-    if screen := os.environ.get("DISPLAY"):
-        yield Check("ok", "display", f"DISPLAY is {screen}")
-    elif shutil.which("Xvfb"):
-        yield Check("ok", "display", "None is set, so each run starts its own Xvfb.")
-    else:
-        yield Check("problem", "display", "DISPLAY is not set, and Xvfb is not on PATH.", "apt install xvfb")
     path = compiler()
     finding = path or "None. Without one, swapshot can neither capture here nor see which driver a replay loads."
     yield Check("ok" if path else "warning", "C compiler", finding, "apt install gcc libc6-dev")
+
+
+def _display(backends: list[Backend]) -> Check:
+    if not any(backend.phones or needs_our_display(backend) for backend in backends):  # captures replay here
+        return Check("ok", "display", "No backend needs DISPLAY or an Xvfb.")
+    if screen := os.environ.get("DISPLAY"):
+        return Check("ok", "display", f"DISPLAY is {screen}")
+    if has_display({}):
+        return Check("ok", "display", "None is set, so each run starts its own Xvfb.")
+    return Check("problem", "display", "DISPLAY is not set, and Xvfb is not on PATH.", "apt install xvfb")
 
 
 def _can_open(library: str) -> bool:

@@ -31,7 +31,7 @@ def accept(
     from swapshot.editing.accepting import carry_out, describe, score_again
     from swapshot.editing.candidates import refuse_blank, sort_out
     from swapshot.editing.staging import editing
-    from swapshot.host.display import display
+    from swapshot.host.display import shared_display
     from swapshot.plan.lock import run_in_progress
     from swapshot.plan.plan import make_plan
     from swapshot.report.summary import write_summary
@@ -40,7 +40,7 @@ def accept(
     if len(pair_cases) != len(pair_backends):
         raise UsageError("Select with --pair CASE BACKEND, which takes both names, or with --case, --backend or --tag.")
     selection, named = selection_of(cases, backends, tags), list(zip(pair_cases, pair_backends, strict=True))
-    with contextlib.nullcontext() if dry_run else editing(), display():
+    with contextlib.nullcontext() if dry_run else editing(), shared_display():
         plan = make_plan()
         sorting = sort_out(plan, selection, named, alternate, running=dry_run and run_in_progress())
         if not force:

@@ -24,11 +24,11 @@ def add(
     from swapshot.editing.adding import add_case
     from swapshot.editing.staging import editing
     from swapshot.escapes import printable
-    from swapshot.host.display import display
+    from swapshot.host.display import shared_display
 
     cells = {"name": name, "trace_file": trace_file, "target_call": target_call, "target_swap": target_swap}
     asked = {column: value for column, value in cells.items() if value is not None}
-    with editing(), display():
+    with editing(), shared_display():
         for line in add_case(load_corpus(), trace, asked, backend, force):
             print(printable(line))
     print("Next: swapshot run")

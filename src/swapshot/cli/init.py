@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from swapshot.editing.naming import REPLACED
+from swapshot.escapes import printable
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.files import replacing
@@ -39,6 +40,12 @@ def init(
         raise UsageError(
             f"{', '.join(in_the_way[:3])}: already there, and `init` overwrites nothing. Use another folder."
         )
+    findings: list[str] = []
+    if not demo:
+        from swapshot.editing.proposals import propose
+
+        config, findings = propose(files[layout.CONFIG].decode())
+        files[layout.CONFIG] = config.encode()
     if not (folder / ".gitignore").exists():
         files[Path(".gitignore")] = f"/{layout.RESULTS}/\n/{layout.STATE}/\n/.snakemake/\n/{REPLACED}/\n".encode()
     for path, content in files.items():
@@ -47,7 +54,9 @@ def init(
 
     swapshot = "swapshot" if folder == Path() else f"swapshot -C {shlex.quote(str(folder))}"
     print(f"Made a workspace in {folder.resolve()}.")
+    for finding in findings:
+        print(f"  {printable(finding)}")
     if demo:
         print(f"Next: {swapshot} run")
     else:
-        print(f"Next: name your backends in {folder / layout.CONFIG}, then: {swapshot} add TRACE")
+        print(f"Next: look over the backends in {folder / layout.CONFIG}, then: {swapshot} add TRACE")

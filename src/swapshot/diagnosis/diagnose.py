@@ -13,7 +13,7 @@ from swapshot.diagnosis.noise import really_differ
 from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.subject import Subject
 from swapshot.diagnosis.transforms import is_blank, transformed
-from swapshot.host.display import display
+from swapshot.host.display import shared_display
 from swapshot.images.files import Pixels
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
 from swapshot.records.errors import StepError
@@ -24,7 +24,7 @@ from swapshot.records.outputs import ScoreRecord
 def diagnose(spec: DiagnosisSpec) -> DiagnosisRecord:
     scratch = spec.folder / "probes"
     try:
-        with display():
+        with shared_display():
             record = _explain(Subject(spec, scratch))
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -2,6 +2,7 @@
 
 from swapshot.diagnosis.subject import Subject
 from swapshot.diagnosis.timeline import Write
+from swapshot.host.display import display
 from swapshot.records.outputs import CaptureRecord, ValidateRecord
 from swapshot.records.specs import Capturing
 from swapshot.records.step import read_record
@@ -23,7 +24,7 @@ def event_in_capture(subject: Subject, write: Write) -> str:
     if not (install.python and install.module):
         return f"Unknown: {install.problem}"
     env = {} if made.device else spec.backend.env
-    with launch(install.python, install.module, "replay.list_events", {"rdc": spec.rdc}, env) as program:
+    with display(), launch(install.python, install.module, "replay.list_events", {"rdc": spec.rdc}, env) as program:
         listed = program.hear_all(spec.timeout).get("events")
     if listed is None:
         return "Unknown: RenderDoc cannot replay the capture on this machine."

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from swapshot.records.errors import StepError
 from swapshot.replayers.policy import run
 from swapshot.replayers.protocol import Request, Shot
-from swapshot.replayers.registry import replayer_named
+from swapshot.replayers.registry import needs_our_display, replayer_named
 
 _DISPLAY_IF_NONE = '$([ "$DISPLAY" ] || echo xvfb-run -a)'
 
@@ -53,4 +53,5 @@ class Side:
         command = self.replayer.command(replace(self.request, shots=tuple(shots), folder=folder))
         variables = [f"{key}={value}" for key, value in (backend.env | command.env).items()]
         replay = shlex.join(["env", *variables, *command.argv])
-        return f"mkdir -p {shlex.quote(str(folder))} && {_DISPLAY_IF_NONE} {replay}"
+        display = f"{_DISPLAY_IF_NONE} " if needs_our_display(backend) else ""
+        return f"mkdir -p {shlex.quote(str(folder))} && {display}{replay}"

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from swapshot.drivers.variables import HOME_FOLDERS, SHADER_CACHES
+from swapshot.host.display import Platform
 from swapshot.host.probe import Probe, probe
 
 _KEPT_BUILDS = 8  # of one backend
@@ -66,7 +67,7 @@ def _link(link: Path, target: Path) -> None:
             link.symlink_to(target)
 
 
-def probe_apart(env: Mapping[str, str]) -> Probe:
+def probe_apart(env: Mapping[str, str], platform: Platform) -> Probe:
     """In a home of its own, so that it neither reads nor fills a cache."""
     with TemporaryDirectory(prefix="swapshot-", ignore_cleanup_errors=True) as home:
-        return probe({**furnish(Path(home), env), **env})
+        return probe({**furnish(Path(home), env), **env}, platform)

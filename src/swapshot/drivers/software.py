@@ -9,6 +9,10 @@ _SOFTWARE = re.compile(r"llvmpipe|softpipe|lavapipe|lvp_icd|swrast|swiftshader|s
 _CHOOSERS = ("GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE", "VK_ICD_FILENAMES", "VK_DRIVER_FILES")
 
 
+def is_software(renderer: str) -> bool:
+    return bool(_SOFTWARE.search(renderer))
+
+
 def unasked_software(backend: Backend, renderer: str) -> str:
     """A warning, or ""."""
     env = backend.env if backend.phones else os.environ | backend.env

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from swapshot.host.display import Platform, uses_x
 from swapshot.host.gl_probe import STAGES
 from swapshot.host.processes import child, wait
 
@@ -35,12 +36,12 @@ def probe_vulkan(env: Mapping[str, str]) -> Vulkan:
     return next((msgspec.json.decode(line, type=Vulkan) for line in lines if line.startswith(b'{"devices"')), Vulkan())
 
 
-def probe(env: Mapping[str, str]) -> Probe:
-    """Load GL in a child process with `env` on top of ours. Call it with a display."""
-    stages = list(STAGES)
+def probe(env: Mapping[str, str], platform: Platform = "any") -> Probe:
+    """Load GL in a child process with `env` on top of ours. For a platform that uses X, call it with a display."""
+    stages = [stage for stage in STAGES if uses_x(platform) or stage.startswith("egl")]
     reports: list[Probe] = []
     while stages:
-        finished = _run_stages(stages, env)
+        finished = _run_stages([platform, *stages], env)
         reports += finished
         del stages[: len(finished) + 1]  # a driver that crashes in one way may still replay in another
     return Probe(
@@ -60,8 +61,8 @@ def _printed_by(program: Path, arguments: list[str], env: Mapping[str, str]) -> 
         return output.read()
 
 
-def _run_stages(stages: list[str], env: Mapping[str, str]) -> list[Probe]:
-    printed = _printed_by(_PROGRAM, stages, env)
+def _run_stages(arguments: list[str], env: Mapping[str, str]) -> list[Probe]:
+    printed = _printed_by(_PROGRAM, arguments, env)
     ignored = found[1].decode(errors="replace") if (found := re.search(IGNORED_PRELOAD, printed)) else ""
     lines = (line for line in printed.splitlines() if line.startswith(b'{"renderers"'))  # drivers print too
     return [msgspec.structs.replace(msgspec.json.decode(line, type=Probe), ignored_preload=ignored) for line in lines]

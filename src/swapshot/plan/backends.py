@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.drivers.files import WATCH, DriverFiles
 from swapshot.drivers.home import probe_apart
 from swapshot.drivers.variables import dead_ends, expanded, own_entries
+from swapshot.drivers.vendors import with_vendor
 from swapshot.drivers.watch import digest_of_files, files_matching, watched_files
 from swapshot.escapes import printable
 from swapshot.host.display import display
@@ -26,7 +27,7 @@ from swapshot.records.hashes import FileHashes
 from swapshot.records.specs import Backend, RenderDocSettings
 from swapshot.renderdoc import install
 from swapshot.replayers.protocol import Mode
-from swapshot.replayers.registry import programs_of, replayer_named
+from swapshot.replayers.registry import needs_our_display, platform_of, programs_of, replayer_named
 
 # Inherited variables that steer a driver or a layer.
 _DRIVER_VARIABLES = re.compile(
@@ -52,13 +53,32 @@ class Build:
 
 
 def resolve_backends(settings: Settings, names: set[str], hashes: FileHashes) -> dict[str, Build]:
-    local = sorted(name for name in names if settings.backends[name].devices is None)
-    probes: dict[str, Probe] = {}
-    if local:
-        with display(), ThreadPoolExecutor() as threads:
-            environments = [expanded(settings.backends[name].env) for name in local]
-            probes = dict(zip(local, threads.map(probe_apart, environments), strict=True))
+    probes = probe_backends({name: own for name, own in settings.backends.items() if name in names})
     return {name: _build(name, settings, probes.get(name, Probe()), hashes) for name in sorted(names)}
+
+
+def probe_backends(backends: Mapping[str, BackendSettings]) -> dict[str, Probe]:
+    """Those on this machine, each on the platform that its replayer will use."""
+    local = [unprobed(name, own) for name, own in backends.items() if own.devices is None]
+    with display(any(map(needs_our_display, local))), ThreadPoolExecutor() as threads:
+        return dict(threads.map(lambda one: (one.name, probe_apart(one.env, platform_of(one))), local))
+
+
+def unprobed(name: str, own: BackendSettings) -> Backend:
+    """As much of a backend as tells how it is started."""
+    env = with_vendor(expanded(own.env)) if own.devices is None else own.env
+    return Backend(name=name, replayer=own.replayer, program=own.program, env=env)
+
+
+def replay_digest_of(backend: Backend, own: BackendSettings, seen: Probe, hashes: FileHashes) -> str:
+    phones = backend.phones
+    return digest_of(
+        [backend.replayer, backend.mode, own.env, backend.args, backend.renderer],  # `env` as written: a build may move
+        sorted({(printable(path.name), hashes.of(path)) for pattern in own.watch for path in files_matching(pattern)}),
+        [phones.package, phones.activity, phones.action, phones.apk_sha256]
+        if phones
+        else _local_identity(backend, seen, hashes),
+    )
 
 
 def renderdoc_settings(settings: Settings, own: BackendSettings) -> RenderDocSettings:
@@ -69,14 +89,7 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
     own = settings.backends[name]
     backend = _backend(name, settings, seen, hashes)
     phones = backend.phones
-    watched = {pattern: files_matching(pattern) for pattern in own.watch}
-    replay_digest = digest_of(
-        [backend.replayer, backend.mode, own.env, backend.args, backend.renderer],  # `env` as written: a build may move
-        sorted({(printable(path.name), hashes.of(path)) for files in watched.values() for path in files}),
-        [phones.package, phones.activity, phones.action, phones.apk_sha256]
-        if phones
-        else _local_identity(backend, seen, hashes),
-    )
+    replay_digest = replay_digest_of(backend, own, seen, hashes)
     backend = replace(
         backend,
         watched=digest_of_files(watched_files(own.watch, programs_of(backend).values()), hashes),
@@ -95,7 +108,7 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
         validation_digest=digest_of(module, backend.capture_api == "vulkan" and icd, backend.renderdoc.remote),
         pool=pools.survey(phones, replayer_named(backend.replayer)) if phones else None,
         files=DriverFiles(os.environ | backend.env, None if phones else hashes, {WATCH: backend.watched}),
-        absent=(*_absent(backend, seen, watched), *apk_mistakes(name, phones, hashes)),
+        absent=(*_absent(backend, seen), *apk_mistakes(name, phones, hashes)),
         absent_here=() if phones else tuple(_absent_here(backend, seen)),
     )
 
@@ -111,10 +124,10 @@ def _absent_here(backend: Backend, seen: Probe) -> Iterator[str]:
         yield f"{place}: {problem}, so the system's driver would be tested in its place. {_BUILD_IT}"
 
 
-def _absent(backend: Backend, seen: Probe, watched: dict[str, dict[Path, str]]) -> Iterator[str]:
+def _absent(backend: Backend, seen: Probe) -> Iterator[str]:
     place, remedy = f"{layout.CONFIG}: backends.{backend.name}", _BUILD_IT
-    for pattern, files in watched.items():
-        if not files:
+    for pattern in backend.watch:
+        if not files_matching(pattern):
             yield f"{place}.watch: nothing is at {pattern!r}. {remedy}"
     # An Xvfb in its place would test another driver than was meant. One that `env` names may exist only on a node.
     if seen.dead_display and "DISPLAY" not in backend.env:
@@ -133,12 +146,9 @@ def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> 
     capture_api = own.capture_api or ("vulkan" if zink else usual.capture_api)
     phones = phones_of(own, hashes)
     usual_memory_limit = 256 if phones and capture_api == "vulkan" else 0
-    return Backend(
-        name=name,
-        replayer=own.replayer,
-        program=own.program,
+    return replace(
+        unprobed(name, own),
         mode=mode,
-        env=own.env if phones else expanded(own.env),
         args=own.args,
         renderer=own.renderer,
         capture_api=capture_api,

@@ -4,8 +4,10 @@ There, one replay took both the picture and the capture, its digest held both, a
 were judged by SSIM alone.
 """
 
+import dataclasses
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -22,6 +24,7 @@ from swapshot.plan.backends import Build
 from swapshot.plan.diagnoses import plan_diagnosis, record_of
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
+from swapshot.plan.upgrade_probe import former_replay_digest
 from swapshot.plan.upgrade_window import WITHDRAWN, with_window
 from swapshot.records import layout
 from swapshot.records.diagnosis import DiagnosisRecord, Question, RepeatRecord
@@ -38,6 +41,7 @@ from swapshot.records.outputs import (
     ValidateRecord,
 )
 from swapshot.records.specs import Backend, Capturing, ScoreSpec, Steps
+from swapshot.replayers.registry import platform_of
 
 _DRAWN_UNDER_RENDERDOC = "swapshot 0.1 drew this picture under RenderDoc. `swapshot run --redo` draws it without."
 _WRAPPED = (
@@ -60,17 +64,31 @@ class _CombinedRecord(CaptureRecord, frozen=True, kw_only=True):
 
 def former_steps(plan: Plan, pair: Pair, steps: Steps, frame: int | None = None) -> Steps:
     """The steps with the digests that 0.1 gave them when it captured. `frame` stands in for the row's."""
-    build, replay = plan.builds[pair.backend], steps.replay
+    build = plan.builds[pair.backend]
     capturing = [build.capture_digest, steps.capturing.capture.capture_frame if steps.capturing else frame]
-    settings = build.replay_digest, replay.width, replay.height, replay.options
-    replay = replace(replay, digest=digest_of("replay", 1, steps.map_swap.digest, *settings, capturing))
-    former = _with_former_score(plan, replace(steps, replay=replay))
+    former = _former_replay(plan, pair, steps, capturing)
     if not steps.capturing:
         return former
     capture, pull, validate = steps.capturing
-    pull = replace(pull, digest=digest_of("pull_capture", 1, replay.digest))
+    pull = replace(pull, digest=digest_of("pull_capture", 1, former.replay.digest))
     validate = replace(validate, digest=digest_of("validate_capture", 1, pull.digest, build.validation_digest))
     return replace(former, capturing=Capturing(capture, pull, validate))
+
+
+def _former_replay(plan: Plan, pair: Pair, steps: Steps, capturing: object) -> Steps:
+    replay = steps.replay
+    settings = plan.builds[pair.backend].replay_digest, replay.width, replay.height, replay.options
+    replay = replace(replay, digest=digest_of("replay", 1, steps.map_swap.digest, *settings, capturing))
+    return _with_former_score(plan, replace(steps, replay=replay))
+
+
+def _former_plans(plan: Plan, pair: Pair, replay: ReplayRecord | None) -> Iterator[Plan]:
+    """Today's, and then the one of 0.1's probe, unless that named a renderer which the replayer does not get."""
+    yield plan
+    build = plan.builds[pair.backend]
+    if replay and replay.renderer in build.backend.renderers.values():
+        former = dataclasses.replace(build, replay_digest=former_replay_digest(plan, pair.backend))
+        yield dataclasses.replace(plan, builds=plan.builds | {pair.backend: former})
 
 
 def _with_former_score(plan: Plan, steps: Steps) -> Steps:
@@ -88,14 +106,18 @@ def upgraded_records(plan: Plan, pair: Pair, steps: Steps) -> dict[str, Record]:
     if not found or (replay and replay.driver):
         return {}
     combined = read_json_if_whole(steps.replay.record, _CombinedRecord)
-    if found.is_for(steps.replay):  # it was not captured
-        combined, former = None, _with_former_score(plan, steps)
-    else:
+    for then in _former_plans(plan, pair, replay):
+        uncaptured = _former_replay(then, pair, steps, False)
+        if found.is_for(uncaptured.replay):
+            combined, former = None, uncaptured
+            break
         frames = {None, combined.capture_frame if combined else None}
-        candidates = [former_steps(plan, pair, steps, frame) for frame in frames]
-        if not (fitting := [one for one in candidates if found.is_for(one.replay)]):
-            return {}
-        former = fitting[0]
+        candidates = [former_steps(then, pair, steps, frame) for frame in frames]
+        if fitting := [one for one in candidates if found.is_for(one.replay)]:
+            former = fitting[0]
+            break
+    else:
+        return {}
     if replay := _picture_part(combined) if combined else replay:
         replay = with_window(replace(replay, digest=steps.replay.digest, driver=Driver()), steps.replay)
         if replay.digest == WITHDRAWN:
@@ -129,7 +151,7 @@ def _probed_files(encoded: bytes) -> dict[str, str]:
     backend = replace(decode(encoded, type=Backend), homes="")
     try:
         with observing(backend) as seen:
-            probe(seen.env | backend.env | seen.witness)
+            probe(seen.env | backend.env | seen.witness, platform_of(backend))
     except StepError:  # its driver is only on a cluster's nodes
         return {}
     return seen.contents

@@ -20,7 +20,7 @@ from swapshot.records.files import sha256_of
 from swapshot.records.outputs import Capture
 from swapshot.replayers.logs import logged, own_log
 from swapshot.replayers.protocol import Attempt, Ending, Output, Replayer, Request
-from swapshot.replayers.registry import programs_of
+from swapshot.replayers.registry import needs_our_display, platform_of, programs_of
 
 _LOG_CHECK_SECONDS = 0.2
 _UNSEEN = "The driver was not seen in the replay's own process, so a new build of it may go unnoticed."
@@ -28,7 +28,7 @@ _GUESSED = "The replayer did not show its renderer, so `renderer` is that of a p
 
 
 def run_once(replayer: Replayer, request: Request) -> Attempt:
-    with display():
+    with display(needs_our_display(request.backend)):
         try:
             return _start(replayer, request)
         except ForeignHomeError:
@@ -149,4 +149,4 @@ def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tu
 def _probed_renderer(request: Request, context: str) -> str:
     if request.backend.probed_on == this_machine():
         return request.backend.renderers.get(context, "")
-    return probe_apart(request.backend.env).renderers.get(context, "")
+    return probe_apart(request.backend.env, platform_of(request.backend)).renderers.get(context, "")

@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
+from swapshot.host.display import Platform
 from swapshot.records.aim import Aim, Heard
 from swapshot.records.driver import Driver
 from swapshot.records.errors import Finding
@@ -103,7 +104,7 @@ class Mode(Struct, frozen=True):
 class Traits(Struct, frozen=True, kw_only=True):
     title: str  # for messages
     format: TraceFormat
-    programs: tuple[str, ...]  # what it may start on this machine
+    programs: tuple[str, ...]  # what it may start on this machine; without X, only the first
     libraries: tuple[str, ...] = ()  # what those open besides GL and EGL, and whose content decides the picture
     modes: dict[str, Mode] = {}  # if it has any, a backend must be in one
     many_shots: bool = True  # several pictures cost one replay little more than one
@@ -114,7 +115,8 @@ class Traits(Struct, frozen=True, kw_only=True):
     spoils_gles_captures: bool = False  # by taking a picture before the captured frame is over
     capture_obstacle: Callable[[Request], str] | None = None  # why nothing can be captured, if that is known at once
     check_on_phone: Callable[[str, dict[str, str]], list[str]] | None = None  # more mistakes, by mode and `options`
-    lacks: Callable[[Backend], Finding | None] | None = None  # for `doctor`: what its program may fail to load
+    lacks: Callable[[Backend], Finding | None] | None = None  # for `doctor`: what its program may not load or obey
+    platform: Callable[[Backend], Platform] | None = None  # on this machine, if that can be known
     foresee: Callable[[TraceFacts], Sequence[Finding]] | None = None  # what a replay with no options risks
     single_capture: dict[str, Any] = {}  # the cells that `swapshot capture` gives its case
 

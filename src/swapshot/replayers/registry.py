@@ -5,6 +5,7 @@ import shutil
 from functools import cache
 from typing import cast
 
+from swapshot.host.display import Platform, uses_x
 from swapshot.records.specs import Backend
 from swapshot.replayers.protocol import Replayer
 
@@ -37,6 +38,16 @@ def needs_vulkan(backend: Backend) -> bool:
     """Whether its replayer draws with Vulkan, whatever GL driver there is."""
     mode = replayer_named(backend.replayer).TRAITS.modes.get(backend.mode)
     return bool(mode and mode.capture_api == "vulkan")
+
+
+def platform_of(backend: Backend) -> Platform:
+    known = replayer_named(backend.replayer).TRAITS.platform
+    return known(backend) if known else "any"
+
+
+def needs_our_display(backend: Backend) -> bool:
+    """Whether it replays under X on this machine, and names no display of its own."""
+    return not backend.phones and "DISPLAY" not in backend.env and uses_x(platform_of(backend))
 
 
 def programs_of(backend: Backend) -> dict[str, str | None]:

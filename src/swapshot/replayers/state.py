@@ -7,8 +7,10 @@ from typing import Any, Protocol, runtime_checkable
 from msgspec import Struct
 
 from swapshot.drivers.observation import observing
+from swapshot.host.display import display
 from swapshot.host.processes import child_with_daemons, wait
 from swapshot.replayers.protocol import Command, Request
+from swapshot.replayers.registry import needs_our_display
 
 
 class State(Struct, frozen=True):
@@ -31,7 +33,7 @@ def dump_state(replayer: StateDumper, request: Request, call: int) -> State | No
     command = replayer.state_command(request, call)
     request.folder.mkdir(parents=True, exist_ok=True)
     printed = request.folder / "state"
-    with printed.open("wb") as out, observing(request.backend) as seen:
+    with display(needs_our_display(request.backend)), printed.open("wb") as out, observing(request.backend) as seen:
         env = os.environ | seen.env | request.backend.env | command.env | seen.witness
         with child_with_daemons(command.argv, env, stdout=out, stderr=subprocess.DEVNULL) as process:
             exit_code = wait(process, request.timeout)

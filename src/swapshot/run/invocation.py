@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from swapshot.corpus.load import overrides_in
-from swapshot.host.display import display
+from swapshot.host.display import shared_display
 from swapshot.plan import pools
 from swapshot.plan.lock import workspace_lock
 from swapshot.plan.plan import make_plan
@@ -60,7 +60,7 @@ class Invocation:
                 withdraw_unless_at_work(for_a_run=True)
             if layout.TRIAGE_RULES.exists():
                 load_rules()  # a mistake in them must not wait for a failure
-            self._display.enter_context(display())
+            self._display.enter_context(shared_display())
             self.agenda = make_agenda(make_plan(overrides_in(config)), options)
         internals.before_job_graph(workflow, lambda: self.stock)
 

@@ -74,7 +74,9 @@ rules:
       - '(?i)unable to initialize EGL display'
       - 'waffle_display_connect failed'
       - 'error: unable to get EGL display'
-    remedy: Start an X server such as Xvfb and set DISPLAY, or give paretrace `-noscreen`.
+    remedy: >-
+      Install Xvfb or set DISPLAY, or give paretrace `-noscreen`. With WAFFLE_PLATFORM, eglretrace must be a build with
+      waffle, and gbm needs a render node and wayland a compositor. `swapshot doctor` checks the backend.
 
   - kind: context-unavailable
     blame: config

@@ -1,10 +1,10 @@
 """How apitrace's replayers are started, and what shows that they finished."""
 
-import os
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from swapshot.replayers.apitrace.platforms import is_on_glx, platform, unheeded_variable
 from swapshot.replayers.apitrace.shaders import link_warnings
 from swapshot.replayers.apitrace.state import read_state as read_state
 from swapshot.replayers.apitrace.visual import Visual, choose_visual, shortfall
@@ -18,6 +18,8 @@ TRAITS = Traits(
     libraries=("libEGL.so", "libGLESv2.so", "libGLESv1_CM.so"),  # the probe opens the numbered ones
     sets_size=False,
     spoils_gles_captures=True,  # RenderDoc then records the parameters of older textures as zeros
+    lacks=unheeded_variable,
+    platform=platform,
 )
 
 _PREFIX = "call-"
@@ -51,7 +53,7 @@ def command(request: Request) -> Command:
             argv += ["-S", ",".join(map(str, calls[start : start + _CALLS_PER_ARGUMENT]))]
     argv += request.backend.args
     argv += [f"--{key}={value}" if value else f"--{key}" for key, value in (visual.options | request.options).items()]
-    return Command((*argv, str(request.trace)), context="glx-gl" if _is_on_glx(request) else "")
+    return Command((*argv, str(request.trace)), context="glx-gl" if is_on_glx(request.backend, visual.program) else "")
 
 
 def state_command(request: Request, call: int) -> Command:
@@ -73,12 +75,6 @@ def read(request: Request, exit_code: int | None) -> Output:
 
 def _visual(request: Request) -> Visual:
     return choose_visual(request.facts, request.backend, request.options, request.capture_frame is not None)
-
-
-def _is_on_glx(request: Request) -> bool:
-    """Debian's eglretrace goes through GLX too, unless it is given another platform."""
-    platform = (os.environ | request.backend.env).get("WAFFLE_PLATFORM", "glx")
-    return request.facts.api == "gl" and (Path(_visual(request).program).name == "glretrace" or platform == "glx")
 
 
 def _snapshot_calls(request: Request) -> list[int]:

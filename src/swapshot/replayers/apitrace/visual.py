@@ -6,8 +6,10 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+from swapshot.drivers.vendors import mesa_variables
 from swapshot.records.outputs import TraceFacts, Window
 from swapshot.records.specs import Backend
+from swapshot.replayers.apitrace.platforms import platform
 from swapshot.replayers.logs import logged
 
 _SELECTS_A_LIBRARY = re.compile("^LD_|EGL")
@@ -21,7 +23,7 @@ class Visual(NamedTuple):
 
 
 def choose_visual(facts: TraceFacts, backend: Backend, options: dict[str, str], capturing: bool = False) -> Visual:
-    on_egl = facts.window_system == "egl" or "WAFFLE_PLATFORM" in backend.env
+    on_egl = facts.window_system == "egl" or "WAFFLE_PLATFORM" in backend.env or platform(backend) != "x11"
     program, window = backend.program or ("eglretrace" if on_egl else "glretrace"), facts.window or Window()
     own = {*options, *(word.lstrip("-").partition("=")[0] for word in backend.args if word.startswith("-"))}
     wanted = {}
@@ -50,14 +52,14 @@ def shortfall(visual: Visual, log: Path) -> tuple[str, ...]:
 
 def _is_free_to_use_glx(backend: Backend) -> bool:
     """glretrace replays EGL's calls too, but it must not pass by a library or a platform that is being tested."""
-    env = os.environ | backend.env
+    env = os.environ | dict(backend.env.items() - mesa_variables().items())  # those give GLX the same Mesa
     is_plain = env.get("WAFFLE_PLATFORM", "glx") == "glx" and not any(map(_SELECTS_A_LIBRARY.search, env))
     return is_plain and not backend.program and bool(shutil.which("glretrace", path=env.get("PATH")))
 
 
 def _beyond_eglretrace(wanted: dict[str, str], backend: Backend) -> tuple[str, ...]:
     lacks = [f"{wanted['samples']} samples"] if "samples" in wanted else []
-    if "sb" in wanted and (os.environ | backend.env).get("WAFFLE_PLATFORM") not in ("surfaceless_egl", "sl"):
+    if "sb" in wanted and platform(backend) != "surfaceless":
         lacks.append("a single buffer")  # which a pbuffer has anyway
     if not lacks:
         return ()

@@ -13,7 +13,7 @@ from swapshot.captures.capture import frame_to_capture
 from swapshot.captures.pull import no_valid_capture
 from swapshot.corpus.case import Case
 from swapshot.corpus.settings import BackendSettings, Settings
-from swapshot.host.display import display
+from swapshot.host.display import shared_display
 from swapshot.host.user_cache import own_cache
 from swapshot.plan.pairs import plan_steps, plan_trace
 from swapshot.records import layout
@@ -56,7 +56,7 @@ def capture_once(flags: Flags) -> Manifest:
         write_json(outputs.manifest, describe(flags, outputs, Progress(failure=_UNFINISHED)))
         progress = Progress(criteria=criteria)
         try:
-            with display():
+            with shared_display():
                 _take_steps(flags, settings, outputs, progress)
         except StepError as error:
             progress.failure = error.failure
