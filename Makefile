@@ -1,24 +1,29 @@
-# Debian's Python is the one that Debian's RenderDoc module was built for.
-PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+HAS := $(BIN)/python tools/has.py
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal --durations 10
+UNSHARE := unshare --user --map-root-user --net
 
-.PHONY: demo test quick lint benchmark reference setup setup-test pins
+.PHONY: demo test quick test-hosts lint benchmark reference setup setup-test pins
 
 demo: setup
 	$(BIN)/swapshot run
+	@$(HAS) renderdoc || cat tools/no-renderdoc.txt
 
 test: lint
 ifeq ($(shell id -u),0)
-	$(PYTEST)
+	$(PYTEST) -m 'not hosts'
 else # The Android rig makes network namespaces.
-	$(PYTEST) -m 'not android'
-	unshare --user --map-root-user --net $(PYTEST) -m android
+	$(PYTEST) -m 'not hosts and not android'
+	$$($(UNSHARE) true && echo $(UNSHARE)) $(PYTEST) -m android
 endif
 
 quick: lint
-	$(PYTEST) -m 'not slow and not android and not browser and not slurm'
+	$(PYTEST) -m 'not hosts and not slow and not android and not browser and not slurm'
+
+test-hosts:
+	@tools/install-debian-packages tools/debian-root.txt
+	tools/test-hosts
 
 lint: setup-test
 	$(BIN)/ruff check
@@ -29,6 +34,7 @@ lint: setup-test
 
 benchmark: setup-test
 	@tools/install-debian-packages tools/debian-benchmark.txt
+	@tools/install-lavapipe .venv/lavapipe
 	$(BIN)/python -m benchmarks
 
 reference: setup
@@ -38,16 +44,18 @@ setup:
 	@tools/install-debian-packages tools/debian-run.txt
 	@$(MAKE) --silent .venv/installed
 	@$(BIN)/python -m compileall -q src # every step is a process, and PYTHONDONTWRITEBYTECODE would slow each
-	@tools/install-lavapipe .venv/lavapipe
+	@$(HAS) egl-names || tools/install-debian-packages tools/debian-egl.txt
+	@! $(HAS) renderdoc || $(HAS) vulkan-replay || tools/install-lavapipe .venv/lavapipe
 
 setup-test: setup
 	@tools/install-debian-packages tools/debian-test.txt
 	@$(MAKE) --silent .venv/installed-test
-	@tools/fetch-adbd .venv/adbd
+	@! $(HAS) renderdoc || tools/install-lavapipe .venv/lavapipe # the rig's phones replay with it
+	@tools/fetch-adbd .venv/adbd || true # the tests that need it say so
 
 .venv/installed: pyproject.toml constraints.txt
 	echo "Installing swapshot into .venv"
-	$(PYTHON) -m venv .venv
+	python=$(or $(PYTHON),$$(tools/find-python)) && $$python -m venv .venv
 	$(PIP) --editable .
 	touch $@
 

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from swapshot.host.display import display
-from swapshot.records.specs import RenderDocSettings
-from swapshot.renderdoc.install import find
+from tests.support import absent
 from tests.support.rig.rig import Rig
 from tests.support.workspace import Workspace
 
@@ -21,12 +20,24 @@ os.environ |= {
     "ANDROID_ADB_SERVER_PORT": "1",
     "ADBUTILS_ADB_PATH": "/bin/false",
 }
+_IN_CI = bool(os.environ.get("CI"))
 
 
 def pytest_runtest_setup(item):
-    """Only a machine with conda can have lavapipe. In CI, its tests run, and fail without it."""
-    if item.get_closest_marker("lavapipe") and not os.environ.get("CI") and not find(RenderDocSettings()).vulkan_icd:
-        pytest.skip("conda-forge's lavapipe is absent: install micromamba, then `make setup`")
+    for marker in item.iter_markers():
+        if reason := absent.for_marker(marker.name):
+            (pytest.fail if _IN_CI else pytest.skip)(reason)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.failed and not _IN_CI and call.excinfo:
+        ours = (entry for entry in call.excinfo.traceback if Path(entry.path).is_relative_to(Path(__file__).parent))
+        lines = (line for entry in ours for line in entry.getsource() or ())
+        if reason := absent.behind_failure("\n".join([item.nodeid, str(call.excinfo.value), *lines])):
+            report.outcome, report.longrepr = "skipped", (str(item.path), item.location[1] + 1, reason)
+    return report
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,12 @@
 """What `doctor` looks at."""
 
-import ctypes
 import os
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
 from swapshot.checks.check import Check
+from swapshot.checks.egl_names import eglretrace_lacks_them
 from swapshot.checks.local import local_checks
 from swapshot.checks.phones import phone_checks
 from swapshot.corpus.settings import BackendSettings
@@ -21,8 +22,8 @@ from swapshot.replayers.registry import needs_our_display
 from swapshot.triage.rules import load_rules
 
 
-def all_checks() -> Iterator[Check]:
-    yield from _tools()
+def all_checks(examples: Path) -> Iterator[Check]:
+    yield from _tools(examples)
     if not layout.CONFIG.exists():
         yield _display([unprobed("", BackendSettings())])
         yield _renderdoc(RenderDocSettings())
@@ -45,10 +46,10 @@ def all_checks() -> Iterator[Check]:
         yield from phone_checks(build.backend) if build.backend.phones else local_checks(build)
 
 
-def _tools() -> Iterator[Check]:
+def _tools(examples: Path) -> Iterator[Check]:
     path = shutil.which("apitrace")
     yield Check("ok" if path else "problem", "apitrace", path or "Not on PATH.", "apt install apitrace")
-    if path and not _can_open("libEGL.so"):
+    if eglretrace_lacks_them(examples):
         finding = "eglretrace opens libEGL.so by that name, which is absent."
         yield Check("problem", "apitrace", finding, "apt install libegl-dev libgles-dev")
     path = compiler()
@@ -64,13 +65,6 @@ def _display(backends: list[Backend]) -> Check:
     if has_display({}):
         return Check("ok", "display", "None is set, so each run starts its own Xvfb.")
     return Check("problem", "display", "DISPLAY is not set, and Xvfb is not on PATH.", "apt install xvfb")
-
-
-def _can_open(library: str) -> bool:
-    try:
-        return bool(ctypes.CDLL(library))
-    except OSError:
-        return False
 
 
 def _renderdoc(settings: RenderDocSettings) -> Check:

@@ -13,8 +13,9 @@ _CAPTURE = "Also make a small capture on each backend and phone, and write one f
 def doctor(capture: Annotated[bool, typer.Option("--capture", help=_CAPTURE)] = False) -> None:
     """Check tools, RenderDoc, backends and devices, and say how to mend each gap."""
     from swapshot.checks.workspace import all_checks
+    from swapshot.run.location import WORKFLOW
 
-    checks = list(all_checks())
+    checks = list(all_checks(WORKFLOW / "examples"))
     _print(checks)
     if capture:
         checks += _try_captures(checks)

@@ -86,11 +86,12 @@ def _toolbox():
     """A phone's /system/bin: mksh and toybox, as on Android."""
     folder = UNPACKED / "toolbox"
     folder.mkdir(exist_ok=True)
-    names = subprocess.check_output([UNPACKED / "bin/toybox"], text=True).split()
+    programs = "bin" if (UNPACKED / "bin/toybox").exists() else "usr/bin"  # Debian 12, or 13
+    names = subprocess.check_output([UNPACKED / programs / "toybox"], text=True).split()
     for name, program in {**dict.fromkeys(names, "toybox"), "sh": "mksh"}.items():
         if not (folder / name).is_symlink():
             with replacing(folder / name) as link:
-                link.symlink_to(f"/opt/adbd/bin/{program}")
+                link.symlink_to(f"/opt/adbd/{programs}/{program}")
     return folder
 
 
