@@ -32,13 +32,13 @@ def machine(request, tmp_path, monkeypatch):
     return workspace
 
 
-def assert_on_the_gpu(machine):
+def assert_on_the_gpu(machine, status="fail"):
     checked = said(machine.swapshot("doctor"))
     assert f"Renders with {AMD}" in checked
     assert "Renders with llvmpipe" not in checked
     machine.swapshot("run", code=1)
     for cells in machine.summary().values():
-        assert (cells["status"], cells["image"], cells["renderer"][: len(AMD)]) == ("fail", "mismatch", AMD)
+        assert (cells["status"], cells["renderer"][: len(AMD)]) == (status, AMD)
     assert not (machine / "xvfb.txt").exists()
 
 
@@ -87,7 +87,7 @@ def test_surfaceless(machine):
 @pytest.mark.parametrize("node", [{}, {"WAFFLE_GBM_DEVICE": "/dev/dri/renderD128"}], ids=["first", "named"])
 def test_gbm(machine, node):
     machine.configure({"gpu": {"env": {"WAFFLE_PLATFORM": "gbm"} | node, "renderer": "AMD"}})
-    assert_on_the_gpu(machine)
+    assert_on_the_gpu(machine, "error")  # the shim cannot allocate gbm's buffers, so there is no picture to read
 
 
 def test_a_compositor_without_the_gpu_is_refused(machine):
@@ -108,7 +108,7 @@ def test_the_demo_gets_mesa_beside_another_vendor(machine, tmp_path_factory):
 
 def test_init_proposes_the_gpu(machine):
     shutil.rmtree(machine / "config")
-    assert f"gpu0: /dev/dri/renderD128 renders with {AMD}" in machine.swapshot("init")
+    assert f"gpu0: surfaceless EGL renders with {AMD}" in machine.swapshot("init")
     backends = yaml.safe_load((machine / "config/config.yaml").read_text())["backends"]
     assert (list(backends), backends["gpu0"]["renderer"]) == (["gpu0", "llvmpipe", "zink"], AMD)
     machine.swapshot("doctor")

@@ -21,7 +21,7 @@ _MODEL = re.compile(r"[^ ,/]* ?.*?(?= \(|[,/]|$)")
 
 
 class Proposal(NamedTuple):
-    name: str
+    name: str  # of several with one name, the first that works is taken
     what: str
     platform: Platform
     settings: BackendSettings  # without a `renderer`, it is for a GPU
@@ -36,11 +36,11 @@ def propose(demo_config: str) -> Proposed:
     """The demo's config.yaml with this machine's backends, or as it is if none works."""
     candidates = [*_on_gpus(), *_in_software(demo_config)]
     usable = [one for one in candidates if platform_of(unprobed(one.name, one.settings)) == one.platform]
-    probes = probe_backends({one.name: one.settings for one in usable})
+    probes = probe_backends({one.what: one.settings for one in usable})
     backends: dict[str, BackendSettings] = {}
     findings = []
-    for one in candidates:
-        renderers = sorted(set(probes[one.name].renderers.values())) if one in usable else []
+    for one in (one for one in candidates if one.name not in backends):
+        renderers = sorted(set(probes[one.what].renderers.values())) if one in usable else []
         pattern = one.settings.renderer or next((pattern_for(name) for name in renderers if not is_software(name)), "")
         if pattern and renderers and all(re.match(pattern, name) for name in renderers):
             backends[one.name] = one.settings.model_copy(update={"renderer": pattern})
@@ -67,11 +67,11 @@ def _on_gpus() -> Iterator[Proposal]:
     elif os.environ.get("WAYLAND_DISPLAY"):
         yield Proposal("desktop", "the Wayland display", "wayland", BackendSettings(env={"WAFFLE_PLATFORM": "wayland"}))
     nodes = sorted(Path("/dev/dri").glob("renderD*"))
+    if len(nodes) < 2:  # it is the way of Mesa's CI, and NVIDIA's driver needs no node; but only gbm can name one
+        yield Proposal("gpu0", "surfaceless EGL", "surfaceless", BackendSettings(env=_SURFACELESS))
     for number, node in enumerate(nodes):
         env = {"WAFFLE_PLATFORM": "gbm", "WAFFLE_GBM_DEVICE": str(node)}
         yield Proposal(f"gpu{number}", str(node), "gbm", BackendSettings(env=env))
-    if not nodes:  # NVIDIA's driver needs none
-        yield Proposal("gpu0", "a headless GPU", "surfaceless", BackendSettings(env=_SURFACELESS))
 
 
 def _in_software(demo_config: str) -> Iterator[Proposal]:
