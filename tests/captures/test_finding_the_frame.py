@@ -30,10 +30,11 @@ def shows_the_scored_frame(spec):
     return np.abs(load_rgb(Path("thumb.png")).astype(int) - load_rgb(CUBE.golden)).mean() < 0.1
 
 
-def still_scene():
-    """The calls to leave out, so that every frame is only cleared."""
-    dump = subprocess.check_output(["apitrace", "dump", "--multiline=no", "--grep=glDraw", CUBE.path], text=True)
-    return ",".join(line.split()[0] for line in dump.splitlines() if line[:1].isdigit())
+def still_scene(first_swap=0):
+    """The calls to leave out, so that the cube stands still after that swap."""
+    dump = subprocess.check_output(["apitrace", "dump", "--multiline=no", "--grep=glUniform", CUBE.path], text=True)
+    calls = [int(line.split()[0]) for line in dump.splitlines() if line[:1].isdigit()]
+    return ",".join(str(call) for call in calls if call > CUBE.swaps[first_swap])
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -100,6 +101,43 @@ def test_a_still_scene_teaches_no_offset_and_needs_the_run_on(phone):
     made = made_for(capture(CUBE.path, backend(), call=CUBE.target, offsets="offsets", folder="again"))
     assert made.tries[0].aim.first < TARGET_SWAP
     assert "not seen to run through the target swap" in made.doubt
+
+
+@pytest.mark.parametrize("ui_swaps", ["", "-1"])
+def test_a_frame_before_the_target_that_looks_the_same_is_not_valid(phone, ui_swaps):
+    phone.misbehave("drop-calls", still_scene(TARGET_SWAP - 1))
+    phone.misbehave("ui-swaps", ui_swaps)
+    phone.misbehave("ignore-dumps")
+    record = verdict_on(capture(CUBE.path, backend(), call=CUBE.target, offsets="offsets"))
+    assert (record.verdict, "may be an earlier one" in record.note) == ("unverified", True)
+    assert not Path("offsets").exists()
+
+
+def test_a_users_later_dump_point_does_not_make_a_later_frame_valid(phone):
+    options = {"texture_2d_dumps": f"{CUBE.swaps[TARGET_SWAP + 2] + 1},1,0,files"}
+    assert verdict_on(capture(CUBE.path, backend(), call=CUBE.target, options=options)).verdict == "valid"
+    phone.misbehave("drop-calls", still_scene())
+    record = verdict_on(capture(CUBE.path, backend(), call=CUBE.target, options=options, folder="still"))
+    assert (record.verdict, record.frame) == ("unverified", TARGET_SWAP)
+
+
+def test_in_a_still_scene_the_search_goes_on_to_the_last_frame(phone):
+    phone.misbehave("drop-calls", still_scene())
+    phone.misbehave("ui-swaps", "-1 " * 9)
+    record = verdict_on(capture(CUBE.path, backend(), call=CUBE.target))
+    assert (record.verdict, record.frame) == ("valid", TARGET_SWAP + 9), record.note
+
+
+def test_a_named_earlier_frame_of_a_still_scene_is_told_from_the_targets(phone):
+    phone.misbehave("drop-calls", still_scene())
+    record = verdict_on(capture(CUBE.path, backend(), call=CUBE.target, capture_frame=TARGET_SWAP - 2))
+    assert (record.verdict, record.is_other_frame) == ("unverified", True)
+
+
+def test_one_crash_is_not_taken_for_a_refusal_to_run_on(phone):
+    phone.misbehave("crash-under-renderdoc", "once")
+    spec = capture(CUBE.path, backend(), call=CUBE.target)
+    assert (verdict_on(spec).verdict, shows_the_scored_frame(spec)) == ("valid", True)
 
 
 @pytest.mark.parametrize(("offset", "verdict"), [(0, "valid"), (-1, "unverified")])

@@ -40,6 +40,13 @@ def test_on_zink_a_window_that_never_presents_is_passed_over():
     assert verdict_on(spec).thumbnail_ssim == 1
 
 
+def test_a_crash_in_a_further_replay_keeps_the_capture_that_is_in_hand():
+    program = script("crashes-later", '#!/bin/sh\ncase "$*" in */try-2/*) exit 3;; esac\nexec glretrace "$@"')
+    spec = capture(ODD / "two-windows.trace", replace(LLVMPIPE, program=program), swap=10)
+    record = verdict_on(spec)
+    assert (record.verdict, record.frame, "A further replay" in record.note) == ("unverified", 10, True)
+
+
 def test_a_swap_that_renderdoc_does_not_count_is_made_up_for():
     record = verdict_on(capture(BLOOM.unpack(Path()), call=BLOOM.target, options={"ignore-calls": str(BLOOM.swaps[2])}))
     assert (record.verdict, record.frame) == ("valid", TARGET_SWAP - 1)

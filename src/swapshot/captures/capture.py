@@ -2,15 +2,19 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from swapshot.captures.wording import NOT_WRONG
 from swapshot.records.errors import StepError
 from swapshot.records.files import read_json
-from swapshot.records.outputs import Capture, CaptureRecord, MapRecord, ScoreRecord, Target
+from swapshot.records.outputs import Capture, CaptureRecord, MapRecord, ReplayRecord, ScoreRecord, Target
 from swapshot.records.specs import CaptureSpec
 
 
 def capture(spec: CaptureSpec) -> CaptureRecord:
     mapped = read_json(spec.map_record, MapRecord)
+    if spec.replay_record:  # it has the window that the driver granted
+        mapped = replace(mapped, trace=read_json(spec.replay_record, ReplayRecord).trace)
     frame, no_frame = frame_to_capture(spec, mapped.target)
     if spec.score_record and read_json(spec.score_record, ScoreRecord).image != "mismatch":
         made = CaptureRecord(trace=mapped.trace, target=mapped.target, capture=Capture(state="off", note=NOT_WRONG))

@@ -23,7 +23,9 @@ def check_frame(remarks: Remarks, spec: ValidateSpec, made: CaptureRecord, seen:
     like = likeness(Path(seen.thumbnail), _load(made.swap_picture, spec), may_be_turned(spec.backend))
     named, swap = f"Frame {made.capture_frame} was asked for", made.target.swap
     if like and not like.wrong_pixels:
-        if spec.frame_is_named:
+        if spec.frame_is_named and (made.capture_frame or 0) < made.target.earliest_frame:
+            remarks.other_frame.append(f"{named}. It shows the picture at swap {swap}, but may be an earlier frame.")
+        elif spec.frame_is_named:
             remarks.asides.append(f"{named}, and it shows the picture at the target swap, {swap}.")
     elif spec.frame_is_named and not made.target.fbo_bound:
         remarks.other_frame.append(f"{named}. It is not the target's: it does not show the picture at swap {swap}.")

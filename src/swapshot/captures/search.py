@@ -25,7 +25,11 @@ class Search:
         """`usual_frame` is kept if no frame matches. `by_number` asks for that one alone."""
         self._spec, self._target, self._usual, self._by_number = spec, target, usual_frame, by_number
         self._swap = target.swap or 0
-        self._stops_short = replayer_named(spec.backend.replayer).TRAITS.stops_short
+        traits = replayer_named(spec.backend.replayer).TRAITS
+        self._stops_short = traits.stops_short
+        self._is_vulkan = spec.backend.capture_api == "vulkan"  # where no other window pushes the numbers up
+        users_shots = traits.users_shots(spec.backend, spec.options) if traits.users_shots else ()
+        self._runs_further = any(call > (target.swap_call or 0) + 1 for call in users_shots)
         self._thumbnails: Mapping[int, bytes] = {}
         self._device = ""
         self.tried: list[Aim] = []  # the last is that of the present replay
@@ -46,8 +50,8 @@ class Search:
     def best(self) -> int:
         """Of frames that look alike, the last is the target's. But Zink presents a picture again to read it back."""
         from_the_swap_on = [frame for frame in self.matches if frame >= self._swap]
-        is_vulkan = self._spec.backend.capture_api == "vulkan"  # where no other window pushes the numbers up
-        return min(from_the_swap_on) if is_vulkan and from_the_swap_on else max(self.matches)
+        takes_first = from_the_swap_on and (self._is_vulkan or self._runs_further)
+        return min(from_the_swap_on) if takes_first else max(self.matches)
 
     def compare_with(self, picture: Path | None) -> None:
         """Judge the last replay's thumbnails."""
@@ -58,12 +62,26 @@ class Search:
             self.matches = {frame: like for frame, like in found.items() if like and not like.wrong_pixels}
 
     @property
-    def is_distinct(self) -> bool:
-        """Whether one frame matches, and the one before it was seen not to."""
-        return len(self.matches) == 1 and self.best - 1 in self._thumbnails
+    def is_over(self) -> bool:
+        """A match at the end of the range may be followed by others that look alike."""
+        if not self.matches:
+            return False
+        return not self._stops_short or self._is_vulkan or self.best < self.tried[-1].last
+
+    def is_certain(self, *, ran_on: bool) -> bool:
+        """Whether the best match is the target's frame, and not a neighbour in a still scene.
+
+        `ran_on`: the replayer took the picture after the target swap.
+        """
+        if not self.is_over or self.best < self._target.earliest_frame:
+            return False
+        is_last = self.best == max(self._thumbnails)
+        if self._is_vulkan or (ran_on and is_last and not self._runs_further):
+            return True
+        return len(self.matches) == 1 and (ran_on or not is_last or self._target.stop_call is None)
 
     def try_again(self, heard: Heard, *, has_usual: bool, is_last_try: bool) -> bool:
-        """After a replay without a match: aim anew, if there is any hope. `has_usual`: that frame is in hand."""
+        """Aim anew while the search is not over, if there is any hope. `has_usual`: that frame is in hand."""
         usual = Aim(self._usual, self._usual, self.tried[-1].newest_window)
         never_asked = not has_usual and not any(self._usual in aim.frames for aim in self.tried)
         hopes = [aim for aim in self._hopes(heard, has_usual) if aim not in self.tried]
@@ -82,14 +100,15 @@ class Search:
         """Call it once a frame is known to be the target's."""
         aim = self.tried[-1]
         if self._stops_short and aim.last - aim.first > _DRIFT:
-            offset = self.best - self._swap if self.is_distinct else None
+            is_distinct = len(self.matches) == 1 and self.best - 1 in self._thumbnails
+            offset = self.best - self._swap if is_distinct else None
             offsets.remember(self._spec, self._device, offsets.LastFound(offset, aim.newest_window))
 
     def _first_aim(self) -> Aim:
         if self._by_number or not self._stops_short:
             return Aim(self._usual, self._usual)
         last = offsets.recall(self._spec, self._device)
-        if last.offset is None or (frame := self._swap + last.offset) < 1:
+        if last.offset is None or self._runs_further or (frame := self._swap + last.offset) < 1:
             return self._around(last.newest_window)
         return Aim(frame, frame + _DRIFT, last.newest_window)
 
@@ -98,7 +117,9 @@ class Search:
         # A framebuffer object may hold anything, so that no thumbnail need be like it.
         if self._by_number or (has_usual and (self._target.fbo_bound or not self.picture)):
             return
-        if heard.windows > 1 and not heard.frames and self._spec.backend.capture_api == "vulkan":
+        if has_usual and self._swap == 0 and not self._stops_short:  # it was drawn before the window had its size
+            return
+        if heard.windows > 1 and not heard.frames and self._is_vulkan:
             yield self._around(not aim.newest_window)  # there, even a hidden window that never presents is followed
         yield self._around(aim.newest_window)
         if aim.last in heard.frames:
@@ -114,5 +135,5 @@ class Search:
 
     def _around(self, newest_window: bool) -> Aim:
         """Frame 0 is left out: it holds a program's start-up, and can be huge."""
-        expected = self._swap - self._target.damage_swaps
+        expected = self._target.earliest_frame
         return Aim(max(expected - _BEFORE, min(self._swap, 1)), expected + _AFTER, newest_window)

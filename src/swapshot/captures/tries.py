@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from swapshot.captures import wording
 from swapshot.captures.search import Search
-from swapshot.records.aim import Try
+from swapshot.records.aim import Aim, Try
 from swapshot.records.errors import StepError
 from swapshot.records.files import read_json
 from swapshot.records.outputs import Capture, CaptureRecord, MapRecord, ReplayRecord
@@ -32,6 +32,7 @@ class Tries:
         self._pictures_apart = is_gles and self._traits.spoils_gles_captures
         self._pictured: Attempt | None = None  # the replay that took those pictures, if one was needed
         self._kept: Attempt | None = None
+        self._doubt = ""  # about the one that is kept
         self._replays = 0
         self._tries: list[Try] = []  # those that were complete
         self._refusal = ""  # of a replay that was to run on
@@ -52,7 +53,7 @@ class Tries:
         if not last.heard.queued or (self._is_named and last.heard.windows):
             raise StepError(failure_of(last, last.capture.note, wording.missing(last.capture)))
         refused = wording.refused(self._refusal)
-        note = f"{refused} {wording.uncapturable(self._target, last.heard, self._search.tried)}".strip()
+        note = f"{refused} {wording.uncapturable(self._target, last.heard, self._asked)}".strip()
         return replace(self._unsupported(last, note), doubt=refused)
 
     def _replay(self) -> Attempt:
@@ -60,16 +61,33 @@ class Tries:
         try:
             attempt = run(self._request())
         except ReplayError as error:
-            if self._run_on_call is None or error.attempt.ending == "timed-out" or self._replays == MOST_REPLAYS:
+            ending = error.attempt.ending
+            if self._run_on_call is None or self._kept or ending == "timed-out" or self._replays == MOST_REPLAYS:
                 raise
-            self._refusal = error.attempt.output.problem
-            self._search.fall_back()
+            if ending != "died" or self._replays > 1:  # one crash may have nothing to do with running on
+                self._refusal = error.attempt.output.problem
+                self._search.fall_back()
             return self._replay()
         if attempt.capture.state == "captured":
             if self._kept and not self._kept.device:  # on a phone, the new one has taken its place
                 Path(self._kept.capture.path).unlink()
-            self._kept = attempt
+            self._kept, self._doubt = attempt, self._doubt_about(attempt)
         return attempt
+
+    def _doubt_about(self, attempt: Attempt) -> str:
+        """Pixels cannot tell the frames of a still scene apart, and `validate_capture` has nothing else."""
+        frame, ran_on = attempt.capture.frame or 0, self._run_on_call in attempt.output.pictures
+        if self._is_named or not self._traits.stops_short:
+            return ""
+        if self._refusal:
+            return wording.taken_by_number(frame, self._refusal)
+        if not self._search.matches or self._search.is_certain(ran_on=ran_on):
+            return ""
+        return wording.looks_alike(frame) if ran_on else wording.not_run_on(frame)
+
+    @property
+    def _asked(self) -> list[Aim]:
+        return [one.aim for one in self._tries]
 
     def _goes_on(self, attempt: Attempt) -> bool:
         search, heard = self._search, attempt.heard
@@ -80,7 +98,7 @@ class Tries:
             self._pictured = run(replace(self._request("pictures"), capture_frame=_NO_FRAME, chooser=None))
             search.compare_with(self._pictured.output.pictures.get(self._target.swap_call or -1))
             self._tries[-1] = replace(self._tries[-1], matches=tuple(search.matches))
-        if search.matches or self._replays == MOST_REPLAYS:
+        if search.is_over or self._replays == MOST_REPLAYS:
             return False
         return search.try_again(heard, has_usual=bool(self._kept), is_last_try=self._replays + 1 == MOST_REPLAYS)
 
@@ -121,20 +139,22 @@ class Tries:
 
     def _after_failure(self, error: ReplayError) -> CaptureRecord:
         attempt, failure = error.attempt, error.failure
-        if attempt.under_renderdoc and attempt.ending == "finished" and not (attempt.heard.presented or self._kept):
+        if self._kept:
+            self._doubt = f"{self._doubt} {wording.search_failed(attempt.output.problem)}".strip()
+            return self._delivered(self._kept)
+        if attempt.under_renderdoc and attempt.ending == "finished" and not attempt.heard.presented:
             return self._unsupported(attempt, wording.cannot_start(attempt.output.problem, failure.finding.evidence))
         plain = " One replay without RenderDoc was complete." if self._spec.replay_record else ""
         raise StepError(replace(failure, cause=failure.cause + plain)) from error
 
     def _delivered(self, kept: Attempt) -> CaptureRecord:
         search, frame = self._search, kept.capture.frame or 0
-        doubt = "" if self._is_named or not self._may_be_earlier(kept) else wording.not_run_on(frame, self._refusal)
-        is_fallback = not self._is_named and not search.matches
-        if search.matches and not doubt:
+        is_fallback = not self._is_named and not any(frame in one.matches for one in self._tries)
+        if not (self._is_named or is_fallback or self._doubt):
             search.remember()
             story = wording.where_found(frame, self._target.swap or 0, self._replays)
         else:
-            story = wording.no_match(frame, search.tried) if is_fallback and len(search.tried[-1].frames) > 1 else ""
+            story = wording.no_match(frame, self._asked) if is_fallback and len(self._asked[-1].frames) > 1 else ""
         picture, at_swap = self._keep_pictures(kept)
         return CaptureRecord(
             **asdict(record_of(kept, self._mapped, picture)),
@@ -142,20 +162,10 @@ class Tries:
             capture_frame=frame,
             swap_picture=at_swap,
             search=story,
-            doubt=doubt,
+            doubt=self._doubt,
             is_fallback=is_fallback and self._traits.stops_short,
             tries=tuple(self._tries),
         )
-
-    def _may_be_earlier(self, kept: Attempt) -> bool:
-        """In a still scene, the last frame of a replay that stopped short looks like the target's."""
-        matches = self._search.matches
-        if not (self._traits.stops_short and matches):
-            return bool(self._refusal)
-        if self._search.best < (self._target.swap or 0):
-            return not self._search.is_distinct
-        ran_on = self._run_on_call in kept.output.pictures or self._target.stop_call is None
-        return not ran_on and (len(matches) > 1 or matches[self._search.best].is_scaled)
 
     def _keep_pictures(self, kept: Attempt) -> tuple[str, str]:
         """Those at the target and at its swap."""

@@ -53,10 +53,20 @@ def refused(problem: str) -> str:
     return problem and f"The replay that was to run on through the target swap failed: {problem.removesuffix('.')}."
 
 
-def not_run_on(frame: int, refusal: str) -> str:
-    if refusal:
-        return f"{refused(refusal)} So frame {frame} was taken by its number."
+def taken_by_number(frame: int, refusal: str) -> str:
+    return f"{refused(refusal)} So frame {frame} was taken by its number."
+
+
+def not_run_on(frame: int) -> str:
     return f"The replayer was not seen to run through the target swap, so frame {frame} may be an earlier one."
+
+
+def looks_alike(frame: int) -> str:
+    return f"Frame {frame} shows the target's picture, but it may be a neighbour that looks the same."
+
+
+def search_failed(problem: str) -> str:
+    return f"A further replay, which was to find the target's frame, failed: {problem.removesuffix('.')}."
 
 
 def _listed(tried: list[Aim]) -> str:

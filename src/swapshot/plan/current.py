@@ -74,7 +74,8 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
         current.capture = read(capture, CaptureRecord)
         current.pull_capture = pulled = read(pull, PullRecord) if current.capture else None
         current.rdc_altered = bool(pulled and pulled.rdc and plan.hashes.of(pulled.rdc) != pulled.sha256)
-        current.validate_capture = by_todays_rule(read(validate, ValidateRecord)) if pulled and current.replay else None
+        if pulled and current.replay:
+            current.validate_capture = by_todays_rule(read(validate, ValidateRecord), current.replay.target)
     if score and (made := load(record_of(pair), DiagnosisRecord)):
         spec = plan_diagnosis(plan, pair, steps, made.question)
         current.diagnosis = made if diagnosis_holds(plan, spec, made) else None

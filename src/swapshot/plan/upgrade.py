@@ -35,6 +35,7 @@ from swapshot.records.outputs import (
     ReplayRecord,
     ScoreRecord,
     Status,
+    Target,
     ValidateRecord,
 )
 from swapshot.records.specs import Backend, Capturing, ScoreSpec, Steps
@@ -43,6 +44,7 @@ _DRAWN_UNDER_RENDERDOC = "swapshot 0.1 drew this picture under RenderDoc. `swaps
 _WRAPPED = (
     "swapshot 0.1 did not see which driver `program` loads, so a rebuild may go unnoticed. Use `swapshot run --redo`."
 )
+_EARLIER_FRAME = "swapshot 0.1 captured a frame before the target's."
 _CHECKED_LOOSELY = "swapshot 0.1 did not make sure that it holds the target's frame. The next run checks that."
 _SURELY_FAITHFUL = 0.999
 _SHAPES: dict[str, type[Record]] = {
@@ -192,13 +194,16 @@ def _capture_part(combined: _CombinedRecord, capturing: Capturing) -> dict[str, 
     # A Vulkan capture had a replay of its own even then, whose picture lies beside where it was made.
     own = Path(made.capture.path or ".").parent / f"under-capture-{made.target.swap_call}.png"
     swap_picture = str(own) if made.swap_picture and own.is_file() else made.swap_picture
-    return {spec.record: replace(made, digest=spec.digest, swap_picture=swap_picture)}
+    is_early = made.capture.state == "captured" and (made.capture_frame or 0) < made.target.earliest_frame
+    doubt = _EARLIER_FRAME if is_early and not capturing.validate_capture.frame_is_named else ""
+    return {spec.record: replace(made, digest=spec.digest, swap_picture=swap_picture, doubt=doubt)}
 
 
-def by_todays_rule(checked: ValidateRecord | None) -> ValidateRecord | None:
+def by_todays_rule(checked: ValidateRecord | None, target: Target) -> ValidateRecord | None:
     """0.1 called a capture valid whatever it replayed to, and at times whatever its thumbnail showed."""
     if not checked or checked.rule == RULE or checked.verdict != "valid":
         return checked
-    if not checked.note and checked.draws and (checked.capture_ssim or 0) >= _SURELY_FAITHFUL:
+    is_faithful = not checked.note and checked.draws and (checked.capture_ssim or 0) >= _SURELY_FAITHFUL
+    if is_faithful and checked.frame == target.swap:
         return checked
     return replace(checked, verdict="unverified", note=_CHECKED_LOOSELY)

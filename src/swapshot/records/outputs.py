@@ -63,6 +63,11 @@ class Target(Struct, frozen=True, kw_only=True):
     fbo_bound: bool = False  # at the swap, so that a snapshot there shows the FBO and not the window
     damage_swaps: int = 0  # swaps with damage up to this one, which some eglretrace builds never present
 
+    @property
+    def earliest_frame(self) -> int:
+        """Other windows can only raise the number that RenderDoc gives the swap's frame."""
+        return (self.swap or 0) - self.damage_swaps
+
 
 class MapRecord(Record, frozen=True, kw_only=True):
     trace: TraceFacts

@@ -111,6 +111,7 @@ class Traits(Struct, frozen=True, kw_only=True):
     has_layer: bool = False  # the driver gets a translation layer's calls, not the trace's
     # It ends before the target swap unless it is to take a later picture, and may present frames of its own.
     stops_short: bool = False
+    users_shots: Callable[[Backend, dict[str, str]], list[int]] | None = None  # calls that `args` and `options` add
     spoils_gles_captures: bool = False  # by taking a picture before the captured frame is over
     capture_obstacle: Callable[[Request], str] | None = None  # why nothing can be captured, if that is known at once
     check_on_phone: Callable[[str, dict[str, str]], list[str]] | None = None  # more mistakes, by mode and `options`

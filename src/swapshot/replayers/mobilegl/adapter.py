@@ -4,6 +4,7 @@ It is never given a golden. Pictures are scored on the host, so that a new golde
 """
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 from swapshot.android.activity import Extra, Long
 from swapshot.records.errors import step_error
 from swapshot.records.files import read_json_if_whole
+from swapshot.records.specs import Backend
 from swapshot.replayers.app import Launch, Places
 from swapshot.replayers.mobilegl.library import HOW_TO_FIND, LIBRARY, PROGRAM, lacking_library, search_path_for_library
 from swapshot.replayers.mobilegl.options import OPTIONS, check_angle
@@ -23,6 +25,11 @@ def _capture_obstacle(request: Request) -> str:
     return "RenderDoc captures no GL frame of a pbuffer. Take use_pbuffer out of `options`." if on_a_pbuffer else ""
 
 
+def _dump_points(backend: Backend, options: dict[str, str]) -> list[int]:
+    on_a_phone = re.findall(r"(?:^|;)\s*(\d+)", options.get("texture_2d_dumps", ""))
+    return list(map(int, on_a_phone + re.findall(r"--dump-\S+[ =](\d+)", " ".join(backend.args))))
+
+
 TRAITS = Traits(
     title="MobileGL",
     format="apitrace",
@@ -32,6 +39,7 @@ TRAITS = Traits(
     many_shots=False,
     has_layer=True,
     stops_short=True,
+    users_shots=_dump_points,
     capture_obstacle=_capture_obstacle,
     lacks=lacking_library,
     check_on_phone=check_angle,
