@@ -22,7 +22,8 @@ def renderdoc() -> bool:
         keys = load_settings().renderdoc.model_dump()
     except UsageError:  # the run names the mistake
         keys = {}
-    return not find(RenderDocSettings(**keys)).problem
+    install = find(RenderDocSettings(**keys))
+    return bool(install.library or install.mistake)  # a mistake is named by the run, too
 
 
 def vulkan_replay() -> bool:

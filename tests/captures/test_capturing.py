@@ -1,8 +1,11 @@
 """Replays under the real RenderDoc."""
 
 import shutil
+import socket
 import subprocess
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -25,6 +28,7 @@ from tests.support.replays import (
     script,
     verdict_on,
 )
+from tests.support.waiting import wait_until
 
 COUNTING = "#!/bin/sh\ndate >>replays\n"
 UNDER_RENDERDOC = '[ -n "$SWAPSHOT_RENDERDOC" ]'
@@ -73,16 +77,14 @@ def test_a_replayer_that_loads_gl_late_is_captured():
     assert (made.state, made.frame) == ("captured", 1)
 
 
-def test_the_replay_waits_for_a_slow_client():
-    slow = script("slow-python", '#!/bin/sh\nsleep 2\nexec /usr/bin/python3 "$@"')
-    assert run(replace(LLVMPIPE, renderdoc=RenderDocSettings(python=slow)), swap=1).capture.frame == 1
+def hold_clients(monkeypatch, wait):
+    connect = socket.create_connection
+    monkeypatch.setattr(socket, "create_connection", lambda address: (wait(), connect(address))[1])
 
 
-def test_a_client_that_dies_does_not_hang_the_replay():
-    outcome = run(replace(LLVMPIPE, renderdoc=RenderDocSettings(python="false")))
-    assert outcome.capture.state == "missing"
-    assert "client exited with code 1" in outcome.capture.note
-    assert same_pixels(outcome.output.pictures[CUBE.target], CUBE.golden)
+def test_the_replay_waits_for_a_slow_client(monkeypatch):
+    hold_clients(monkeypatch, lambda: time.sleep(2))
+    assert run(swap=1).capture.frame == 1
 
 
 def test_the_overlay_never_reaches_a_picture():
@@ -98,12 +100,17 @@ def test_the_overlay_never_reaches_a_picture():
 
 
 @pytest.mark.slow
-def test_ten_captures_at_once():
+def test_ten_captures_at_once(monkeypatch):
     """Their clients start only when all ten replayers are waiting, which is two more than RenderDoc has ports for."""
-    gate = '#!/bin/sh\necho >>waiting\nwhile [ "$(wc -l <waiting)" -lt 10 ]; do sleep 0.1; done\n'
-    backend = replace(LLVMPIPE, renderdoc=RenderDocSettings(python=script("gate", gate + 'exec /usr/bin/python3 "$@"')))
+    waiting = set()
+
+    def wait_for_all():
+        waiting.add(threading.get_ident())
+        wait_until(lambda: len(waiting) >= 10)
+
+    hold_clients(monkeypatch, wait_for_all)
     with ThreadPoolExecutor(10) as pool:
-        specs = list(pool.map(lambda swap: capture(CUBE.path, backend, swap=swap, folder=str(swap)), range(1, 11)))
+        specs = list(pool.map(lambda swap: capture(CUBE.path, swap=swap, folder=str(swap)), range(1, 11)))
     assert [made_for(spec).capture.frame for spec in specs] == list(range(1, 11))
     assert {verdict_on(spec).verdict for spec in specs[::3]} == {"valid"}
 

@@ -47,6 +47,7 @@ CASE = {
     "options": ("use_angle=true", REPLAY),
 }
 RENDERDOC = {
+    "renderdoc.folder": ("nowhere", CAPTURE),
     "renderdoc.module": ("nowhere", CAPTURE),
     "renderdoc.python": ("/usr/bin/python3", NOTHING),
     "renderdoc.library": ("other/librenderdoc.so", CAPTURE),

@@ -1,3 +1,4 @@
+import ast
 import subprocess
 from pathlib import Path
 
@@ -5,7 +6,9 @@ import pytest
 
 from swapshot.records.errors import StepError
 from swapshot.records.specs import RenderDocSettings
-from swapshot.renderdoc.install import find, version
+from swapshot.renderdoc import programs
+from swapshot.renderdoc.install import find
+from swapshot.renderdoc.launch import version
 from swapshot.renderdoc.options import capture_options
 
 
@@ -24,12 +27,14 @@ def folder_with(path, *names):
 
 def test_debians_renderdoc_starts():
     install = find(RenderDocSettings())
-    assert install.problem == ""
+    assert (install.cannot_examine(), install.cannot_capture("gl")) == ("", "")
     assert f"v{version(install)} " in subprocess.run(["renderdoccmd", "version"], capture_output=True, text=True).stdout
 
 
 def test_search_order(in_tmp, monkeypatch):
     built = folder_with(in_tmp / ".local/renderdoc", "renderdoc.so", "librenderdoc.so")
+    assert built not in find(RenderDocSettings()).library.parents  # it has no GL hooks, and the system's has
+    (built / "librenderdoc.so").write_bytes(b"glXSwapBuffers\0")
     install = find(RenderDocSettings())
     assert (install.module, install.library) == (built / "renderdoc.so", built / "librenderdoc.so")
     monkeypatch.setenv("RENDERDOC_PYTHON_PATH", str(folder_with(in_tmp / "variable", "renderdoc.so")))
@@ -42,12 +47,30 @@ def test_search_order(in_tmp, monkeypatch):
 def test_a_setting_that_points_nowhere_has_no_fallback(key):
     install = find(RenderDocSettings(**{key: "nowhere"}))
     assert getattr(install, key) is None
-    assert f"renderdoc.{key} is nowhere" in install.problem
+    assert f"renderdoc.{key} is nowhere" in install.mistake
+
+
+def test_an_archive_is_found_in_the_folder_that_it_was_unpacked_into(in_tmp):
+    assert "holds no lib/librenderdoc.so" in find(RenderDocSettings(folder=".")).mistake
+    library = folder_with(in_tmp / "renderdoc_1.35/lib", "librenderdoc.so") / "librenderdoc.so"
+    install = find(RenderDocSettings(folder="."))
+    assert (install.library, install.module, install.qrenderdoc) == (library, None, None)
+    folder_with(in_tmp / "renderdoc_1.46/lib", "librenderdoc.so")
+    assert "holds several releases" in find(RenderDocSettings(folder=".")).mistake
+
+
+@pytest.mark.parametrize("program", sorted(Path(programs.__file__).parent.glob("*.py")), ids=lambda path: path.name)
+def test_the_programs_suit_the_python_that_the_official_archive_embeds(program):
+    source = program.read_text()
+    tree = ast.parse(source, feature_version=(3, 6))
+    subscripted = {ast.unparse(node.value) for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
+    assert not subscripted & {"list", "dict", "tuple", "set"}
+    assert "__future__" not in source
 
 
 def test_a_module_asks_for_its_own_python(in_tmp):
     folder_with(in_tmp / "build", "renderdoc.cpython-399-x86_64-linux-gnu.so")
-    assert "needs Python 3.99" in find(RenderDocSettings(module="build")).problem
+    assert "needs Python 3.99" in find(RenderDocSettings(module="build")).mistake
 
 
 def test_a_module_that_cannot_start():

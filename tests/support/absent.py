@@ -31,7 +31,7 @@ def for_marker(marker):
         return "The rig's adbd is absent: `make test` fetches it on Debian 12 and 13"
     if marker == "android" and subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode:
         return "The rig needs a network namespace: run as root or under `unshare -Urn`"
-    if marker == "lavapipe" and _RENDERDOC.problem:
+    if marker == "lavapipe" and _RENDERDOC.cannot_examine():
         return _NO_RENDERDOC
     if marker == "lavapipe" and not _RENDERDOC.vulkan_icd:
         return "conda-forge's lavapipe is absent: install micromamba, then `make test`"
@@ -40,7 +40,7 @@ def for_marker(marker):
 
 def behind_failure(text):
     """The absent tool that a failure's traceback speaks of, or nothing. Too many tests use these to mark each."""
-    if _RENDERDOC.problem and _ABOUT_CAPTURES.search(text):
+    if _RENDERDOC.cannot_examine() and _ABOUT_CAPTURES.search(text):
         return _NO_RENDERDOC
     named = (program for program in _OTHER_PROGRAMS if _lacks(program) and re.search(rf"\b{program}\b", text))
     return next((f"{program} is absent: see tools/debian-*.txt" for program in named), "")

@@ -127,8 +127,8 @@ def upgraded_records(plan: Plan, pair: Pair, steps: Steps) -> dict[str, Record]:
     upgraded = _with_new_digests(plan, pair, former, steps)
     _score_again(steps.score, upgraded, record_of(pair))
     build = plan.builds[pair.backend]
-    can_now_be_captured = build.capture_digest != build.former_capture_digest and combined and combined.capture_frame
-    if combined and steps.capturing and not (can_now_be_captured and combined.capture.state == "unsupported"):
+    finds_more = build.capture_digest != build.former_capture_digest  # 0.1 could not use the RenderDoc that is here
+    if combined and steps.capturing and not (finds_more and combined.capture.state == "unsupported"):
         upgraded |= _capture_part(combined, steps.capturing)
     if replay:
         warnings = replay.warnings + ((_WRAPPED,) if steps.replay.backend.program and not replay.device else ())

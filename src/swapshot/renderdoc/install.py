@@ -45,7 +45,7 @@ class Install(Struct, frozen=True, kw_only=True):
         """On this machine."""
         if self.mistake or not self.library:
             return self.mistake or f"RenderDoc's librenderdoc.so was not found. {GET_IT}"
-        if api == "gl" and not re.search(rb"(?:glX|egl)SwapBuffers\0", _start_of(self.library)):
+        if api == "gl" and not _hooks_gl(self.library):
             return f"{self.library} was built without GL hooks, as `rdc setup-renderdoc` builds it. {GET_IT}"
         return ""
 
@@ -96,7 +96,9 @@ def _module(setting: str) -> tuple[Path | None, str]:
         if folder:
             module = _module_in(Path(folder).expanduser())
             return module, "" if module else f"{source} is {folder}, which is not a folder with renderdoc.so in it."
-    return _module_in(Path.home() / ".local/renderdoc") or _module_in(_DEBIAN_MODULES), ""
+    built = Path.home() / ".local/renderdoc"
+    is_outdone = (built / _LIBRARY).is_file() and not _hooks_gl(built / _LIBRARY) and _library_in(_PREFIXES)
+    return (None if is_outdone else _module_in(built)) or _module_in(_DEBIAN_MODULES), ""
 
 
 def _module_in(folder: Path) -> Path | None:
@@ -122,6 +124,10 @@ def _built_for(module: Path) -> str:
     """The Python version in the module's file name or among the libraries that it links. Many builds have neither."""
     found = re.search(rb"(?:cpython-3|libpython3\.)(\d+)", os.fsencode(module.name) + _start_of(module))
     return f"3.{found[1].decode()}" if found else ""
+
+
+def _hooks_gl(library: Path) -> bool:
+    return bool(re.search(rb"(?:glX|egl)SwapBuffers\0", _start_of(library)))
 
 
 def _start_of(library: Path) -> bytes:

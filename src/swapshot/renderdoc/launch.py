@@ -1,4 +1,4 @@
-"""Run one of `programs` in a child process: RenderDoc's Python API suits one interpreter only, prints, and can crash."""
+"""Run one of `programs` in a child process: RenderDoc's API suits one interpreter only, prints, and can crash."""
 
 import json
 import os

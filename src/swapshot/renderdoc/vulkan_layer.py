@@ -1,4 +1,4 @@
-"""Register RenderDoc's Vulkan layer for our own replays alone, which needs no root and changes nothing of the user's."""
+"""Register RenderDoc's Vulkan layer for our own replays alone, with no root and no change to the user's files."""
 
 from pathlib import Path
 
