@@ -105,7 +105,7 @@ def test_a_still_scene_teaches_no_offset_and_needs_the_run_on(phone):
 
 @pytest.mark.parametrize("ui_swaps", ["", "-1"])
 def test_a_frame_before_the_target_that_looks_the_same_is_not_valid(phone, ui_swaps):
-    phone.misbehave("drop-calls", still_scene(TARGET_SWAP - 1))
+    phone.misbehave("drop-calls", still_scene(TARGET_SWAP - 2))
     phone.misbehave("ui-swaps", ui_swaps)
     phone.misbehave("ignore-dumps")
     record = verdict_on(capture(CUBE.path, backend(), call=CUBE.target, offsets="offsets"))
