@@ -42,7 +42,9 @@ def test_on_zink_a_window_that_never_presents_is_passed_over():
 
 def test_a_crash_in_a_further_replay_keeps_the_capture_that_is_in_hand():
     """The first replay's picture is replaced, so that its capture does not match and the search goes on."""
-    text = f'case "$*" in */try-2/*) exit 3;; esac\neglretrace "$@"\ncp "{CUBE.golden}" pair/capture/*.png'
+    text = (
+        f'case "$*" in */try-2/*) exit 3;; esac\neglretrace "$@"\ncp "{CUBE.golden}" pair/capture/*{BLOOM.target}.png'
+    )
     backend = replace(LLVMPIPE, program=script("crashes-later", f"#!/bin/sh\n{text}"))
     record = verdict_on(capture(BLOOM.unpack(Path()), backend, call=BLOOM.target))
     assert (record.verdict, record.frame, "A further replay" in record.note) == ("unverified", TARGET_SWAP, True)

@@ -28,7 +28,7 @@ def test_a_replay_gets_typed_extras_and_leaves_only_its_trace(phone, tmp_path):
 
     assert shows_the_cube(outcome)
     assert (outcome.device, outcome.renderer, outcome.capture.state) == (phone.serial, "Rig GPU", "off")
-    assert outcome.output.warnings == ()
+    assert ["has no effect without use_angle" in one for one in outcome.output.warnings] == [True]
     assert outcome.builds == {
         f"os:{phone.serial}": "rig/phone:14/1",
         "gpu": "Rig GPU",

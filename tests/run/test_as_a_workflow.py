@@ -77,8 +77,8 @@ def test_each_result_is_a_target_that_needs_only_its_own_steps(workspace, certai
     workspace.configure(capture="always" if certain else "auto")
     workspace.table(row(CUBE) if certain else row(CUBE, target_call=""), row(BLOOM))
     for file, replays in (
-        ("capture.rdc", ["cube/llvmpipe+capture"]),
         ("actual.png", ["cube/llvmpipe"]),
+        ("capture.rdc", ["cube/llvmpipe+capture"]),
         ("diff.png", []),
     ):
         snakemake(workspace, f"{PAIR}/{file}")

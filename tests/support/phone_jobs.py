@@ -28,11 +28,12 @@ def request(folder, on=None, trace=CUBE, **fields):
     facts = TraceFacts(
         format="apitrace", sha256=sha256_of(trace), size=trace.stat().st_size, api="gles", window_system="egl"
     )
+    run_on = [Shot(CALL + 1)] if fields.get("capture_frame") == SWAP else []
     return Request(
         backend=on or backend(),
         trace=trace,
         facts=facts,
-        shots=(Shot(CALL, SWAP),),
+        shots=(Shot(CALL, SWAP), *run_on),
         folder=folder / "replay",
         log=folder / "replay.log",
         **{"timeout": 120} | fields,

@@ -156,8 +156,9 @@ class Tries:
         else:
             story = wording.no_match(frame, self._asked) if is_fallback and len(self._asked[-1].frames) > 1 else ""
         picture, at_swap = self._keep_pictures(kept)
+        commands = (*(self._pictured.commands if self._pictured else ()), *kept.commands)
         return CaptureRecord(
-            **asdict(record_of(kept, self._mapped, picture)),
+            **asdict(record_of(replace(kept, commands=commands), self._mapped, picture)),
             capture=kept.capture,
             capture_frame=frame,
             swap_picture=at_swap,

@@ -23,7 +23,7 @@ from swapshot.renderdoc import container
 from swapshot.renderdoc.control import Client, request_capture
 from swapshot.renderdoc.install import Install, find
 from swapshot.renderdoc.options import capture_options
-from swapshot.renderdoc.vulkan_layer import registered
+from swapshot.renderdoc.vulkan_layer import layer_variables
 
 _SOURCE = Path(__file__).with_name("hold.c")
 _PREFIX = "capture"
@@ -124,9 +124,7 @@ def _environment(install: Install, backend: Backend, folder: Path) -> dict[str, 
             env["LD_LIBRARY_PATH"] = _joined(str(library.parent), (inherited | env).get("LD_LIBRARY_PATH"))
     env["LD_PRELOAD"] = _joined(env["LD_PRELOAD"], inherited.get("LD_PRELOAD"))
     if backend.capture_api == "vulkan":
-        env["ENABLE_VULKAN_RENDERDOC_CAPTURE"] = "1"
-        # The loader looks there before the places where another copy of RenderDoc may be registered.
-        env["XDG_CONFIG_DIRS"] = f"{registered(install.library)}:{inherited.get('XDG_CONFIG_DIRS') or '/etc/xdg'}"
+        env |= layer_variables(install.library, inherited)
     return env
 
 

@@ -78,8 +78,9 @@ def test_a_wrong_picture_is_no_failure_and_the_other_flags_take_effect(capture, 
 
 
 def test_an_invalid_capture_fails_and_is_kept(capture):
-    """Frame 0 is drawn before the window has its size."""
-    assert capture("llvmpipe", "--target-call", 20, "--target-swap", 0, "--golden", CUBE) == 1
+    """The frame is left empty."""
+    capture.configure(llvmpipe=LLVMPIPE | {"args": [f"--ignore-calls=290-{CALL - 1}"]})
+    assert capture("llvmpipe", "--golden", CUBE) == 1
 
     manifest = capture.manifest
     assert (manifest["success"], manifest["kind"]) == (False, "capture-invalid")
