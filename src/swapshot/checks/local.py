@@ -63,6 +63,8 @@ def _vulkan(backend: Backend) -> Iterator[Check]:
         yield Check("problem", backend.name, "No Vulkan device can be opened.", remedy)
         return
     yield Check("ok", backend.name, f"Vulkan offers {', '.join(devices)}")
+    if "vulkan" in backend.renderers and not any(re.match(backend.renderer, device) for device in devices):
+        yield Check("problem", backend.name, f"None of those is {backend.renderer!r}.", "Check the backend's `env`.")
     renderdoc = install.find(backend.renderdoc)
     is_captured = backend.capture_api == "vulkan" and not renderdoc.cannot_capture("vulkan")
     if is_captured and "llvmpipe" in devices[0] and not (backend.renderdoc.remote or renderdoc.vulkan_icd):

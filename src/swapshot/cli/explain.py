@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from swapshot.traces.index import TraceSummary
 
 _LISTED_SWAPS = 8
+_API_NAMES = {"gl": "OpenGL", "gles": "OpenGL ES", "vulkan": "Vulkan"}
 
 
 def explain(
@@ -101,12 +102,12 @@ def _trace_rows(facts: dict[str, Any]) -> dict[str, str]:
         swaps[_LISTED_SWAPS - 2 : -1] = ["..."]
     return {
         "format": facts["format"],
-        "API": f"{'OpenGL ES' if facts['api'] == 'gles' else 'OpenGL'} through {facts['window_system'].upper()}",
+        "API": " through ".join(filter(None, [_API_NAMES[facts["api"]], facts["window_system"].upper()])),
         "size": f"{facts['size']:,} bytes",
         "sha256": facts["sha256"],
-        "calls": str(facts["calls"]),
+        "calls": str(facts["calls"] or ""),
         "frames": str(facts["frames"]),
-        "swaps": f"at calls {', '.join(swaps)}" if swaps else "none",
+        "swaps": "" if facts["calls"] is None else f"at calls {', '.join(swaps)}" if swaps else "none",
     }
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from swapshot.diagnosis.diverges import diverges
+from swapshot.diagnosis.events import diverges_at_event
 from swapshot.diagnosis.flaky import flaky, steadiness
 from swapshot.diagnosis.neighbours import off_by_one
 from swapshot.diagnosis.noise import really_differ
@@ -86,7 +87,8 @@ def _with_reference(subject: Subject, reference: Side, path: Path) -> DiagnosisR
     comparable = picture.shape == subject.actual.shape
     # That a picture is blank is plain to see, and does not tell where it was lost.
     if differs and comparable and not neighbour and (not simple or is_blank(subject)):
-        found = diverges(subject, reference, path)
+        by_events = subject.own.replayer.TRAITS.steps_through_events
+        found = diverges_at_event(subject, reference) if by_events else diverges(subject, reference, path)
         return _noting(replace(found, text=f"{simple.text} It {found.text}") if simple else found, "Reference", opinion)
     if simple:
         return _noting(simple, "Reference", opinion)

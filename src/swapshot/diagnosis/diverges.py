@@ -1,7 +1,11 @@
 """`diverges`: search for the first bad call, and gather what a person needs to understand it."""
 
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from swapshot.diagnosis.event import event_in_capture
 from swapshot.diagnosis.noise import bounds
@@ -27,26 +31,32 @@ def diverges(subject: Subject, reference: Side, reference_picture: Path) -> Diag
     skipper = probes.skipped_by.get(write)
     # A skipped call can give no state, but the call before it leaves the same.
     state_facts, files = compare_state(subject, reference, write.call - 1 if skipper else write.call)
+    event = "None: the call was not replayed." if skipper is subject.own else event_in_capture(subject, write)
+    facts = {"Event in the capture": event, **state_facts}
+    return replace(describe(subject, probes, trail, "call", partial(_text_of, subject), facts), files=files)
+
+
+def describe(
+    subject: Subject, probes: Probes, trail: Trail, unit: str, text_of: Callable[[Write], str], further: dict[str, str]
+) -> DiagnosisRecord:
+    """`unit` is what the writes' numbers count."""
+    write, good = trail.first_bad, trail.last_good
     facts = {
-        "First bad call": f"{write.call} {_text_of(subject, write)}",
+        f"First bad {unit}": f"{write.call} {text_of(write)}",
         "Frame": str(write.frame),
         "Render pass": f"{write.render_pass} of its frame, into {write.surface}",
-        "Last good call": f"{good.call} {_text_of(subject, good)}" if (good := trail.last_good) else "None seen.",
+        f"Last good {unit}": f"{good.call} {text_of(good)}" if good else "None seen.",
         **_remarks(trail, probes),
-        "Event in the capture": "None: the call was not replayed."
-        if skipper is subject.own
-        else event_in_capture(subject, write),
-        **state_facts,
+        **further,
         "Search": f"Replays on each backend: {probes.rounds}. Writes probed: {probes.count} of "
         f"{len(subject.timeline):,}. Tolerance: {probes.tolerance} levels.",
     }
     return DiagnosisRecord(
-        text=f"diverges from {reference.name} at call {write.call}, {write.name}, "
+        text=f"diverges from {probes.sides[1].name} at {unit} {write.call}, {write.name}, "
         f"in pass {write.render_pass} of frame {write.frame}.",
         first_bad_call=write.call,
         facts=facts,
-        pictures=(*_pictures(subject, probes, trail.last_good, "before"), *_pictures(subject, probes, write, "after")),
-        files=files,
+        pictures=(*_pictures(subject, probes, good, "before"), *_pictures(subject, probes, write, "after")),
         commands=_commands(subject, probes, trail),
     )
 

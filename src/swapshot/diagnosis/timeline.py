@@ -16,7 +16,7 @@ _DRAW = re.compile(
     r"gl((Multi)?(Mode)?Draw(Range|Mesh)?(Arrays|Element|Tasks|TransformFeedback|Pixels|Tex)\w*"
     r"|CallLists?|End|Rect[dfis]v?|EvalMesh\d|Bitmap|CopyPixels)"
 ).fullmatch
-_CLEAR = re.compile(r"glClear(Buffer(iv|uiv|fv|fi))?").fullmatch
+_CLEAR = re.compile(r"glClear(Buffer(iv|uiv|fv|fi))?|vkCmd(Clear|BeginRender)\w+").fullmatch
 _BLIT = re.compile(r"glBlit(Named)?Framebuffer[A-Z]*").fullmatch
 _COPY = re.compile(r"glCopy(Tex(ture)?(Sub)?Image[123]D|ImageSubData)[A-Z]*").fullmatch
 _ATTACHES = re.compile(r"gl(BindFramebuffer|FramebufferTexture|FramebufferRenderbuffer)|eglMakeCurrent").match

@@ -18,7 +18,7 @@ from swapshot.drivers.watch import digest_of_files, files_matching, watched_file
 from swapshot.escapes import printable
 from swapshot.host.display import display
 from swapshot.host.machine import this_machine
-from swapshot.host.probe import Probe
+from swapshot.host.probe import Probe, vulkan_devices
 from swapshot.plan import pools
 from swapshot.plan.apks import apk_mistakes, phones_of
 from swapshot.records import layout
@@ -26,7 +26,6 @@ from swapshot.records.files import digest_of
 from swapshot.records.hashes import FileHashes
 from swapshot.records.specs import Backend, RenderDocSettings
 from swapshot.renderdoc import install
-from swapshot.replayers.protocol import Mode
 from swapshot.replayers.registry import needs_our_display, platform_of, programs_of, replayer_named
 
 # Inherited variables that steer a driver or a layer.
@@ -62,7 +61,14 @@ def probe_backends(backends: Mapping[str, BackendSettings]) -> dict[str, Probe]:
     """Those on this machine, each on the platform that its replayer will use."""
     local = [unprobed(name, own) for name, own in backends.items() if own.devices is None]
     with display(any(map(needs_our_display, local))), ThreadPoolExecutor() as threads:
-        return dict(threads.map(lambda one: (one.name, probe_apart(one.env, platform_of(one))), local))
+        return dict(threads.map(lambda one: (one.name, _probe(one)), local))
+
+
+def _probe(backend: Backend) -> Probe:
+    seen = probe_apart(backend.env, platform_of(backend))
+    if replayer_named(backend.replayer).TRAITS.usual.capture_api != "vulkan":
+        return seen
+    return replace(seen, renderers=dict(zip(["vulkan"], vulkan_devices(backend.env), strict=False)), libraries=())
 
 
 def unprobed(name: str, own: BackendSettings) -> Backend:
@@ -141,9 +147,9 @@ def _absent(backend: Backend, seen: Probe) -> Iterator[str]:
 
 def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Backend:
     own = settings.backends[name]
-    modes = replayer_named(own.replayer).TRAITS.modes
-    mode = (own.mode or name) if modes else ""
-    usual = modes.get(mode, Mode())
+    traits = replayer_named(own.replayer).TRAITS
+    mode = (own.mode or name) if traits.modes else ""
+    usual = traits.modes.get(mode, traits.usual)
     zink = any(renderer.startswith("zink") for renderer in seen.renderers.values())
     capture_api = own.capture_api or ("vulkan" if zink else usual.capture_api)
     phones = phones_of(own, hashes)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from swapshot.corpus.case import CaptureMode, Case
 from swapshot.corpus.load import Corpus, load_corpus
+from swapshot.corpus.settings import BackendSettings
 from swapshot.plan.backends import Build, resolve_backends
 from swapshot.plan.pairs import Pair, plan_pair
 from swapshot.records import layout
 from swapshot.records.hashes import FileHashes
 from swapshot.records.specs import Limits
+from swapshot.replayers.registry import replayer_named
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,17 @@ def plan_with(corpus: Corpus, builds: dict[str, Build], hashes: FileHashes) -> P
         plan_pair(
             entry,
             builds.get(entry.backend),
-            entry.case.capture or settings.backends[entry.backend].capture,
+            _capture_mode(entry.case, settings.backends[entry.backend]),
             limits,
             hashes,
         )
         for entry in corpus.entries
     ]
     return Plan(corpus, builds, pairs, hashes)
+
+
+def _capture_mode(case: Case, own: BackendSettings) -> CaptureMode:
+    return "never" if replayer_named(own.replayer).TRAITS.trace_is_capture else case.capture or own.capture
 
 
 def discard_disturbed(plan: Plan) -> list[str]:

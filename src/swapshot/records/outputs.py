@@ -12,7 +12,9 @@ from swapshot.records.specs import Region, Spec
 
 FORMAT_VERSION = 1
 
-TraceFormat = Literal["apitrace", "patrace"]
+TraceFormat = str  # one of `traces.kinds.FORMATS`
+Api = Literal["gl", "gles", "vulkan"]
+WindowSystem = Literal["egl", "glx", "wgl", "cgl", ""]
 Size = tuple[int, int]  # width and height
 
 
@@ -48,9 +50,9 @@ class TraceFacts(Struct, frozen=True, kw_only=True):
     format: TraceFormat
     sha256: str  # of the unpacked trace
     size: int
-    api: Literal["gl", "gles"]
-    window_system: Literal["egl", "glx", "wgl", "cgl"]
-    header: dict[str, Any] = {}  # patrace's
+    api: Api
+    window_system: WindowSystem
+    header: dict[str, Any] = {}  # what the file says of itself
     window: Window | None = None  # apitrace's. Release 0.1 left it out, and `request_for` makes up for that.
 
 

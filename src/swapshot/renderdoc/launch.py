@@ -6,8 +6,7 @@ import select
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -49,15 +48,16 @@ def run_program(
 ) -> dict[str, Any]:
     """The facts that it told. One that has not `finished` has a `fate`, such as "was killed by SIGSEGV"."""
     reader, writer = os.pipe()
-    job = {"folder": str(_BOOTSTRAP.parent), "facts": writer, "function": function, "arguments": arguments}
     with (
         os.fdopen(reader, "rb", buffering=0) as told,  # or `select` would miss lines that were read ahead
         os.fdopen(writer, "wb") as ours,
         tempfile.TemporaryFile() as printed,
-        _host(install, {**os.environ, **env}) as (argv, variables),
+        tempfile.TemporaryDirectory(prefix="swapshot-") as scratch,
     ):
-        variables["SWAPSHOT_JOB"] = json.dumps(job | {"module": str(install.module or "")})
-        with child(argv, variables, stdout=printed, stderr=printed, pass_fds=[writer]) as process:
+        argv, added = program_command(install, function, arguments, writer, env, Path(scratch))
+        with child(
+            argv, {**os.environ, **_home(install), **env, **added}, stdout=printed, stderr=printed, pass_fds=[writer]
+        ) as process:
             ours.close()
             facts, ended = _hear(told, time.monotonic() + timeout)
             if "finished" in facts:
@@ -65,30 +65,50 @@ def run_program(
             return facts | {"timed_out": not ended, "fate": _fate(process, printed) if ended else "timed out"}
 
 
-@contextmanager
-def _host(install: Install, env: dict[str, str]) -> Iterator[tuple[list[str], dict[str, str]]]:
+def program_command(
+    install: Install,
+    function: str,
+    arguments: Mapping[str, object],
+    facts: int | str,
+    env: Mapping[str, str],
+    scratch: Path,
+) -> tuple[list[str], dict[str, str]]:
+    """The command, and the variables to put on top of `env`. It writes to `facts`, a descriptor or a path."""
+    job = {"folder": str(_BOOTSTRAP.parent), "facts": facts, "function": function, "arguments": arguments}
+    added = {"SWAPSHOT_JOB": json.dumps(job | {"module": str(install.module or "")})}
     if install.module:
-        yield [str(install.python), "-I", "-S", str(_BOOTSTRAP)], env
-        return
+        return [str(install.python), "-I", "-S", str(_BOOTSTRAP)], added
     # With settings of its own, qrenderdoc opens no dialog before the script, and leaves the user's settings alone.
-    with tempfile.TemporaryDirectory(prefix="swapshot-") as data:
-        write_json(Path(data, "qrenderdoc/UI.config"), _QUIET_UI)
-        (home := own_cache() / "qrenderdoc").mkdir(parents=True, exist_ok=True)
-        users_home = env.get("HOME", "")
-        users_data = env.get("XDG_DATA_HOME") or f"{users_home}/.local/share"  # may hold a Vulkan driver
-        defaults = {"XAUTHORITY": f"{users_home}/.Xauthority", "XDG_CACHE_HOME": str(cache_root())}
-        own = {
-            "HOME": str(home),
-            "XDG_DATA_HOME": data,
-            "XDG_DATA_DIRS": f"{users_data}:{env.get('XDG_DATA_DIRS') or '/usr/local/share:/usr/share'}",
-            "QT_QPA_PLATFORM": "xcb",
-            # It looks for phones, and would forward ports on those that other jobs hold. With these, adb stops at once.
-            "ANDROID_ADB_SERVER_PORT": "none",
-            "ADB_SERVER_SOCKET": "none",
-        }
-        foreign = ("PYTHONHOME", "PYTHONPATH")  # it has a Python of its own
-        kept = {name: value for name, value in env.items() if name not in foreign}
-        yield [str(install.qrenderdoc), "--python", str(_BOOTSTRAP)], defaults | kept | own
+    write_json(scratch / "qrenderdoc/UI.config", _QUIET_UI)
+    given = {**os.environ, **env}
+    users_data = given.get("XDG_DATA_HOME") or f"{given.get('HOME', '')}/.local/share"  # may hold a Vulkan driver
+    added |= {
+        "XDG_DATA_HOME": str(scratch.absolute()),
+        "XDG_DATA_DIRS": f"{users_data}:{given.get('XDG_DATA_DIRS') or '/usr/local/share:/usr/share'}",
+        "QT_QPA_PLATFORM": "xcb",
+        # It looks for phones, and would forward ports on those that other jobs hold. With these, adb stops at once.
+        "ANDROID_ADB_SERVER_PORT": "none",
+        "ADB_SERVER_SOCKET": "none",
+        # It has a Python of its own.
+        "PYTHONHOME": "",
+        "PYTHONPATH": "",
+    }
+    return [str(install.qrenderdoc), "--python", str(_BOOTSTRAP)], added
+
+
+def facts_in(path: Path) -> dict[str, Any]:
+    """Those of a program that wrote to a file. A crash may have cut its last line."""
+    lines = path.read_bytes().split(b"\n")[:-1] if path.is_file() else []
+    return {key: value for line in lines for key, value in json.loads(line).items()}
+
+
+def _home(install: Install) -> dict[str, str]:
+    """qrenderdoc would rewrite the user's ~/.renderdoc."""
+    if install.module:
+        return {}
+    (home := own_cache() / "qrenderdoc").mkdir(parents=True, exist_ok=True)
+    authority = os.environ.get("XAUTHORITY") or f"{os.environ.get('HOME', '')}/.Xauthority"
+    return {"HOME": str(home), "XAUTHORITY": authority, "XDG_CACHE_HOME": str(cache_root())}
 
 
 def _hear(told: IO[bytes], deadline: float) -> tuple[dict[str, Any], bool]:

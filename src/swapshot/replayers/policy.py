@@ -84,7 +84,7 @@ def failure_of(attempt: Attempt, cause: str, finding: Finding) -> Failure:
 def _failure(replayer: Replayer, request: Request, attempt: Attempt) -> Failure:
     problem = attempt.output.problem
     cause = f"The replay under RenderDoc failed: {problem}" if attempt.under_renderdoc else problem
-    return failure_of(attempt, cause, attempt.finding or _triage(replayer, request, problem))
+    return failure_of(attempt, cause, attempt.finding or attempt.output.finding or _triage(replayer, request, problem))
 
 
 def _triage(replayer: Replayer, request: Request, problem: str) -> Finding:

@@ -68,6 +68,7 @@ class Output(Struct, frozen=True, kw_only=True):
     """What a replayer's own files say about its run."""
 
     problem: str = ""  # why the replay is not complete
+    finding: Finding | None = None  # the reason for it, if the replayer's own files tell more than its log
     pictures: dict[int, Path] = {}  # by call; a shot with nothing to read has none
     result: Any = None
     renderer: str = ""  # if the replayer tells it
@@ -107,8 +108,11 @@ class Traits(Struct, frozen=True, kw_only=True):
     programs: tuple[str, ...]  # what it may start on this machine; without X, only the first
     libraries: tuple[str, ...] = ()  # what those open besides GL and EGL, and whose content decides the picture
     modes: dict[str, Mode] = {}  # if it has any, a backend must be in one
+    usual: Mode = Mode()  # if it has none
     many_shots: bool = True  # several pictures cost one replay little more than one
     sets_size: bool = True  # of the surface
+    trace_is_capture: bool = False  # so there is nothing to capture
+    steps_through_events: bool = False  # `diagnose` compares RenderDoc's events, and not the trace's calls
     has_layer: bool = False  # the driver gets a translation layer's calls, not the trace's
     # It ends before the target swap unless it is to take a later picture, and may present frames of its own.
     stops_short: bool = False

@@ -13,6 +13,8 @@ REPLAYERS = (
     "apitrace",  # the default
     "paretrace",
     "mobilegl",
+    "gfxreconstruct",
+    "renderdoc",
 )
 
 
@@ -36,8 +38,8 @@ def replayers_by_mode() -> dict[str, str]:
 
 def needs_vulkan(backend: Backend) -> bool:
     """Whether its replayer draws with Vulkan, whatever GL driver there is."""
-    mode = replayer_named(backend.replayer).TRAITS.modes.get(backend.mode)
-    return bool(mode and mode.capture_api == "vulkan")
+    traits = replayer_named(backend.replayer).TRAITS
+    return traits.modes.get(backend.mode, traits.usual).capture_api == "vulkan"
 
 
 def platform_of(backend: Backend) -> Platform:

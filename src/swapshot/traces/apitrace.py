@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any, cast
 
 from swapshot.records.errors import StepError
-from swapshot.records.outputs import Size, Target, TraceFormat, Window
+from swapshot.records.outputs import Api, Size, Target, Window, WindowSystem
 from swapshot.traces.dump import Dump
 from swapshot.traces.faults import damaged, unsupported
 from swapshot.traces.packings import check_packing
-from swapshot.traces.reader import DAMAGE_SWAPS, Api, Call, Contexts, Landmark, WindowSystem
+from swapshot.traces.reader import DAMAGE_SWAPS, Call, Contexts, Landmark
 from swapshot.traces.windows import GL_CALLS, Drawable, Windows, drawable_of
 
 # Every OpenGL call that apitrace flags as the end of a frame (lib/trace/trace_parser_flags.cpp).
@@ -51,7 +51,8 @@ _MAX_CALL = 2**32 - 1
 
 
 class ApitraceReader:
-    format: TraceFormat = "apitrace"
+    format = "apitrace"
+    lists_calls = True
 
     def __init__(self, path: Path, name: str, timeout: float) -> None:
         self._dump = Dump(path, name, timeout)
@@ -220,3 +221,7 @@ def _draw_framebuffer(binding: Call) -> int | None:
     """What a glBindFramebuffer binds for drawing, if anything."""
     framebuffer = _last_argument(binding)
     return int(framebuffer) if framebuffer.isdecimal() and "GL_READ_FRAMEBUFFER" not in binding.text else None
+
+
+def open_reader(path: Path, name: str, timeout: float) -> ApitraceReader:
+    return ApitraceReader(path, name, timeout)

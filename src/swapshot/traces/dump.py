@@ -62,7 +62,7 @@ class Dump:
 
     def _refused(self, complaint: str) -> StepError:
         version = re.search(r"unsupported trace format version (\d+)", complaint)
-        is_trace = kind_of_file(self.path) in ("snappy", "gzip")
+        is_trace = kind_of_file(self.path) in ("apitrace", "gzip")
         if is_trace and version and int(version[1]) <= _MAX_PLAUSIBLE_VERSION:
             cause = f"{self.name} has trace format {version[1]}, which is too new for this apitrace."
             remedy = "Install a newer apitrace."

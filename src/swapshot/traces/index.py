@@ -1,8 +1,10 @@
-"""The way into a trace of either format: its calls, and a summary of it."""
+"""The way into a trace of any format: its calls, and a summary of it."""
 
+import importlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 from msgspec import Struct, structs
 
@@ -10,7 +12,7 @@ from swapshot.records.errors import Finding, Kind, StepError
 from swapshot.records.files import sha256_of
 from swapshot.records.outputs import Target, TraceFacts, Window
 from swapshot.traces.apitrace import ApitraceReader
-from swapshot.traces.kinds import kind_of_file
+from swapshot.traces.kinds import FORMATS, kind_of_file
 from swapshot.traces.omissions import omissions
 from swapshot.traces.reader import Call, Reader
 
@@ -26,7 +28,7 @@ _UNCLEAN_EXIT = Finding(
 
 class TraceSummary(Struct, frozen=True, kw_only=True):
     facts: TraceFacts
-    calls: int  # how many
+    calls: int | None  # how many, if that can be told
     swaps: tuple[int, ...]  # the call number of each, by swap index
     damage_swaps: int
     # `unclean-exit` is a warning. `trace-damaged` makes a case an error, and the counts stop at the damage.
@@ -35,11 +37,9 @@ class TraceSummary(Struct, frozen=True, kw_only=True):
 
 def reader_of(path: Path, name: str = "", timeout: float = DEFAULT_TIMEOUT) -> Reader:
     """A reader for an unpacked trace, which its errors call `name`."""
-    if kind_of_file(path) == "pat":
-        from swapshot.traces.patrace import PatraceReader
-
-        return PatraceReader(path, name or str(path))
-    return ApitraceReader(path, name or str(path), timeout)
+    kind = kind_of_file(path)
+    module = importlib.import_module(f"swapshot.traces.{kind if kind in FORMATS else 'apitrace'}")  # in any packing
+    return cast(Reader, module.open_reader(path, name or str(path), timeout))
 
 
 def calls(path: Path, first: int = 0, last: int | None = None) -> Generator[Call, None, None]:
@@ -94,7 +94,7 @@ def summarise(path: Path, name: str = "") -> TraceSummary:
         problems.append(_UNCLEAN_EXIT)
     return TraceSummary(
         facts=facts_of(reader, path, sha256_of(path)),
-        calls=highest + 1,
+        calls=highest + 1 if reader.lists_calls else None,
         swaps=tuple(swap.number for swap in swaps),
         damage_swaps=sum(swap.with_damage for swap in swaps),
         problems=tuple(problems),

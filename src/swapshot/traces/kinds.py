@@ -2,17 +2,30 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
 from swapshot.records.outputs import TraceFormat
 
-# "snappy" is apitrace's usual packing, and "calls" is what is inside any of its packings.
-# A brotli-packed trace has no magic number, so it is "unknown".
-Kind = Literal["tar", "zip", "gzip", "bzip2", "xz", "zstd", "pat", "snappy", "calls", "lfs", "empty", "unknown"]
+
+class Format(NamedTuple):
+    suffix: str
+    signature: bytes
+
+
+# Each is a module beside this one, with a function `open_reader`.
+FORMATS: dict[TraceFormat, Format] = {
+    "apitrace": Format("trace", rb"at.{3}\x00"),  # a chunk's size is far below 16 MiB, which rules out text
+    "patrace": Format("pat", rb".{4}\x12\x20\x12\x20"),
+    "gfxreconstruct": Format("gfxr", rb"GFXR"),
+    "renderdoc": Format("rdc", rb"RDOC"),
+}
+
+# A bare trace's format, a key of _SIGNATURES, or "unknown", as a brotli-packed trace is, which has no magic number.
+Kind = str
 
 HEAD_BYTES = 512
 COMPRESSIONS = ("gzip", "bzip2", "xz", "zstd")
-BARE_TRACES: dict[Kind, TraceFormat] = {"snappy": "apitrace", "pat": "patrace"}
+BARE_TRACES: dict[Kind, TraceFormat] = {name: name for name in FORMATS}
 
 _SIGNATURES: dict[Kind, bytes] = {
     "tar": rb".{257}ustar(\x0000|  \x00)",
@@ -21,13 +34,14 @@ _SIGNATURES: dict[Kind, bytes] = {
     "bzip2": rb"BZh[1-9]",
     "xz": rb"\xfd7zXZ\x00",
     "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
-    "pat": rb".{4}\x12\x20\x12\x20",
-    "snappy": rb"at.{3}\x00",  # a chunk's size is far below 16 MiB, which rules out text
-    "calls": rb"[\x00-\x05]\x00|[\x06-\x09][\x00-\x09]",  # a version, then the first event or a second version
+    **{name: known.signature for name, known in FORMATS.items()},
+    # Inside any of apitrace's packings: a version, then the first event or a second version.
+    "calls": rb"[\x00-\x05]\x00|[\x06-\x09][\x00-\x09]",
     "lfs": rb"version https://git-lfs",
     "empty": rb"\Z",
 }
-_TRACE_NAME = re.compile(r"\.(trace|pat)(\.(gz|bz2|xz|zst|br))?$", re.IGNORECASE)
+_BY_SUFFIX = {known.suffix: name for name, known in FORMATS.items()}
+_TRACE_NAME = re.compile(rf"\.({'|'.join(_BY_SUFFIX)})(\.(gz|bz2|xz|zst|br))?$", re.IGNORECASE)
 
 
 def kind_of(head: bytes) -> Kind:
@@ -40,6 +54,4 @@ def kind_of_file(path: Path) -> Kind:
 
 
 def format_by_name(name: str) -> TraceFormat | None:
-    if found := _TRACE_NAME.search(name):
-        return "patrace" if found[1].lower() == "pat" else "apitrace"
-    return None
+    return _BY_SUFFIX[found[1].lower()] if (found := _TRACE_NAME.search(name)) else None

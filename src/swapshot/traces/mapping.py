@@ -36,7 +36,7 @@ def find_target(reader: Reader, name: str, call: int | None, swap: int | None) -
     if swap is not None and search.found is None:
         ending = f"its last swap is {search.swaps - 1}, counted from 0" if search.swaps else "it has no swap"
         raise _past_the_end("target_swap", swap, name, ending)
-    if call is not None and call > search.highest:
+    if call is not None and call > search.highest and reader.lists_calls:
         _require_call(reader, name, call, max(search.highest, 0))
     return search.target(reader)
 

@@ -16,7 +16,7 @@ _ZLIB_FLUSH_MARK = b"\x00\x00\xff\xff"
 
 def check_packing(path: Path, name: str) -> None:
     kind = kind_of_file(path)
-    if kind == "snappy":
+    if kind == "apitrace":
         _check_snappy(path, name)
     elif kind == "gzip":
         _check_gzip(path, name)

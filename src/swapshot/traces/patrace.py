@@ -16,9 +16,9 @@ import cramjam
 import msgspec
 
 from swapshot.records.errors import step_error
-from swapshot.records.outputs import Target, TraceFormat
+from swapshot.records.outputs import Api, Target, WindowSystem
 from swapshot.traces.faults import damaged, unsupported
-from swapshot.traces.reader import DAMAGE_SWAPS, Api, Call, Contexts, Landmark, WindowSystem, chunk_sizes
+from swapshot.traces.reader import DAMAGE_SWAPS, Call, Contexts, Landmark, chunk_sizes
 
 SWAPS = ("eglSwapBuffers", *DAMAGE_SWAPS)
 
@@ -56,7 +56,8 @@ def record_lengths() -> dict[str, int]:
 
 
 class PatraceReader:
-    format: TraceFormat = "patrace"
+    format = "patrace"
+    lists_calls = True
     api: Api = "gles"
     window_system: WindowSystem = "egl"
     in_order = True
@@ -208,3 +209,7 @@ class _SurfaceTracker:
             case _:
                 return Landmark(record.number)
         return None
+
+
+def open_reader(path: Path, name: str, timeout: float) -> PatraceReader:
+    return PatraceReader(path, name)

@@ -1,14 +1,11 @@
-"""What the readers of both trace formats offer and share."""
+"""What the readers of all trace formats offer and share."""
 
 from collections.abc import Generator, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import IO, Any, Literal, NamedTuple, Protocol
+from typing import IO, Any, NamedTuple, Protocol
 
-from swapshot.records.outputs import Target, TraceFormat, Window
+from swapshot.records.outputs import Api, Target, TraceFormat, Window, WindowSystem
 from swapshot.traces.faults import damaged
-
-Api = Literal["gl", "gles"]
-WindowSystem = Literal["egl", "glx", "wgl", "cgl"]
 
 DAMAGE_SWAPS = ("eglSwapBuffersWithDamageEXT", "eglSwapBuffersWithDamageKHR")
 
@@ -38,6 +35,7 @@ class Reader(Protocol):
     api: Api
     window_system: WindowSystem
     in_order: bool  # whether calls are replayed in the order of their numbers
+    lists_calls: bool  # if not, only the replayer can tell whether a call exists
 
     def check_whole(self) -> None:
         """Raise if the file is seen to be cut, without reading its calls."""
@@ -84,7 +82,7 @@ class Contexts:
 
 
 def chunk_sizes(stream: IO[bytes], start: int, name: str) -> Iterator[int]:
-    """Walk chunks that each follow their 32-bit size, as both formats have them, stopping in front of each one."""
+    """Walk chunks that each follow their 32-bit size, as .trace and .pat files have them, stopping in front of each one."""
     end = stream.seek(0, 2)
     while start != end:
         stream.seek(min(start, end))

@@ -24,6 +24,8 @@ rules:
       - 'error: zstd decompression failed'
       - 'seems to be an invalid trace file'
       - 'Failed to read first chunk'
+      - 'Incomplete block at end of file'
+      - 'Failed to read (?:file header|[\w -]+ block)|invalid four character code'
       - '(?i)file is corrupt'
       - 'funcId \d+ is out of range'
       - 'unsupported trace format version \d{3}'  # no tracer is that new
@@ -74,6 +76,7 @@ rules:
       - '(?i)unable to initialize EGL display'
       - 'waffle_display_connect failed'
       - 'error: unable to get EGL display'
+      - 'Failed to create a window for use with surface creation'
     remedy: >-
       Install Xvfb or set DISPLAY, or give paretrace `-noscreen`. With WAFFLE_PLATFORM, eglretrace must be a build with
       waffle, and gbm needs a render node and wayland a compositor. `swapshot doctor` checks the backend.
@@ -95,6 +98,19 @@ rules:
     blame: config
     match: ['error: unavailable function eglGetProcAddress']
     remedy: eglretrace opens libEGL.so and libGLESv2.so by those names. On Debian, install libegl-dev and libgles-dev.
+
+  - kind: gpu-absent
+    blame: config
+    match: ['The override will not be applied', 'vkCreateInstance returned error value VK_ERROR_INCOMPATIBLE_DRIVER']
+    remedy: Choose a Vulkan driver and a `--gpu` that this machine has. `swapshot doctor` lists its devices.
+
+  - kind: bad-option
+    blame: config
+    match:
+      - 'Invalid command-line setting'
+      - 'Ignoring (?:invalid screenshot frame range|unrecognized screenshot format)'
+      - 'Screenshot could not be created'
+    remedy: Check the replayer's arguments against its `--help`. In swapshot they come from `args` and `options`.
 
   - kind: feature-missing
     blame: config
@@ -254,7 +270,7 @@ finished:
   - 'Rendered \d+ frames in'
   - 'Frame cnt = \d+'
   - 'Never rendered anything'
-  - '(?:Replay|Measured) FPS: '
+  - '(?:Replay|Measured|Measurement range) FPS: '
 
 fatal:
   - 'Fatal signal \d+'

@@ -22,8 +22,8 @@ def load(module: str) -> Any:
 
 def main() -> None:
     job = json.loads(os.environ["SWAPSHOT_JOB"])
-    facts = os.fdopen(job["facts"], "w")
-    os.set_inheritable(job["facts"], False)
+    facts = open(job["facts"], "w")  # noqa: SIM115, PTH123 (a path or a descriptor, for the life of the process)
+    os.set_inheritable(facts.fileno(), False)
 
     def tell(**news: object) -> None:
         print(json.dumps(news), file=facts, flush=True)

@@ -1,0 +1,1 @@
+"""GFXReconstruct's replayer of Vulkan traces."""

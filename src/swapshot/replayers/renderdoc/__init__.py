@@ -1,0 +1,1 @@
+"""RenderDoc as a replayer, whose trace is a capture."""
