@@ -1,5 +1,6 @@
 import ast
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,25 @@ def test_the_programs_suit_the_python_that_the_official_archive_embeds(program):
     subscripted = {ast.unparse(node.value) for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
     assert not subscripted & {"list", "dict", "tuple", "set"}
     assert "__future__" not in source
+
+
+def archive_with(qrenderdoc, mode=0o755):
+    folder_with(Path("archive/lib"), "librenderdoc.so")
+    program = folder_with(Path("archive/bin")) / "qrenderdoc"
+    program.write_text(qrenderdoc)
+    program.chmod(mode)
+    return find(RenderDocSettings(folder="archive"))
+
+
+def test_the_programs_start_in_an_embedded_python_that_has_no_argv():
+    qrenderdoc = f"""#!{sys.executable}
+import pathlib, sys, types
+script = pathlib.Path(sys.argv[2]).read_text()
+del sys.argv
+sys.modules["renderdoc"] = types.SimpleNamespace(ActionFlags=None, GetVersionString=lambda: "1.35")
+exec(script, {{}})
+"""
+    assert version(archive_with(qrenderdoc)) == "1.35"
 
 
 def test_a_module_asks_for_its_own_python(in_tmp):

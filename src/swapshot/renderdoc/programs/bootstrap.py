@@ -29,6 +29,7 @@ def main() -> None:
         print(json.dumps(news), file=facts, flush=True)
 
     renderdoc = load(job["module"]) if job["module"] else importlib.import_module("renderdoc")
+    sys.argv = getattr(sys, "argv", [""])  # runpy needs it, and an embedded Python before 3.8 has none
     functions = runpy.run_path(job["folder"] + "/replay.py")
     tell(version=renderdoc.GetVersionString())
     functions[job["function"]](tell, **job["arguments"])
