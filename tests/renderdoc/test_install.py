@@ -88,6 +88,12 @@ exec(script, {{}})
     assert version(archive_with(qrenderdoc)) == "1.35"
 
 
+@pytest.mark.parametrize(("mode", "words"), [(0o644, "Permission denied"), (0o755, "Exec format error")])
+def test_a_qrenderdoc_that_cannot_be_run_is_named(mode, words):
+    with pytest.raises(StepError, match=f"qrenderdoc failed .{words}"):
+        version(archive_with("for another processor", mode))
+
+
 def test_a_module_asks_for_its_own_python(in_tmp):
     folder_with(in_tmp / "build", "renderdoc.cpython-399-x86_64-linux-gnu.so")
     assert "needs Python 3.99" in find(RenderDocSettings(module="build")).mistake

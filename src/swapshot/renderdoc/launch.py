@@ -7,11 +7,11 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from swapshot.host.display import display
+from swapshot.host.display import display, has_display
 from swapshot.host.processes import child, fatal_signal, wait
 from swapshot.host.user_cache import cache_root, own_cache
 from swapshot.records.errors import step_error
@@ -41,7 +41,8 @@ def cannot_start(install: Install, fate: str) -> str:
             f"RenderDoc's module {install.module} {fate} as it started in {install.python}, so it may have been built "
             f"for another Python. Set renderdoc.python to that one, or do without the module. {GET_IT}"
         )
-    return f"{install.qrenderdoc} {fate} as it started. It needs an X display or Xvfb; start it by hand to see more."
+    hint = "Start it by hand to see more." if has_display({}) else "It needs an X display or Xvfb."
+    return f"{install.qrenderdoc} {fate} as it started. {hint}"
 
 
 def run_program(
@@ -55,14 +56,18 @@ def run_program(
         os.fdopen(writer, "wb") as ours,
         tempfile.TemporaryFile() as printed,
         _host(install, {**os.environ, **env}) as (argv, variables),
+        ExitStack() as running,
     ):
         variables["SWAPSHOT_JOB"] = json.dumps(job | {"module": str(install.module or "")})
-        with child(argv, variables, stdout=printed, stderr=printed, pass_fds=[writer]) as process:
-            ours.close()
-            facts, ended = _hear(told, time.monotonic() + timeout)
-            if "finished" in facts:
-                return facts
-            return facts | {"timed_out": not ended, "fate": _fate(process, printed) if ended else "timed out"}
+        try:
+            process = running.enter_context(child(argv, variables, stdout=printed, stderr=printed, pass_fds=[writer]))
+        except OSError as error:  # an archive for another processor, or on a disk that is mounted noexec
+            return {"timed_out": False, "fate": f"failed ({error.strerror})"}
+        ours.close()
+        facts, ended = _hear(told, time.monotonic() + timeout)
+        if "finished" in facts:
+            return facts
+        return facts | {"timed_out": not ended, "fate": _fate(process, printed) if ended else "timed out"}
 
 
 @contextmanager
