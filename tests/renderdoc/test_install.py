@@ -51,6 +51,11 @@ def test_a_setting_that_points_nowhere_has_no_fallback(key):
     assert f"renderdoc.{key} is nowhere" in install.mistake
 
 
+@pytest.mark.parametrize("key", ["folder", "module", "python", "library", "vulkan_icd"])
+def test_the_home_of_an_unknown_user_is_a_mistake(key):
+    assert f"renderdoc.{key} is ~renderdoc_1.46" in find(RenderDocSettings(**{key: "~renderdoc_1.46"})).mistake
+
+
 def test_an_archive_is_found_in_the_folder_that_it_was_unpacked_into(in_tmp):
     assert "holds no lib/librenderdoc.so" in find(RenderDocSettings(folder=".")).mistake
     library = folder_with(in_tmp / "renderdoc_1.35/lib", "librenderdoc.so") / "librenderdoc.so"

@@ -71,7 +71,7 @@ def _folder(setting: str) -> tuple[Path | None, str]:
     """An archive unpacks into a folder of its own, and the one above that will do."""
     if not setting:
         return None, ""
-    folder = Path(setting).expanduser()
+    folder = _expanded(setting)
     found = [prefix for prefix in (folder, *sorted(folder.glob("renderdoc_*"))) if _library_in([prefix])]
     if len(found) == 1 or folder in found:
         return found[0], ""
@@ -94,7 +94,7 @@ def _module(setting: str) -> tuple[Path | None, str]:
     variable = "RENDERDOC_PYTHON_PATH"
     for source, folder in (("renderdoc.module", setting), (variable, os.environ.get(variable))):
         if folder:
-            module = _module_in(Path(folder).expanduser())
+            module = _module_in(_expanded(folder))
             return module, "" if module else f"{source} is {folder}, which is not a folder with renderdoc.so in it."
     built = Path.home() / ".local/renderdoc"
     is_outdone = (built / _LIBRARY).is_file() and not _hooks_gl(built / _LIBRARY) and _library_in(_PREFIXES)
@@ -107,7 +107,7 @@ def _module_in(folder: Path) -> Path | None:
 
 def _python(setting: str, module: Path | None) -> tuple[Path | None, str]:
     if setting:
-        python = _program(str(Path(setting).expanduser()))
+        python = _program(str(_expanded(setting)))
         return python, "" if python else f"renderdoc.python is {setting}, which is not a program."
     if not module:
         return None, ""
@@ -142,8 +142,12 @@ def _vulkan_icd(setting: str) -> tuple[Path | None, str]:
 
 
 def _chosen_file(key: str, setting: str) -> tuple[Path | None, str]:
-    path = _first_file([Path(setting).expanduser()])
+    path = _first_file([_expanded(setting)])
     return path, "" if path else f"renderdoc.{key} is {setting}, which is not a file."
+
+
+def _expanded(setting: str) -> Path:
+    return Path(os.path.expanduser(setting))  # noqa: PTH111 (it leaves an unknown user's ~ alone)
 
 
 def _first_file(candidates: Iterable[Path]) -> Path | None:
