@@ -26,6 +26,12 @@ def test_a_vulkan_backend_needs_a_vulkan_device_and_no_gl_renderer_of_its_name(w
     assert "No Vulkan device" in workspace.swapshot("doctor", code=1)
 
 
+def test_the_named_renderdoc_is_checked_before_the_first_case_is_added(workspace):
+    workspace.configure({"llvmpipe": LLVMPIPE}, renderdoc={"folder": "nowhere"})
+    workspace.write("config/cases.csv", "name,trace\n")
+    assert "renderdoc.folder is nowhere" in workspace.swapshot("doctor")
+
+
 def test_each_local_backend_gets_a_trial_and_no_result(workspace):
     workspace.configure({"llvmpipe": LLVMPIPE, "headless": {"env": {"WAFFLE_PLATFORM": "surfaceless_egl"}}})
     workspace.table(row(CUBE))

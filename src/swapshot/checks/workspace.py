@@ -39,7 +39,7 @@ def all_checks(examples: Path) -> Iterator[Check]:
     local = {name for name, own in settings.backends.items() if own.devices is None}
     builds = plan.builds or resolve_backends(settings, local, plan.hashes)  # a new workspace has no case yet
     yield _display([build.backend for build in builds.values()])
-    yield from map(_renderdoc, {build.backend.renderdoc for build in plan.builds.values()} or [RenderDocSettings()])
+    yield from map(_renderdoc, {build.backend.renderdoc for build in builds.values()} or [RenderDocSettings()])
     yield from _corpus(plan)
     for build in builds.values():
         yield from (Check("problem", build.backend.name, mistake) for mistake in build.absent + build.absent_here)
