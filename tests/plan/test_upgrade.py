@@ -6,6 +6,8 @@ import shutil
 import pytest
 from PIL import Image
 
+from swapshot.records.specs import RenderDocSettings
+from swapshot.renderdoc.install import find
 from swapshot.verdicts.row import COLUMNS
 from tests.support.demo import BLOOM, CUBE, DROPPED_CUBE, FRACTAL
 from tests.support.release import on_release, unpack_release
@@ -100,6 +102,18 @@ def test_turning_capture_off_as_one_upgrades_keeps_the_pictures(old):
     old.configure({"llvmpipe": LLVMPIPE, "zink": ZINK}, capture="never", reference="zink")
     old.swapshot("run")
     assert old.replays() == []
+
+
+def test_naming_another_renderdoc_as_one_upgrades_redoes_only_the_captures(old):
+    system, folder = find(RenderDocSettings()), old / "renderdoc_1.0"
+    for part in ("bin", "lib"):
+        (folder / part).mkdir(parents=True)
+    (folder / "bin/qrenderdoc").symlink_to(system.qrenderdoc)
+    (folder / "lib/librenderdoc.so").write_bytes(system.library.read_bytes() + b"another build")
+    old.configure({"llvmpipe": LLVMPIPE, "zink": ZINK}, capture="auto", reference="zink", renderdoc={"folder": "."})
+    old.swapshot("run", "--case", "bloom")
+    assert old.replays() == ["bloom/llvmpipe+capture"]
+    assert old.summary()["bloom", "llvmpipe"]["capture"] == "valid"
 
 
 def test_a_result_for_another_build_is_not_taken_over(old):

@@ -97,16 +97,16 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
         homes=f"{layout.HOMES}/{digest_of(name)[:8]}/{replay_digest}",
     )
     renderdoc = install.find(backend.renderdoc)
-    examiner, library, icd = (
-        hashes.of(path) if path else "" for path in (renderdoc.examiner, renderdoc.library, renderdoc.vulkan_icd)
-    )
+    former = install.find(replace(backend.renderdoc, folder=""))  # 0.1 had no such key
+    parts = renderdoc.examiner, renderdoc.library, renderdoc.vulkan_icd, former.library
+    examiner, library, icd, former_library = (hashes.of(path) if path else "" for path in parts)
     capturing = backend.capture_api, backend.frame_offset, backend.soft_memory_limit
     obstacle = renderdoc.cannot_examine() if phones else renderdoc.mistake
     return Build(
         backend=backend,
         replay_digest=replay_digest,
         capture_digest=digest_of(*capturing, not obstacle, not phones and library),
-        former_capture_digest=digest_of(*capturing, bool(renderdoc.module), not phones and library),
+        former_capture_digest=digest_of(*capturing, bool(former.module), not phones and former_library),
         validation_digest=digest_of(examiner, backend.capture_api == "vulkan" and icd, backend.renderdoc.remote),
         pool=pools.survey(phones, replayer_named(backend.replayer)) if phones else None,
         files=DriverFiles(os.environ | backend.env, None if phones else hashes, {WATCH: backend.watched}),

@@ -127,8 +127,10 @@ def upgraded_records(plan: Plan, pair: Pair, steps: Steps) -> dict[str, Record]:
     upgraded = _with_new_digests(plan, pair, former, steps)
     _score_again(steps.score, upgraded, record_of(pair))
     build = plan.builds[pair.backend]
-    finds_more = build.capture_digest != build.former_capture_digest  # 0.1 could not use the RenderDoc that is here
-    if combined and steps.capturing and not (finds_more and combined.capture.state == "unsupported"):
+    if steps.capturing and build.capture_digest != build.former_capture_digest:  # 0.1 did not use this RenderDoc
+        of_its_capture = {path for spec in steps.capturing for path in (spec.record, layout.status_of(spec.record))}
+        upgraded = {path: record for path, record in upgraded.items() if path not in of_its_capture}
+    elif combined and steps.capturing:
         upgraded |= _capture_part(combined, steps.capturing)
     if replay:
         warnings = replay.warnings + ((_WRAPPED,) if steps.replay.backend.program and not replay.device else ())
