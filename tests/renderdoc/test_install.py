@@ -11,6 +11,7 @@ from swapshot.renderdoc import programs
 from swapshot.renderdoc.install import find
 from swapshot.renderdoc.launch import version
 from swapshot.renderdoc.options import capture_options
+from swapshot.renderdoc.vulkan_layer import layer_variables
 
 
 @pytest.fixture(autouse=True)
@@ -108,6 +109,14 @@ def test_a_module_that_cannot_start():
     folder_with(Path("build"), "renderdoc.so")
     with pytest.raises(StepError, match="ImportError"):
         version(find(RenderDocSettings(module="build")))
+
+
+@pytest.mark.parametrize("variable", ["XDG_DATA_HOME", "XDG_DATA_DIRS"])
+def test_the_layer_of_another_copy_is_turned_off_wherever_the_loader_finds_it(in_tmp, variable):
+    manifest = folder_with(in_tmp / "data/vulkan/implicit_layer.d") / "renderdoc_capture.json"
+    manifest.write_text('{"layer": {"disable_environment": {"DISABLE_VULKAN_RENDERDOC_CAPTURE_1_35": "1"}}}')
+    variables = layer_variables(in_tmp / "librenderdoc.so", {variable: str(in_tmp / "data")})
+    assert variables["DISABLE_VULKAN_RENDERDOC_CAPTURE_1_35"] == "1"
 
 
 def test_capture_options():

@@ -1,5 +1,6 @@
 """Register RenderDoc's Vulkan layer for our own replays alone, with no root and no change to the user's files."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,12 +14,15 @@ _BEFORE_AN_INSTANCE = "EnumerateInstanceExtensionProperties"
 _ENABLE = {"ENABLE_VULKAN_RENDERDOC_CAPTURE": "1"}
 _LAYERS = "vulkan/implicit_layer.d"
 _REGISTRIES = ("/etc", "/usr/share", "/usr/local/share", "~/.local/share")  # where RenderDoc's installers put it
+_MORE_REGISTRIES = ("XDG_DATA_HOME", "XDG_DATA_DIRS", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS")  # which the loader reads
 
 
 def layer_variables(library: Path, inherited: Mapping[str, str]) -> dict[str, str]:
     """With these, the Vulkan loader takes this library as its layer, and no other copy of RenderDoc."""
-    manifests = (path for folder in _REGISTRIES for path in Path(folder, _LAYERS).expanduser().glob("renderdoc*.json"))
-    texts = " ".join(path.read_text(errors="replace") for path in manifests if path.is_file())
+    named = filter(None, ":".join(inherited.get(name, "") for name in _MORE_REGISTRIES).split(":"))
+    registries = [*map(os.path.expanduser, _REGISTRIES), *named]
+    manifests = (path for folder in registries for path in Path(folder, _LAYERS).glob("renderdoc*.json"))
+    texts = " ".join(path.read_text(errors="replace") for path in manifests if os.access(path, os.R_OK))
     others_off = dict.fromkeys(re.findall(r"DISABLE_VULKAN_RENDERDOC_CAPTURE\w*", texts), "1")
     folders = f"{_registered(library)}:{inherited.get('XDG_CONFIG_DIRS') or '/etc/xdg'}"
     return _ENABLE | others_off | {"XDG_CONFIG_DIRS": folders}
