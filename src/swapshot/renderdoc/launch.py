@@ -27,7 +27,7 @@ _QUIET_UI = {"rdocConfigData": 1, "Analytics_TotalOptOut": True, "CheckUpdate_Al
 def version(install: Install) -> str:
     """RenderDoc's version, such as "1.24", from really starting it. Raises StepError if it cannot start."""
     if not (cause := install.cannot_examine()):
-        with display():
+        with display(needed=not install.module):
             facts = run_program(install, "start", {}, {}, _START_SECONDS)
         if "finished" in facts:
             return str(facts["version"])
