@@ -27,6 +27,15 @@ def test_mesas_ci_needs_neither_xvfb_nor_glretrace(workspace):
     assert workspace.statuses() == PASSED
 
 
+def test_doctor_accepts_a_headless_machine_on_which_qrenderdoc_cannot_start(workspace):
+    workspace.write("archive/lib/librenderdoc.so", "")
+    workspace.write("archive/bin/qrenderdoc", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    hide_programs(workspace, "Xvfb")
+    workspace.configure({"gl": {"env": LLVMPIPE["env"] | SURFACELESS}}, renderdoc={"folder": "archive"})
+    workspace.table(row(CUBE))
+    assert "qrenderdoc needs DISPLAY or an Xvfb" in said(workspace.swapshot("doctor"))
+
+
 def test_only_a_backend_under_x_starts_an_xvfb_and_one_serves_the_run(workspace):
     started = note_xvfb(workspace)
     configure(workspace, **SURFACELESS)

@@ -71,7 +71,8 @@ def _renderdoc(settings: RenderDocSettings) -> Check:
     found = install.find(settings)
     if obstacle := found.cannot_capture("vulkan"):
         return Check("warning", "RenderDoc", "Pictures are scored, but nothing is captured on this machine.", obstacle)
-    if obstacle := found.cannot_examine():
+    lacks_x = not (found.module or has_display({}))  # which is no problem for headless backends
+    if obstacle := found.cannot_examine() or ("qrenderdoc needs DISPLAY or an Xvfb." if lacks_x else ""):
         return Check("warning", "RenderDoc", "Captures cannot be checked, so they will be unverified.", obstacle)
     try:
         finding = f"{launch.version(found)}, from {found.examiner}"
