@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from swapshot.android.layer import LIBRARY
 from swapshot.records.files import sha256_of
 from swapshot.renderdoc.options import capture_options
+from swapshot.replayers.protocol import Shot
 from tests.support.phone_jobs import CALL, CUBE, SWAP, backend, replay, shows_the_cube
 from tests.support.rig.phone import CAPTURES, MOBILEGL, RENDERDOC, TRACES, apk_text
 from tests.support.waiting import wait_until
@@ -110,7 +111,8 @@ def test_a_loose_layer_is_copied_into_the_app_and_a_new_capture_replaces_the_las
 
 def test_a_frame_that_is_never_presented_is_a_missing_capture(phone, tmp_path):
     before = phone.state()
-    outcome = replay(tmp_path, backend("DirectVulkan", capture_timeout=0.5), capture_frame=SWAP)
+    on = backend("DirectVulkan", capture_timeout=0.5)
+    outcome = replay(tmp_path, on, capture_frame=SWAP, shots=(Shot(CALL, SWAP),))
     assert shows_the_cube(outcome)
     assert outcome.capture.state == "missing"
     assert "never arrived" in outcome.capture.note

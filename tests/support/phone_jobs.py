@@ -33,10 +33,9 @@ def request(folder, on=None, trace=CUBE, **fields):
         backend=on or backend(),
         trace=trace,
         facts=facts,
-        shots=(Shot(CALL, SWAP), *run_on),
         folder=folder / "replay",
         log=folder / "replay.log",
-        **{"timeout": 120} | fields,
+        **{"timeout": 120, "shots": (Shot(CALL, SWAP), *run_on)} | fields,
     )
 
 
