@@ -39,7 +39,7 @@ def all_checks(examples: Path) -> Iterator[Check]:
     local = {name for name, own in settings.backends.items() if own.devices is None}
     builds = plan.builds or resolve_backends(settings, local, plan.hashes)  # a new workspace has no case yet
     yield _display([build.backend for build in builds.values()])
-    yield from map(_renderdoc, {build.backend.renderdoc for build in plan.builds.values()} or [RenderDocSettings()])
+    yield from map(_renderdoc, {build.backend.renderdoc for build in builds.values()} or [RenderDocSettings()])
     yield from _corpus(plan)
     for build in builds.values():
         yield from (Check("problem", build.backend.name, mistake) for mistake in build.absent + build.absent_here)
@@ -71,7 +71,8 @@ def _renderdoc(settings: RenderDocSettings) -> Check:
     found = install.find(settings)
     if obstacle := found.cannot_capture("vulkan"):
         return Check("warning", "RenderDoc", "Pictures are scored, but nothing is captured on this machine.", obstacle)
-    if obstacle := found.cannot_examine():
+    lacks_x = not (found.module or has_display({}))  # which is no problem for headless backends
+    if obstacle := found.cannot_examine() or ("qrenderdoc needs DISPLAY or an Xvfb." if lacks_x else ""):
         return Check("warning", "RenderDoc", "Captures cannot be checked, so they will be unverified.", obstacle)
     try:
         finding = f"{launch.version(found)}, from {found.examiner}"
