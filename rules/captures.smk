@@ -3,6 +3,7 @@ rule capture:
     input:
         spec=corpus.spec("capture"),
         trace=corpus.trace,
+        fetched=corpus.fetched("capture"),
         swap=corpus.swap("capture"),
         replay=corpus.plain_replay,
         score=corpus.deciding_score,

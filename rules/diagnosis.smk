@@ -5,6 +5,7 @@ rule repeat:
     """Replay and capture the pair again, to see whether it is stable."""
     input:
         spec=corpus.spec("repeat"),
+        fetched=corpus.fetched("repeat"),
         replay=ancient("results/pairs/{case}/{backend}/replay.json"),
     output:
         record="results/pairs/{case}/{backend}/repeats/repeat.json",
@@ -18,6 +19,7 @@ rule diagnose:
     """Find out why the picture is wrong, and at which call it first goes wrong."""
     input:
         spec=corpus.spec("diagnose"),
+        fetched=corpus.fetched("diagnose"),
         repeats="results/pairs/{case}/{backend}/repeats/repeat.json",
         score="results/pairs/{case}/{backend}/score.json",
     output:

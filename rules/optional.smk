@@ -14,6 +14,7 @@ use rule score as score_if_any with:
         spec=corpus.spec("score"),
         replay="results/pairs/{case}/{backend}/replay.json",
         goldens=corpus.goldens,
+        fetched=corpus.fetched("score"),
     output:
         record="results/pairs/{case}/{backend}/score.json",
     wildcard_constraints:

@@ -3,6 +3,7 @@ rule replay:
     input:
         spec=corpus.spec("replay"),
         trace=corpus.trace,
+        fetched=corpus.fetched("replay"),
         swap=corpus.swap("replay"),
     output:
         picture="results/pairs/{case}/{backend}/actual.png",
@@ -21,6 +22,7 @@ rule score:
         picture="results/pairs/{case}/{backend}/actual.png",
         replay="results/pairs/{case}/{backend}/replay.json",
         goldens=corpus.goldens,
+        fetched=corpus.fetched("score"),
     output:
         diff="results/pairs/{case}/{backend}/diff.png",
         record="results/pairs/{case}/{backend}/score.json",

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from swapshot.host.display import display
 from tests.support import absent
 from tests.support.rig.rig import Rig
+from tests.support.server import Server
 from tests.support.workspace import Workspace
 
 settings.register_profile(
@@ -20,6 +21,7 @@ os.environ |= {
     "ANDROID_ADB_SERVER_PORT": "1",
     "ADBUTILS_ADB_PATH": "/bin/false",
 }
+os.environ["no_proxy"] = "127.0.0.1"  # downloads in tests are from loopback
 _IN_CI = bool(os.environ.get("CI"))
 
 
@@ -65,6 +67,19 @@ def in_tmp(tmp_path, monkeypatch):
 def workspace(tmp_path):
     """In a folder with the kind of name that breaks shell commands."""
     return Workspace(tmp_path / "Zoë's work $pace")
+
+
+@pytest.fixture
+def server():
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    """In place of the user's. Ask for it before `workspace`, which copies the environment."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache"
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 
 from swapshot.cli.main import build_app
 from swapshot.corpus.case import COLUMNS, Case
+from swapshot.corpus.download_settings import DownloadKeys
 from swapshot.corpus.phone_settings import PhoneSettings
 from swapshot.corpus.settings import BackendSettings, LimitKeys, RenderDocKeys, Settings
 
@@ -26,6 +27,7 @@ def contents() -> dict[Path, str]:
         "backend": _table(BackendSettings, [key for key in BackendSettings.model_fields if key not in phone_keys]),
         "phones": _table(PhoneSettings),
         "renderdoc": _table(RenderDocKeys),
+        "downloads": _table(DownloadKeys),
         "limits": _table(LimitKeys),
         "commands": _commands(),
     }

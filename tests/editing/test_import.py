@@ -9,11 +9,13 @@ from swapshot.cli.import_ import import_
 from swapshot.cli.init import init
 from swapshot.corpus.load import load_corpus
 from swapshot.editing.config_edit import with_backends
+from swapshot.editing.importing import read_foreign
 from swapshot.plan.lock import workspace_lock
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.specs import Region
 from tests.support.files import users_files
+from tests.support.server import pointer_to
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 SUM = "cc158b259cc03f16ae9ee002f406f04d"
@@ -24,9 +26,9 @@ CASE = {"name": "one", "trace_archive": "one.tgz", "golden": "one.png", "target_
 def imported(in_tmp, capsys):
     """Import a sample or a text, and give the cases by pair and what was printed."""
 
-    def run(name, text=None, files=None):
+    def run(name, text=None, files=None, mirror=""):
         Path(name).write_text((SAMPLES / name).read_text() if text is None else text)
-        import_(in_tmp / name, files)
+        import_(in_tmp / name, files, mirror)
         return {
             (entry.case.name, entry.backend): entry.case for entry in load_corpus().entries
         }, capsys.readouterr().out
@@ -94,9 +96,52 @@ def test_traces_yml(table, imported):
         ("demos/bloom", "gl-zink"): ("", "pass", ()),
     }
     assert cases["demos/cube", "gl-other"].reason == "Labelled fail. The floor is missing, now and then."
-    assert cases["demos/cube", "gl-soft"].trace == "traces-db/demos/cube.trace"
-    for words in ("demos/tower.rdc", "put in traces-db/", "https://traces.example/db/", "`env`", "is no list"):
+    assert cases["demos/cube", "gl-soft"].trace == "https://traces.example/db/demos/cube.trace"
+    for words in ("cannot replay: demos/tower.trace-dxgi", "will download 2 files", "`env`", "is no list"):
         assert words in output
+
+
+def test_traces_that_are_here_are_not_downloaded(table, imported):
+    Path("traces-db/demos").mkdir(parents=True)
+    Path("traces-db/demos/cube.trace").touch()
+    cases, _ = imported("traces.yml")
+    assert cases["demos/cube", "gl-soft"].trace == "traces-db/demos/cube.trace"
+    assert read_foreign(Path("traces.yml"), Path("db")).cases[1].cells["gl-soft"]["trace"] == "db/demos/bloom.trace"
+    cases, _ = imported("local.yml", "traces-db: {download-url: 'file:///my%20db/'}\ntraces: {x.trace: {a: {}}}")
+    assert cases["x", "a"].trace == "/my db/x.trace"
+
+
+def test_a_device_gets_a_backend_for_each_replayer(in_tmp):
+    Path("traces.yml").write_text("traces: {a.trace: {gpu: {}}, a.gfxr: {gpu: {}}, a.rdc: {gpu: {}}}")
+    foreign = read_foreign(Path("traces.yml"), None)
+    assert [(case.name, name, foreign.backends[name]["replayer"]) for case in foreign.cases for name in case.cells] == [
+        ("a", "gpu", "apitrace"),
+        ("a.gfxr", "gpu-gfxreconstruct", "gfxreconstruct"),
+        ("a.rdc", "gpu-renderdoc", "renderdoc"),
+    ]
+
+
+def test_mesas_toml(table, imported):
+    cases, output = imported("traces.toml")
+    assert {pair: (case.trace, case.checksum) for pair, case in cases.items()} == {
+        ("demos/cube", "gl-soft"): ("https://traces.example/db/demos/cube.trace", ""),
+        ("demos/cube", "gl-zink"): ("https://traces.example/db/demos/cube.trace", ""),
+        ("demos/bloom", "gl-soft"): ("https://traces.example/db/demos/bloom.trace", ""),
+    }
+    for words in ("Left out: the checksums, because", "names: demos/tower-d3d11.trace", "does not know: speed\n"):
+        assert words in output
+
+
+def test_a_mirror_stands_in_for_lfs(table, imported):
+    Path("fixtures").mkdir()
+    for name in ("one.tgz", "one.png"):
+        Path("fixtures", name).write_text(pointer_to(name.encode()))
+    _, output = imported("m.json", manifest({}), mirror="http://127.0.0.1:1/files")
+    assert output.endswith("will download 2 files.\n")
+    assert load_corpus().settings.mirror == "http://127.0.0.1:1/files"
+    for mirror, message in (("http://127.0.0.1:2/", "already has another"), ("files", "--mirror: is no URL")):
+        with pytest.raises(UsageError, match=message):
+            imported("m.json", manifest({}), mirror=mirror)
 
 
 def test_the_old_form_of_traces_yml(table, imported):
@@ -153,7 +198,11 @@ def manifest(*cases):
         (manifest({"ci_backends": ["DirectVulkan"], "backend_overrides": {"DirectGLES": {}}}), "`ci_backends` has not"),
         ("traces:\n  a.trace:\n    gl: 12\n", "list:3: traces.a.trace.gl"),
         ("traces:\n  a.trace:\n    g|l: {}\n", "needs a name"),
-        ("traces:\n  a.rdc: {gl: {}}\n", "Left out: what is no .trace file: a.rdc"),
+        ("traces:\n  a.vktrace: {gl: {}}\n", "Left out: what is no .trace, .gfxr, .rdc file: a.vktrace"),
+        ("traces-db: {download-url: 'http://me:x@127.0.0.1/'}\ntraces: {a.trace: {gl: {}}}", "cannot hold a user"),
+        ("[[traces]]\npath = \n", "list: not Mesa's TOML .* line 2"),
+        ("[[traces]]\npath = 1\n", r"traces\[0\].path"),
+        ("[[traces]]\npath = 'a.trace'\n" * 2, "a.trace is listed twice"),
         ("traces:\n- path: a.trace\n  expectations: [{device: d}, {device: d, checksum: x}]", "two expectations"),
     ],
 )

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from swapshot.corpus.case import COLUMNS
+from swapshot.corpus.download_settings import DownloadKeys
 from swapshot.corpus.settings import BackendSettings, LimitKeys, RenderDocKeys, Settings
 from swapshot.plan.plan import make_plan
 from tests.support.demo import SKYLINE
@@ -22,6 +23,7 @@ EVERYTHING = {"unpack", *MAPPING}
 CASE = {
     "name": ("renamed", REPLAY),  # its folder is another
     "trace": ("examples/traces/cube.trace", EVERYTHING),
+    "trace_sha256": ("0" * 64, EVERYTHING),  # not the file's; that one changes nothing
     "trace_file": ("bloom.trace", MAPPING),
     "target_call": (500, MAPPING),
     "target_swap": (3, MAPPING),
@@ -90,6 +92,11 @@ TOP = {
     "cases": ("other/cases.csv", NOTHING),
     "defaults": ({"threshold": 0.5}, SCORE),
     "reference": ("one", NOTHING),
+    "mirror": ("http://127.0.0.1:1/", NOTHING),
+    "downloads.cache_gb": (1, NOTHING),
+    "downloads.timeout": (1, NOTHING),
+    "downloads.tokens": ({"http://127.0.0.1:1/": {"variable": "TOKEN"}}, NOTHING),
+    "limits.download_bytes": (1, NOTHING),
     "custom": ({"own": 1}, NOTHING),
     **{f"limits.{key}": (10**7, NOTHING) for key in ("unpacked_bytes", "archive_members", "image_pixels", "log_bytes")},
     **RENDERDOC,
@@ -126,7 +133,7 @@ def with_key(keys, dotted, value):
 
 def test_every_column_and_key_is_listed():
     def keys_of(model):
-        nested = {"renderdoc": RenderDocKeys, "limits": LimitKeys}
+        nested = {"renderdoc": RenderDocKeys, "limits": LimitKeys, "downloads": DownloadKeys}
         inner = {f"{key}.{own}" for key in nested.keys() & model.model_fields for own in nested[key].model_fields}
         return inner | model.model_fields.keys() - nested.keys()
 

@@ -37,7 +37,7 @@ def test_a_rebuilt_library_of_a_layer_is_replayed_and_its_errors_are_told(layere
     assert "shader compile failed" in layered.swapshot("run", code=1)
     assert cube(layered)["status"] == "fail"
     assert not (tmp_path / ".shading-layer").exists()
-    layered.swapshot("clean")
+    layered.clean()
     assert not list(layered.root.rglob(".shading-layer"))
 
 

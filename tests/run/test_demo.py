@@ -54,7 +54,7 @@ def test_the_wheel_runs_the_demo_outside_the_checkout_with_a_bare_snakemake(work
     table = workspace / "config/cases.csv"
     table.write_text("".join(line for line in table.read_text().splitlines(True) if not line.startswith("cube")))
     workspace.replays()
-    workspace.swapshot("clean")
+    workspace.clean()
     assert sorted(path.name for path in (workspace / "results/pairs").iterdir())[:2] == ["bloom", "fractal"]
     assert not (workspace / ".swapshot/unpacked").exists()
     workspace.swapshot("run")

@@ -36,7 +36,7 @@ def test_dates_and_places_redo_nothing(passed):
     )
     passed.table(row(BLOOM, timeout=77), row(CUBE, tags="new"), row(SKYLINE))
     away = (passed / ARCHIVE).rename(passed / "away")
-    passed.swapshot("clean")
+    passed.clean()
     away.rename(passed / ARCHIVE)
     passed.root = passed.root.rename(passed.root.with_name("moved"))
     passed.swapshot("run")

@@ -20,6 +20,6 @@ traces:
       checksum: cc158b259cc03f16ae9ee002f406f04d
     gl-zink:
       label: skip
-  demos/tower.rdc:
+  demos/tower.trace-dxgi:
     gl-soft:
       checksum: 72ae4deeae6976b187c6fb3b48c09f7b

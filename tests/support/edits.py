@@ -112,7 +112,7 @@ def edit_at_random(workspace, seed):
             event := chance.choice(["nothing", "nothing", "run one", "clean", "swap", "swap and kill", "kill"])
         )
         if event == "clean":
-            workspace.swapshot("clean")
+            workspace.clean()
         elif event != "nothing":
             _run_with(workspace, event, chance, lambda: edit(_FILES))
     return story

@@ -86,6 +86,12 @@ class Workspace:
         assert process.returncode == code, output
         return output
 
+    def clean(self):
+        """It spares the downloads of whoever runs the tests."""
+        return self.swapshot(
+            f"XDG_CACHE_HOME={self.root.parent / 'cache'}", BIN / "swapshot", "clean", program="/usr/bin/env"
+        )
+
     def replays(self):
         """The pairs that were replayed since the last call, as case/backend, with +capture under RenderDoc."""
         log = self / "replays.txt"

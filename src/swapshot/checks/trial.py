@@ -15,7 +15,7 @@ from swapshot.corpus.case import Case
 from swapshot.corpus.load import load_corpus
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.host.display import shared_display
-from swapshot.host.user_cache import own_cache
+from swapshot.host.user_cache import unpacked_cache
 from swapshot.plan.backends import Build, resolve_backends
 from swapshot.plan.pairs import file_name, plan_steps, plan_trace
 from swapshot.records import layout
@@ -93,7 +93,7 @@ def _take_steps(case: Case, build: Build, limits: Limits, folder: Path) -> tuple
     hashes, found = FileHashes(), PairRecords()
     try:
         packed = TraceSource(path=case.trace, sha256=hashes.of(case.trace), member=case.trace_file)
-        bare = {"trace": str(unpacked(packed, limits, own_cache() / "unpacked")), "trace_file": ""}
+        bare = {"trace": str(unpacked(packed, limits, unpacked_cache())), "trace_file": ""}
         case = case.model_copy(update=bare)  # so that nothing is unpacked into the working directory
         steps = plan_steps(case, plan_trace(case, limits, hashes, folder), build, "auto", hashes, folder)
         assert steps.capturing

@@ -10,6 +10,7 @@ from swapshot.checks.egl_names import eglretrace_lacks_them
 from swapshot.checks.local import local_checks
 from swapshot.checks.phones import phone_checks
 from swapshot.corpus.settings import BackendSettings
+from swapshot.downloads.urls import is_url
 from swapshot.host.compiler import compiler
 from swapshot.host.display import has_display
 from swapshot.plan.backends import resolve_backends, unprobed
@@ -86,5 +87,6 @@ def _corpus(plan: Plan) -> Iterator[Check]:
     table = plan.corpus.table.path
     yield Check("ok", "workspace", f"{table} lists {len(plan.pairs)} pairs.")
     cases = [entry.case for entry in plan.corpus.entries if not entry.skipped]
-    for path in sorted({path for case in cases for path in (case.trace, *case.golden) if not plan.hashes.of(path)}):
+    local = {path for case in cases for path in (case.trace, *case.golden) if not is_url(path)}
+    for path in sorted(path for path in local if not plan.hashes.of(path)):
         yield Check("problem", "workspace", f"{path} cannot be read.", f"Put it there, or mend its row in {table}.")

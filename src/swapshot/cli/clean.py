@@ -10,9 +10,11 @@ from swapshot.records import layout
 
 
 def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only list what would go.")] = False) -> None:
-    """Free the unpacked traces, the drivers' caches, and the results of pairs that are no longer listed."""
+    """Free downloads, unpacked traces, the drivers' caches, and the results of pairs that are no longer listed."""
     from rich.filesize import decimal
 
+    from swapshot.host.bounded_cache import trim
+    from swapshot.host.user_cache import download_cache, unpacked_cache
     from swapshot.plan.lock import workspace_lock
     from swapshot.plan.plan import make_plan
 
@@ -24,9 +26,8 @@ def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only li
     roots = [layout.PAIRS, layout.TRACES] if all(spec.source.sha256 for spec in maps) else [layout.PAIRS]
     kept |= {folder.parent for folder in kept}
     with workspace_lock():
-        caches = [
-            folder for folder in (layout.UNPACKED, layout.HOMES, layout.RUN, Path(".snakemake/log")) if folder.exists()
-        ]
+        own = layout.FETCHED, layout.UNPACKED, layout.HOMES, layout.RUN, Path(".snakemake/log")
+        caches = [folder for folder in own if folder.exists()]
         unlisted = [folder for root in roots for folder in _unlisted(root, kept)]
         freed = 0
         for folder in caches + unlisted:
@@ -35,6 +36,10 @@ def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only li
             print(f"{decimal(size):>10}  {folder}")
             if not dry_run:
                 shutil.rmtree(folder)
+    for shared in (download_cache(), unpacked_cache()):
+        if size := trim(shared, 0, dry_run):
+            freed += size
+            print(f"{decimal(size):>10}  {shared}")
     print(f"{'Would free' if dry_run else 'Freed'} {decimal(freed)}.")
 
 

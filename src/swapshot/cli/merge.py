@@ -19,7 +19,7 @@ def merge(
 ) -> None:
     """Join the results of shards into this workspace, then print and write the summary."""
     from swapshot.plan.lock import workspace_lock
-    from swapshot.plan.merging import adopt, builds_at
+    from swapshot.plan.merging import adopt, adopt_downloads, builds_at
     from swapshot.plan.plan import make_plan, plan_with
     from swapshot.plan.selection import select
     from swapshot.plan.withdrawal import came_to_its_end
@@ -36,7 +36,9 @@ def merge(
     earlier = read_rows(baseline) if baseline else None
     here = make_plan()
     with workspace_lock():
-        plan = plan_with(here.corpus, builds_at(sources, here.corpus.settings, here.builds), here.hashes)
+        builds = builds_at(sources, here.corpus.settings, here.builds)
+        adopt_downloads(sources)
+        plan = plan_with(here.corpus, builds, here.hashes)
         pairs = select(plan, selection_of(cases, backends, tags))
         taken = sum(adopt(plan, pair, pair.steps, sources) for pair in pairs if pair.steps)
         print(f"Took {taken} pairs from {len(sources)} folders.")

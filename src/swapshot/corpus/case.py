@@ -13,6 +13,7 @@ from swapshot.corpus.cells import (
     Listed,
     Lowered,
     Options,
+    PathOrUrl,
     Positive,
     Rectangle,
     Seconds,
@@ -31,6 +32,13 @@ def _checksum(text: str) -> str:
     return text.lower()
 
 
+def _sha256(text: str) -> str:
+    digits = text.lower().removeprefix("sha256:")
+    if len(digits) != 64 or digits.strip("0123456789abcdef"):
+        raise ValueError(f"{text!r} is not a SHA-256: write the 64 hexadecimal digits that `sha256sum` prints")
+    return digits
+
+
 def _golden(path: str) -> str:
     """A picture that is its own golden would always pass."""
     if f"{os.path.realpath(path)}/".startswith(f"{os.path.realpath(layout.PAIRS)}/"):
@@ -41,8 +49,10 @@ def _golden(path: str) -> str:
 class CaseDefaults(Model):
     """Values for the cells that a row leaves empty."""
 
-    trace: FilePath = ""
-    """A `.trace` or `.pat` file, bare or gzipped, or a tar or zip archive."""
+    trace: PathOrUrl = ""
+    """A `.trace` or `.pat` file, bare or gzipped, or a tar or zip archive. A path, or an http(s) URL."""
+    trace_sha256: Annotated[str, AfterValidator(_sha256)] = ""
+    """The hash that this file must have. With it, a cached download needs no network."""
     trace_file: FilePath = ""
     """The member of the archive. Without it, the archive's only trace."""
     target_call: Index | None = None
@@ -51,8 +61,8 @@ class CaseDefaults(Model):
     """Zero-based swap, in place of or beside `target_call`. With neither, the last swap."""
     capture_frame: Index | None = None
     """RenderDoc's frame to capture. Without it, the target's frame is found by its pixels."""
-    golden: Annotated[tuple[Annotated[FilePath, AfterValidator(_golden)], ...], Listed] = ()
-    """Reference PNGs, of which the best match counts. With none and no checksum, the status is `new`."""
+    golden: Annotated[tuple[Annotated[PathOrUrl, AfterValidator(_golden)], ...], Listed] = ()
+    """Reference PNGs, as paths or URLs. The best match counts. With none and no checksum, the status is `new`."""
     checksum: Annotated[str, AfterValidator(_checksum)] = ""
     """MD5 that the picture's pixels must have, as in Mesa's `traces.yml`."""
     backends: Annotated[tuple[str, ...], Listed] = ()

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
 
+from swapshot.downloads.urls import checked_url, is_url
 from swapshot.records.specs import Region
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,' \u00a0\u202f]\d{3})+")
@@ -38,7 +39,7 @@ def _number(value: Any) -> float:
     return float(text.replace(",", ".").rstrip("%").strip() + ("e-2" if text.endswith("%") else ""))
 
 
-def _seconds(value: Any) -> float:
+def _amount(value: Any) -> float:
     if isinstance(value, str):
         _refuse_thousands(value.strip())
     return _number(value)
@@ -72,6 +73,14 @@ def _path(text: str) -> str:
     return posixpath.normpath(text.replace("\\", "/")) if text else ""
 
 
+def _path_or_url(text: str) -> str:
+    if is_url(text):
+        return checked_url(text)
+    if found := re.match(r"([A-Za-z][A-Za-z0-9+]+)://", text):
+        raise ValueError(f"{found[1]}:// cannot be fetched: write an http or https URL, or a file's path")
+    return _path(text)
+
+
 def _pattern(text: str) -> str:
     try:
         re.compile(text)
@@ -88,10 +97,13 @@ Integer = Annotated[int, BeforeValidator(_whole_number)]
 Index = Annotated[int, Field(ge=0), BeforeValidator(_whole_number)]
 Positive = Annotated[int, Field(gt=0), BeforeValidator(_whole_number)]
 Fraction = Annotated[float, Field(ge=0, le=1), BeforeValidator(_number)]
-Seconds = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(_seconds)]
+Seconds = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(_amount)]
+Gibibytes = Annotated[float, Field(ge=0), BeforeValidator(_amount)]
 Options = Annotated[dict[str, str], BeforeValidator(_options)]
 Rectangle = Annotated[Region, PlainValidator(_region), WithJsonSchema({"type": "string"})]
 FilePath = Annotated[str, AfterValidator(_path)]
+Url = Annotated[str, AfterValidator(checked_url)]
+PathOrUrl = Annotated[str, AfterValidator(_path_or_url)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 # Unlike other lists, one text is one item: a pattern has its own use for |.
 Patterns = Annotated[

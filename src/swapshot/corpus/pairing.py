@@ -8,6 +8,7 @@ from swapshot.corpus.case import Case
 from swapshot.corpus.mistakes import unknown
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.corpus.table import TableRow
+from swapshot.downloads.urls import is_url, shown
 from swapshot.records.outputs import TraceFormat
 from swapshot.records.specs import Limits
 from swapshot.replayers.registry import replayer_named
@@ -69,7 +70,7 @@ def _deciding_format(case: Case, backends: tuple[str, ...], settings: Settings) 
     """The format for whose sake some of a row's backends are skipped. With None all try, and report what is wrong."""
     known = (settings.backends[name] for name in backends if name in settings.backends)
     replayed = {replayer_named(backend.replayer).TRAITS.format for backend in known}
-    path, member = Path(case.trace), case.trace_file
+    path, member = Path(shown(case.trace) if is_url(case.trace) else case.trace), case.trace_file
     if case.expect == "skip" or replayed == {named_format(path, member)}:  # the usual row, which costs no reading
         return None
     guess = format_of(path, member)

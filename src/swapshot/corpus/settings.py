@@ -5,7 +5,19 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from swapshot.corpus.case import CaptureMode, CaseDefaults
-from swapshot.corpus.cells import FilePath, Hyphenated, Index, Integer, Listed, Lowered, Pattern, Patterns, Positive
+from swapshot.corpus.cells import (
+    FilePath,
+    Hyphenated,
+    Index,
+    Integer,
+    Listed,
+    Lowered,
+    Pattern,
+    Patterns,
+    Positive,
+    Url,
+)
+from swapshot.corpus.download_settings import DownloadKeys
 from swapshot.corpus.mistakes import Model
 from swapshot.corpus.phone_settings import PhoneSettings
 from swapshot.records.specs import CaptureApi, Limits
@@ -45,6 +57,8 @@ class LimitKeys(Model):
     """Width times height of a picture."""
     log_bytes: Positive = Limits().log_bytes
     """What one replay may print."""
+    download_bytes: Positive = Limits().download_bytes
+    """The size of one download."""
 
 
 class BackendSettings(PhoneSettings):
@@ -95,6 +109,10 @@ class Settings(Model):
     """The backend that `diagnose` trusts."""
     renderdoc: RenderDocKeys = Field(default_factory=RenderDocKeys)
     """Where RenderDoc is, if not in a usual place."""
+    mirror: Url = ""
+    """A base URL. A Git LFS pointer is fetched from there by its base name, and checked against the pointer."""
+    downloads: DownloadKeys = Field(default_factory=DownloadKeys)
+    """The cache's size, the timeout and tokens."""
     limits: LimitKeys = Field(default_factory=LimitKeys)
     """Input past these is refused."""
     custom: dict[str, Any] = {}

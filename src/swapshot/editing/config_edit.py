@@ -1,4 +1,4 @@
-"""Add backends to config.yaml by inserting text, so that its comments and layout stay."""
+"""Add keys to config.yaml by inserting text, so that its comments and layout stay."""
 
 import math
 from collections.abc import Mapping
@@ -29,6 +29,13 @@ def with_backends(text: str, backends: Backends) -> str:
     indent = listed.value[0][0].start_mark.column if isinstance(listed, yaml.MappingNode) else key.start_mark.column + 2
     end = entries[index + 1][0].start_mark if index + 1 < len(entries) else root.end_mark
     return _insert_lines(text, end.index, _block(backends, indent), newline)
+
+
+def with_key(text: str, key: str, value: str) -> str:
+    """A key that the top level does not have yet."""
+    root = yaml.compose(text, yaml.SafeLoader)
+    end = root.end_mark.index if root else len(text)
+    return _insert_lines(text, end, _block({key: value}, 0), "\r\n" if "\r\n" in text else "\n")
 
 
 def _block(mapping: Mapping[str, object], indent: int) -> list[str]:

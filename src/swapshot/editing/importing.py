@@ -14,8 +14,11 @@ from swapshot.corpus.load import Corpus, load_corpus
 from swapshot.corpus.mistakes import sentences
 from swapshot.corpus.text import read_text
 from swapshot.corpus.yaml_file import YamlFile, spellings_of
-from swapshot.editing.config_edit import with_backends
+from swapshot.downloads.pointers import sha256_behind
+from swapshot.downloads.urls import is_url
+from swapshot.editing.config_edit import with_backends, with_key
 from swapshot.editing.foreign import Foreign
+from swapshot.editing.mesa_toml import is_toml, read_mesa_toml
 from swapshot.editing.mobilegl_cases import read_mobilegl
 from swapshot.editing.naming import from_workspace
 from swapshot.editing.piglit_traces import read_piglit
@@ -26,13 +29,14 @@ from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.traces.kinds import kind_of_file
 
-_IF_ABSENT = "Give the path of a trace_cases.json or a traces.yml, from the workspace."
+_IF_ABSENT = "Give the path of a trace_cases.json, a traces.yml or a traces.toml, from the workspace."
 # The `defaults` that would make an imported case another test than it was.
 _TELLING = (
     "target_call",
     "target_swap",
     "golden",
     "checksum",
+    "trace_sha256",
     "crop",
     "ignore",
     "fuzz",
@@ -49,6 +53,8 @@ def read_foreign(path: Path, folder: Path | None) -> Foreign:
     data = _json(path, text) if path.suffix.lower() == ".json" or text.lstrip().startswith("{") else None
     if isinstance(data, dict) and "cases" in data:
         foreign = read_mobilegl(path, data, folder)
+    elif is_toml(path, text):
+        foreign = read_mesa_toml(path, text, folder)
     elif isinstance((file := YamlFile(path, _IF_ABSENT)).data, dict) and "traces" in file.data:
         foreign = read_piglit(file, folder)
     else:
@@ -82,16 +88,21 @@ def _mistakes(path: Path, foreign: Foreign) -> Iterator[str]:
                 yield from (f"{path}: {case.name}: {keys[0]}: {text}" for keys, text in sentences(error, Case))
 
 
-def import_cases(foreign: Foreign) -> list[str]:
+def import_cases(foreign: Foreign, mirror: str) -> list[str]:
     """Write the backends and rows that are new, and give the lines that tell the user about it."""
     data = YamlFile(layout.CONFIG, "Make a workspace with `swapshot init`.").data
-    known = next((data[key] for key in spellings_of("backends", data)), None) if isinstance(data, dict) else None
+    data = data if isinstance(data, dict) else {}
+    known = next((data[key] for key in spellings_of("backends", data)), None)
     added = {name: keys for name, keys in foreign.backends.items() if name not in (known or {})}
     config = with_backends(read_text(layout.CONFIG, ""), added)
+    if mirror and not spellings_of("mirror", data):
+        config = with_key(config, "mirror", mirror)
     # The configuration is replaced before the table, so that no row is ever without its backend.
     with ExitStack() as table, staged_text(layout.CONFIG, config) as scratch:
         settings = YamlFile(scratch, "").data
         before = load_corpus(settings if isinstance(settings, dict) else {})
+        if mirror not in ("", before.settings.mirror):
+            raise UsageError(f"--mirror: {layout.CONFIG} already has another `mirror`. Change it there.")
         edit, pairs, taken = _new_rows(before, foreign)
         after = table.enter_context(staged_table(before, edit, pairs, settings))
     cases = [entry.case for entry in after.entries if pair_key(entry) in pairs]
@@ -105,7 +116,7 @@ def import_cases(foreign: Foreign) -> list[str]:
         lines.append(f"Left out: what the table already has: {some(taken)}")
     lines += [f"Left out: {what}" for what in foreign.left_out]
     lines += [f"Note: {note}" for note in [*foreign.notes, *_side_effects(before, foreign, set(added))]]
-    return lines + _missing_files(cases, foreign)
+    return lines + _missing_files(cases, foreign, before.settings.mirror)
 
 
 def _new_rows(corpus: Corpus, foreign: Foreign) -> tuple[TableEdit, set[PairKey], list[str]]:
@@ -135,10 +146,12 @@ def _side_effects(corpus: Corpus, foreign: Foreign, added: set[str]) -> Iterator
         yield f"imported rows inherit {', '.join(inherited)} from your `defaults`, which may change their verdicts."
 
 
-def _missing_files(cases: list[Case], foreign: Foreign) -> list[str]:
+def _missing_files(cases: list[Case], foreign: Foreign, mirror: str) -> list[str]:
     paths = dict.fromkeys(path for case in cases if case.expect != "skip" for path in (case.trace, *case.golden))
-    missing = [path for path in paths if not Path(path).is_file() or kind_of_file(Path(path)) == "lfs"]
-    if not missing:
-        return []
-    where = f"{len(missing)} of {len(paths)} files must still be put in {foreign.folder}/: {some(missing)}"
-    return [where, foreign.source] if foreign.source else [where]
+    fetched = {path for path in paths if is_url(path) or (mirror and sha256_behind(path))}
+    lines = [f"`swapshot run` will download {counted(len(fetched), 'file')}."] if fetched else []
+    local = (path for path in paths if path not in fetched)
+    if missing := [path for path in local if not Path(path).is_file() or kind_of_file(Path(path)) == "lfs"]:
+        lines.append(f"{len(missing)} of {len(paths)} files must still be put in {foreign.folder}/: {some(missing)}")
+        lines += filter(None, [foreign.source])
+    return lines

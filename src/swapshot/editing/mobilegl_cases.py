@@ -76,7 +76,7 @@ def read_mobilegl(path: Path, data: Any, folder: Path | None) -> Foreign:
         folder=folder or path.parent / "fixtures",
         backends={mode: {"replayer": "mobilegl", "devices": "any"} for mode in TRAITS.modes},
         backend_advice="They use any attached phone. Set `apk` to have the build under test installed.",
-        source="MobileGL keeps them in Git LFS: git lfs pull",
+        source="MobileGL keeps them in Git LFS. Use `git lfs pull`, or import again with --mirror URL.",
     )
     for case in _cases(path, manifest):
         smoke = case.name in manifest.android_smoke

@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from swapshot.corpus.yaml_file import YamlFile
-from swapshot.editing.foreign import Foreign, ForeignCase
+from swapshot.editing.foreign import Foreign
+from swapshot.editing.mesa_lists import MesaList
 from swapshot.editing.table_edit import Cells
-from swapshot.editing.wording import some
 from swapshot.records.errors import UsageError
 
 T = TypeVar("T")
@@ -37,25 +37,11 @@ class _OldTrace(Struct):
 def read_piglit(file: YamlFile, folder: Path | None) -> Foreign:
     database = file.data.get("traces-db")
     url = database.get("download-url") if isinstance(database, dict) else ""
-    foreign = Foreign(
-        folder=folder or Path("traces-db"),
-        backend_advice="They replay on this machine's default driver: give each the `env` that selects its own, "
-        "and a `renderer` to check that by.",
-        source=f"Download each from {url} plus its path below that folder." if url else "",
-    )
-    others = []
+    found = MesaList(str(url or ""), folder)
     for trace, devices in _traces(file):
-        if not trace.endswith(".trace"):
-            others.append(trace)
-        elif not devices:
-            foreign.left_out.append(f"{trace}, which lists no device")
-        else:
-            cells = {device: _cells(trace, device, expected, foreign) for device, expected in devices.items()}
-            foreign.cases.append(ForeignCase(trace.removesuffix(".trace"), cells))
-            foreign.backends |= {device: {"replayer": "apitrace"} for device in devices}
-    if others:
-        foreign.left_out.append(f"what is no .trace file: {some(others, most=len(others))}")
-    return foreign
+        if found.takes(trace, bool(devices)):
+            found.add(trace, {name: _cells(trace, name, one, found.foreign) for name, one in devices.items()})
+    return found.finished()
 
 
 def _traces(file: YamlFile) -> Iterator[tuple[str, dict[str, _Expectation]]]:
@@ -94,9 +80,7 @@ def _cells(trace: str, device: str, expected: _Expectation, foreign: Foreign) ->
         checksum = ""
     reason = [f"Labelled {', '.join(stopping)}." if stopping else "", *str(expected.text or "").split()]
     return {
-        "trace": str(foreign.folder / trace.lstrip("/")),
         "checksum": checksum.lower(),
-        "tolerance": "normal",  # for a golden that is added later: a checksum has none
         "tags": "|".join(labels),
         "expect": "skip" if stopping else "",
         "reason": " ".join(filter(None, reason)),

@@ -21,3 +21,12 @@ def cache_root() -> Path:
 
 def own_cache() -> Path:
     return cache_root() / "swapshot"
+
+
+def download_cache() -> Path:
+    return own_cache().absolute() / "downloads"
+
+
+def unpacked_cache() -> Path:
+    """For commands that have no workspace."""
+    return own_cache() / "unpacked"

@@ -51,7 +51,7 @@ def checksum(path: Path, max_pixels: int = _MAX_PIXELS) -> str:
 def _decode(path: Path, max_pixels: int) -> Image.Image:
     with _open(path) as stream:
         if stream.peek().startswith(b"version https://git-lfs"):
-            raise _unusable(path, "is a Git LFS pointer", "lfs-pointer", "Run `git lfs pull`.")
+            raise _unusable(path, "is a Git LFS pointer", "lfs-pointer", "Run `git lfs pull`, or set `mirror`.")
         try:
             header = Image.open(stream, formats=_FORMATS)
             if header.width * header.height > max_pixels:

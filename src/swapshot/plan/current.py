@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from swapshot.captures.remarks import RULE
 from swapshot.plan.diagnoses import plan_diagnosis, record_of
+from swapshot.plan.downloads import is_fetched
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
 from swapshot.plan.upgrade import by_todays_rule, upgraded_records
@@ -76,10 +77,23 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
         current.rdc_altered = bool(pulled and pulled.rdc and plan.hashes.of(pulled.rdc) != pulled.sha256)
         if pulled and current.replay:
             current.validate_capture = by_todays_rule(read(validate, ValidateRecord), current.replay.target)
+    current.unfinished = _unfinished_fetch(steps, current) | current.unfinished
     if score and (made := load(record_of(pair), DiagnosisRecord)):
         spec = plan_diagnosis(plan, pair, steps, made.question)
         current.diagnosis = made if diagnosis_holds(plan, spec, made) else None
     return current
+
+
+def _unfinished_fetch(steps: Steps, current: Current) -> dict[str, Status]:
+    """It counts only while a step that reads the file is still to be done."""
+    is_replayed = (
+        current.unpack and current.map_swap and current.replay and (current.capture or not current.wants_capture)
+    )
+    for spec in (() if is_replayed else steps.fetches.trace) + (() if current.score else steps.fetches.goldens):
+        status = read_json_if_whole(layout.status_of(spec.record), Status)
+        if status and status.is_for(spec) and status.state != "ok":
+            return {spec.step: status}
+    return {}
 
 
 def diagnosis_holds(plan: Plan, spec: DiagnosisSpec, record: DiagnosisRecord) -> bool:
@@ -114,6 +128,7 @@ def _changed_build(plan: Plan, backend: str, builds: dict[str, str]) -> str:
 def outdated_records(plan: Plan, pair: Pair, steps: Steps, current: Current) -> set[str]:
     """The records of a pair that must be made anew before they are used, whether or not they exist."""
     outdated = [spec for spec in steps.all() if not getattr(current, spec.step)]
+    outdated += [spec for spec in steps.fetches.all() if not is_fetched(spec, plan.hashes)]
     if steps.capturing and _capture_is_lost(plan, pair, current):
         outdated += steps.capturing
     elif steps.capturing and current.validate_capture and current.validate_capture.verdict == "unverified":

@@ -103,6 +103,15 @@ def _agreed(build: Build, noted: list[tuple[Path, _BuildNote]]) -> Build:
     )
 
 
+def adopt_downloads(sources: list[Path]) -> None:
+    """The hashes that the shards learnt, on which their digests rest, and their failed fetches. Ours stand."""
+    for source in sources:
+        for theirs in (source / layout.DOWNLOADS.relative_to(layout.RESULTS)).glob("*/"):
+            ours = layout.DOWNLOADS / theirs.name
+            if not (ours / "fetch.json").exists() and theirs.resolve() != ours.resolve():
+                shutil.copytree(theirs, ours, dirs_exist_ok=True)
+
+
 def adopt(plan: Plan, pair: Pair, steps: Steps, sources: list[Path]) -> bool:
     """Copy a pair's folders from the results folder that replayed it last, unless that is our own."""
     versions = steps, former_steps(plan, pair, steps)

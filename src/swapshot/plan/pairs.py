@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from swapshot.corpus.case import CaptureMode, Case, Expectation
 from swapshot.corpus.pairing import Entry
 from swapshot.plan.backends import Build
+from swapshot.plan.downloads import Downloads
 from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.records.hashes import FileHashes
@@ -67,11 +68,15 @@ def file_name(name: str) -> str:
     return name if safe == name else f"{safe}+{digest_of(name)[:8]}"
 
 
-def plan_pair(entry: Entry, build: Build | None, capture: CaptureMode, limits: Limits, hashes: FileHashes) -> Pair:
+def plan_pair(
+    entry: Entry, build: Build | None, capture: CaptureMode, limits: Limits, hashes: FileHashes, downloads: Downloads
+) -> Pair:
     case, steps = entry.case, None
     if build and not entry.skipped:
+        case, fetches = downloads.localised(case)
         trace = plan_trace(case, limits, hashes, layout.TRACES)
         steps = plan_steps(case, trace, build, capture, hashes, folder_of(case.name, entry.backend))
+        steps = replace(steps, fetches=fetches)
     return Pair(
         case=case.name,
         backend=entry.backend,
@@ -92,13 +97,15 @@ def plan_trace(case: Case, limits: Limits, hashes: FileHashes, root: Path) -> tu
     source = TraceSource(path=case.trace, sha256=inputs[case.trace][1], member=case.trace_file)
 
     # Records of a trace are named after their digest, so all rows with the same content and target share them.
-    digest = _digest("unpack", source.sha256 or source.path)
+    unmet = [case.trace_sha256] if case.trace_sha256 not in ("", source.sha256) else []  # then no record may stand
+    digest = _digest("unpack", source.sha256 or source.path, *unmet)
     unpack = UnpackSpec(
         digest=digest,
         record=f"{root}/{digest}/unpack.json",
         limits=limits,
         inputs=inputs,
         source=TraceSource(path=source.path, sha256=source.sha256),
+        expected_sha256=case.trace_sha256,
     )
     digest = _digest("map_swap", unpack.digest, source.member, case.target_call, case.target_swap)
     map_swap = MapSpec(

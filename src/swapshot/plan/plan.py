@@ -7,6 +7,7 @@ from typing import Any
 
 from swapshot.corpus.load import Corpus, load_corpus
 from swapshot.plan.backends import Build, resolve_backends
+from swapshot.plan.downloads import Downloads
 from swapshot.plan.pairs import Pair, plan_pair
 from swapshot.records import layout
 from swapshot.records.hashes import FileHashes
@@ -31,6 +32,7 @@ def make_plan(overrides: Mapping[str, Any] | None = None) -> Plan:
 def plan_with(corpus: Corpus, builds: dict[str, Build], hashes: FileHashes) -> Plan:
     settings = corpus.settings
     limits = Limits(**settings.limits.model_dump())
+    downloads = Downloads((entry.case for entry in corpus.entries if not entry.skipped), settings, limits, hashes)
     pairs = [
         plan_pair(
             entry,
@@ -38,6 +40,7 @@ def plan_with(corpus: Corpus, builds: dict[str, Build], hashes: FileHashes) -> P
             entry.case.capture or settings.backends[entry.backend].capture,
             limits,
             hashes,
+            downloads,
         )
         for entry in corpus.entries
     ]

@@ -32,6 +32,11 @@ class FileHashes:
         self._used: dict[str, tuple[str, str]] = {}
         self._first: dict[str, str] = {}
         self._stamps: dict[str, str] = {}
+        self._promised: dict[str, str] = {}
+
+    def promise(self, path: str, sha256: str) -> None:
+        """Plan with this hash for a file that a step will bring, whatever lies at its path now."""
+        self._promised[path] = sha256
 
     def of(self, path: Path | str) -> str:
         """The SHA-256 of a file, or "" if it cannot be read."""
@@ -41,12 +46,18 @@ class FileHashes:
 
     def as_planned(self, *paths: str) -> dict[str, tuple[str, str]]:
         """The stamp and the hash of each file, for a step to check that it still reads that content."""
-        hashes = {path: self.of(path) for path in paths}
-        return {path: (self._stamps.get(path, ""), sha256) for path, sha256 in hashes.items()}
+        return {path: self._as_planned(path) for path in paths}
+
+    def _as_planned(self, path: str) -> tuple[str, str]:
+        found = self.of(path)
+        planned = self._promised.get(path, found)
+        return self._stamps.get(path, "") if found == planned else "", planned
 
     def changed_inputs(self) -> list[str]:
         """The files outside the results that now differ from when they were first asked about."""
-        inputs = (path for path in self._first if not path.startswith(f"{layout.PAIRS}/"))
+        inputs = (
+            path for path in self._first if not path.startswith(f"{layout.PAIRS}/") and path not in self._promised
+        )
         return [path for path in inputs if self._hash(path) != self._first[path]]
 
     def _hash(self, path: Path | str) -> str:

@@ -8,6 +8,7 @@ TRIAGE_RULES = Path("config/triage.yaml")
 RESULTS = Path("results")
 PAIRS = RESULTS / "pairs"  # <case>/<backend>/
 TRACES = RESULTS / "traces"  # <archive hash>/ and, below it, one folder per target
+DOWNLOADS = RESULTS / "downloads"  # one folder for each hash, and for each URL that came without one
 
 SUMMARY = RESULTS / "summary.csv"
 BACKENDS = RESULTS / "backends.csv"
@@ -21,6 +22,7 @@ BUILDS = RESULTS / "builds.json"
 
 # Whatever is in here can be deleted between runs without losing a result.
 STATE = Path(".swapshot")
+FETCHED = STATE / "fetched"  # links into the user's cache of downloads
 UNPACKED = STATE / "unpacked"
 HOMES = STATE / "homes"  # of replays on this machine, with their drivers' caches
 OFFSETS = STATE / "frame-offsets"

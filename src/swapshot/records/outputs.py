@@ -32,6 +32,10 @@ class Status(Record, frozen=True, kw_only=True):
     time: float = field(default_factory=time.time)  # a file's own date does not survive a CI cache
 
 
+class FetchRecord(Record, frozen=True, kw_only=True):
+    sha256: str
+
+
 class UnpackRecord(Record, frozen=True, kw_only=True):
     members: tuple[str, ...]
 

@@ -17,6 +17,7 @@ class Limits(Struct, frozen=True, kw_only=True):
     archive_members: int = 10_000
     image_pixels: int = 64 * 2**20
     log_bytes: int = 2**30
+    download_bytes: int = 32 * 2**30
 
 
 class TraceSource(Struct, frozen=True, kw_only=True):
@@ -100,8 +101,28 @@ class Spec(Struct, frozen=True, kw_only=True):
         return self.record.rpartition("/")[2].removesuffix(".json")
 
 
+class Origin(Struct, frozen=True, kw_only=True):
+    """Where a file can be downloaded."""
+
+    url: str
+    token_variable: str = ""
+    token_file: str = ""
+    # For the message about a wrong hash: what gave the right one, and how to change that.
+    hash_from: str = ""
+    if_meant: str = ""
+
+
+class FetchSpec(Spec, frozen=True, kw_only=True):
+    origins: tuple[Origin, ...]  # tried in turn
+    sha256: str  # empty if it is not known yet
+    cache: str
+    link: str  # to the cached file; later steps know only this path
+    timeout: float = 60
+
+
 class UnpackSpec(Spec, frozen=True, kw_only=True):
     source: TraceSource
+    expected_sha256: str = ""  # the table's, if it gives one
 
 
 class MapSpec(Spec, frozen=True, kw_only=True):
@@ -163,6 +184,16 @@ class Capturing(NamedTuple):
     validate_capture: ValidateSpec
 
 
+class Fetches(Struct, frozen=True, kw_only=True):
+    """Of those files of a pair that are downloaded."""
+
+    trace: tuple[FetchSpec, ...] = ()
+    goldens: tuple[FetchSpec, ...] = ()
+
+    def all(self) -> tuple[FetchSpec, ...]:
+        return self.trace + self.goldens
+
+
 class Steps(Struct, frozen=True):
     """The chain of one pair."""
 
@@ -171,6 +202,7 @@ class Steps(Struct, frozen=True):
     replay: ReplaySpec
     score: ScoreSpec
     capturing: Capturing | None  # None under `capture: never`
+    fetches: Fetches = Fetches()  # no result rests on them, so they run only for a step that does
 
     def all(self) -> list[Spec]:
         return [self.unpack, self.map_swap, self.replay, self.score, *(self.capturing or ())]

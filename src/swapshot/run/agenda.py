@@ -67,7 +67,7 @@ class Agenda:
             current, is_updating = read_current(plan, pair, steps), (pair.case, pair.backend) in updating
             outdated |= outdated_records(plan, pair, steps, current)
             if is_updating:
-                outdated |= {spec.record for spec in steps.all() if spec.step in forced}
+                outdated |= {spec.record for spec in (*steps.fetches.all(), *steps.all()) if spec.step in forced}
                 # Under `on-failure`, a new score may call for a capture.
                 unwanted = () if current.wants_capture or steps.score.record in outdated else steps.capturing or ()
                 needed += [spec.record for spec in steps.all() if spec not in unwanted]
@@ -148,5 +148,5 @@ def _read_baseline(path: str) -> list[Row] | None:
 
 def _failed(current: Current) -> bool:
     """On the way to a score."""
-    steps = ("unpack", "map_swap", "replay", "score")
+    steps = ("fetch", "unpack", "map_swap", "replay", "score")
     return any(status.failure for step, status in current.unfinished.items() if step in steps)

@@ -19,7 +19,7 @@ from swapshot.plan.current import read_current
 from swapshot.plan.pairs import Pair, file_name
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
-from swapshot.records.specs import Spec, Steps
+from swapshot.records.specs import FetchSpec, Spec, Steps
 from swapshot.report.console import explained
 from swapshot.run import internals, placement
 from swapshot.run.invocation import Invocation
@@ -41,7 +41,6 @@ def open_corpus(workflow: Any, config: Mapping[str, Any]) -> "RuleInputs":
 class RuleInputs:
     def __init__(self, invocation: Invocation) -> None:
         self._invocation, self._agenda = invocation, invocation.agenda
-        self._pairs = {(file_name(pair.case), file_name(pair.backend)): pair for pair in self._agenda.plan.pairs}
         self._written: set[str] = set()
 
     @property
@@ -84,6 +83,17 @@ class RuleInputs:
     def goldens(self, wildcards: Any) -> list[str]:
         return _present(*self._steps(wildcards).score.goldens)
 
+    def fetched(self, step: str) -> InputFunction:
+        """The records of `fetch` for those of the step's files that are downloaded."""
+
+        def records(wildcards: Any) -> list[str]:
+            digest = wildcards.get("target") or wildcards.get("archive")
+            fetches = (self._traces[digest] if digest else self._steps(wildcards)).fetches
+            read = {"score": fetches.goldens, "diagnose": fetches.all()}.get(step, fetches.trace)
+            return [record for spec in read for record in self._after(step, wildcards, spec)]
+
+        return records
+
     def swap(self, step: str) -> InputFunction:
         """The record of `map_swap`, which all rows with one trace and target share."""
         return lambda wildcards: self._after(step, wildcards, self._steps(wildcards).map_swap)
@@ -115,8 +125,8 @@ class RuleInputs:
         choices = []
         for file in files:
             folders: dict[bool, list[str]] = {True: [], False: []}
-            for key, pair in self._pairs.items():
-                folders[_is_certain(pair, file)].append(re.escape("/".join(key)))
+            for pair, path in zip(self._agenda.plan.pairs, self._patterns, strict=True):
+                folders[_is_certain(pair, file)].append(path)
             certain, others = ("|".join(folders[side]) or "/" for side in (True, False))
             ahead = f"(?!(?:{certain})/)" if len(certain) < len(others) else f"(?=(?:{others})/)"
             choices.append(ahead if len(files) == 1 else f"{ahead}(?=.*/{re.escape(file)}$)")
@@ -170,9 +180,25 @@ class RuleInputs:
         ]
 
     @cached_property
+    def _patterns(self) -> list[str]:
+        return [re.escape("/".join(_wildcards_of(pair).values())) for pair in self._agenda.plan.pairs]
+
+    @cached_property
+    def _pairs(self) -> dict[tuple[str, str], Pair]:
+        """Not for use while the Snakefile is parsed: their specs are final only once stock is taken."""
+        pairs = self._invocation.stock.agenda.plan.pairs
+        return {(file_name(pair.case), file_name(pair.backend)): pair for pair in pairs}
+
+    @cached_property
+    def _fetches(self) -> dict[str, FetchSpec]:
+        """By the wildcard `download`, which is a digest."""
+        return {spec.digest: spec for pair in self._pairs.values() if pair.steps for spec in pair.steps.fetches.all()}
+
+    @cached_property
     def _traces(self) -> dict[str, Steps]:
-        """By the wildcards `archive` and `target`, which are digests."""
-        planned = [pair.steps for pair in self._agenda.plan.pairs if pair.steps]
+        """By the wildcards `archive` and `target`, which are digests. A selected pair's file speaks for its copies."""
+        pairs = (*self._pairs.values(), *self._invocation.stock.agenda.updating)
+        planned = [pair.steps for pair in pairs if pair.steps]
         return {spec.digest: steps for steps in planned for spec in (steps.unpack, steps.map_swap)}
 
     @cached_property
@@ -183,6 +209,8 @@ class RuleInputs:
 
     def _job(self, step: str, wildcards: Any) -> tuple[Spec, str]:
         """Its spec, and what progress lines call it."""
+        if step == "fetch":
+            return (fetch := self._fetches[wildcards.download]), Path(fetch.link).name
         if step == "unpack":
             unpack = self._traces[wildcards.archive].unpack
             return unpack, unpack.source.path

@@ -24,16 +24,18 @@ from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.report.console import explained
 from swapshot.run import internals
-from swapshot.run.agenda import load_agenda, make_agenda
+from swapshot.run.agenda import Agenda, load_agenda, make_agenda
+from swapshot.run.fetching import keeping_downloads, with_hashes_learnt
 from swapshot.run.intent import runs_nothing
 from swapshot.run.location import WORKFLOW
 from swapshot.run.options import ONLY_STEPS_FAILED, SAVED, take_options
 from swapshot.run.placement import pool_of
-from swapshot.steps.program import SCHEDULER_PID
+from swapshot.steps.program import SCHEDULER_PID, TOKEN_VARIABLES
 from swapshot.triage.rules import load_rules
 
 
 class Stock(NamedTuple):
+    agenda: Agenda  # with the hashes that had to be fetched first
     folder: Path  # for the agenda and the specs
     needed: list[str]  # by the summary
     outdated: set[str]
@@ -62,6 +64,8 @@ class Invocation:
                 load_rules()  # a mistake in them must not wait for a failure
             self._display.enter_context(shared_display())
             self.agenda = make_agenda(make_plan(overrides_in(config)), options)
+        tokens = self.agenda.plan.corpus.settings.downloads.tokens
+        os.environ[TOKEN_VARIABLES] = " ".join(token.variable for token in tokens.values())
         internals.before_job_graph(workflow, lambda: self.stock)
 
     @cached_property
@@ -69,11 +73,13 @@ class Invocation:
         """Only once the Snakefile is parsed does Snakemake know whether it will run anything."""
         workflow, agenda = self.workflow, self.agenda
         if not self.is_scheduler:
-            return Stock(layout.RUN, [], set())
+            return Stock(agenda, layout.RUN, [], set())
         runs_jobs = internals.runs_jobs(workflow)
         with explained():
             if runs_jobs:
                 self._begin()
+                agenda = with_hashes_learnt(agenda)
+                self._held.enter_context(keeping_downloads(agenda))
             # A dry run must not disturb a real one.
             folder = layout.RUN if runs_jobs else Path(self._held.enter_context(TemporaryDirectory()))
             needed, outdated = agenda.take_stock(internals.forced_steps(workflow), save_upgrades=runs_jobs)
@@ -82,7 +88,8 @@ class Invocation:
             self._held.callback(self._end, Path.cwd(), set(needed))
         internals.ignore_provenance_of_steps(workflow)
         internals.keep_job_graph_linear()
-        return Stock(folder, needed, outdated, internals.needs_whole_graph(workflow, str(layout.SUMMARY)), runs_jobs)
+        whole_graph = internals.needs_whole_graph(workflow, str(layout.SUMMARY))
+        return Stock(agenda, folder, needed, outdated, whole_graph, runs_jobs)
 
     def _begin(self) -> None:
         agenda, builds = self.agenda, self.agenda.plan.builds

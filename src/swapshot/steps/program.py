@@ -12,18 +12,22 @@ from swapshot.records import layout
 from swapshot.records.errors import StepError
 from swapshot.records.files import digest_of, read_json
 from swapshot.records.outputs import Record
-from swapshot.records.specs import ReplaySpec, Spec
+from swapshot.records.specs import FetchSpec, ReplaySpec, Spec
 from swapshot.records.step import run_step
 
 S = TypeVar("S", bound=Spec)
 
 SCHEDULER_PID = "SWAPSHOT_SCHEDULER_PID"
+TOKEN_VARIABLES = "SWAPSHOT_TOKEN_VARIABLES"  # their names
 
 
 def main(shape: type[S], work: Callable[[S], Record], *, replays: bool = False) -> None:
     """A step that `replays` waits for the same step of a killed run, which may go on for long on a cluster."""
     _follow_scheduler()
     spec = read_json(sys.argv[1], shape)
+    if not isinstance(spec, FetchSpec):  # a replayer's wrapper may print its environment into the log
+        for name in os.environ.pop(TOKEN_VARIABLES, "").split():
+            os.environ.pop(name, None)
     try:
         with ExitStack() as held:
             if replays:

@@ -21,15 +21,14 @@ def contents_of(source: TraceSource, limits: Limits, cache: Path) -> Contents | 
     with reporting_damage(path):
         if not is_archive(path) and not is_wrapped(path):
             return None
-    from swapshot.host.locks import locked  # slow to import, and most steps find the cache filled
+    # These are slow to import, and most steps find the cache filled.
+    from swapshot.host.bounded_cache import lock_of, remove_abandoned, scratch_of
+    from swapshot.host.locks import locked
 
     cache.mkdir(parents=True, exist_ok=True)
-    for scratch in cache.glob("*.partial"):  # what killed steps left half unpacked; a live one holds its lock
-        with locked(scratch.with_suffix(".lock"), patience=0) as abandoned:
-            if abandoned:
-                shutil.rmtree(scratch, ignore_errors=True)
-    with locked(folder.with_suffix(".lock")):
-        return _cached(folder) or _fill(folder, source, limits)
+    remove_abandoned(cache)
+    with locked(lock_of(folder)):
+        return _cached(folder) or _fill(folder, scratch_of(folder), source, limits)
 
 
 def _cached(folder: Path) -> Contents | None:
@@ -39,8 +38,7 @@ def _cached(folder: Path) -> Contents | None:
     return None
 
 
-def _fill(folder: Path, source: TraceSource, limits: Limits) -> Contents:
-    scratch = folder.with_suffix(".partial")
+def _fill(folder: Path, scratch: Path, source: TraceSource, limits: Limits) -> Contents:
     for leftover in (scratch, folder):
         shutil.rmtree(leftover, ignore_errors=True)
     scratch.mkdir()

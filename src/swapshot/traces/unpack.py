@@ -21,6 +21,7 @@ class UnpackedTrace(NamedTuple):
 
 
 def unpack(spec: UnpackSpec) -> UnpackRecord:
+    _refuse_other_content(spec.source, spec.expected_sha256)
     contents = _contents(spec.source, spec.limits, UNPACKED)
     if contents is None:
         return UnpackRecord(members=(Path(spec.source.path).name,))
@@ -63,6 +64,13 @@ def _contents(source: TraceSource, limits: Limits, cache: Path) -> "Contents | N
     return contents_of(source, limits, cache)
 
 
+def _refuse_other_content(source: TraceSource, expected: str) -> None:
+    if expected and source.sha256 not in ("", expected):
+        _refuse_placeholder(Path(source.path), source.path)
+        cause = f"{source.path} has the SHA-256 {source.sha256}, but `trace_sha256` says {expected}."
+        raise unreadable(cause, "Put the right file there, or correct {}.", "trace_sha256")
+
+
 def _refuse_unreadable(source: TraceSource) -> None:
     path = Path(source.path)
     remedy = "Correct {}, which is relative to the workspace, or the file's permissions."
@@ -82,4 +90,5 @@ def _refuse_placeholder(path: Path, name: str) -> None:
         raise damaged(name, "is empty")
     if kind == "lfs":
         cause = f"{name} is a Git LFS pointer, not the file itself."
-        raise step_error(cause, kind=Kind.TRACE_DAMAGED, blame="trace", remedy="Fetch it with `git lfs pull`.")
+        remedy = "Fetch it with `git lfs pull`, or set `mirror` in config.yaml."
+        raise step_error(cause, kind=Kind.TRACE_DAMAGED, blame="trace", remedy=remedy)

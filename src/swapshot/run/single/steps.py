@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from shutil import which
 from typing import Any
@@ -13,8 +13,9 @@ from swapshot.captures.capture import frame_to_capture
 from swapshot.captures.pull import no_valid_capture
 from swapshot.corpus.case import Case
 from swapshot.corpus.settings import BackendSettings, Settings
+from swapshot.host.bounded_cache import using
 from swapshot.host.display import shared_display
-from swapshot.host.user_cache import own_cache
+from swapshot.host.user_cache import own_cache, unpacked_cache
 from swapshot.plan.pairs import plan_steps, plan_trace
 from swapshot.records import layout
 from swapshot.records.errors import Kind, StepError, step_error
@@ -37,8 +38,10 @@ from swapshot.run.single.outputs import Outputs, claimed
 from swapshot.steps.chain import run_steps
 from swapshot.traces.extraction import is_archive
 from swapshot.traces.index import DEFAULT_TIMEOUT
+from swapshot.traces.kinds import BARE_TRACES, kind_of_file
 from swapshot.traces.unpack import unpacked
 
+_CACHE_BYTES = 20 * 2**30  # of unpacked traces
 _UNFINISHED = step_error(
     "The capture is still running, or was interrupted.", kind=Kind.INTERRUPTED, blame="unknown", remedy="Run again."
 ).failure
@@ -56,8 +59,8 @@ def capture_once(flags: Flags) -> Manifest:
         write_json(outputs.manifest, describe(flags, outputs, Progress(failure=_UNFINISHED)))
         progress = Progress(criteria=criteria)
         try:
-            with shared_display():
-                _take_steps(flags, settings, outputs, progress)
+            with shared_display(), ExitStack() as held:
+                _take_steps(flags, settings, outputs, progress, held)
         except StepError as error:
             progress.failure = error.failure
         finally:
@@ -67,12 +70,12 @@ def capture_once(flags: Flags) -> Manifest:
     return manifest
 
 
-def _take_steps(flags: Flags, settings: Settings, outputs: Outputs, progress: Progress) -> None:
+def _take_steps(flags: Flags, settings: Settings, outputs: Outputs, progress: Progress, held: ExitStack) -> None:
     own, limits, hashes = settings.backends[flags.backend], Limits(**settings.limits.model_dump()), FileHashes()
     patience = max(DEFAULT_TIMEOUT, own.capture_timeout)  # for the steps around the replay
     if flags.golden:
         _hash_of(flags.golden, "--golden")  # before a replay is spent on it
-    case = _case(flags, own, _unpack(flags, limits), progress.criteria)
+    case = _case(flags, own, _unpack(flags, limits, held), progress.criteria)
     unpack, map_swap = plan_trace(case, limits, hashes, outputs.work)
     with _as_apitrace(flags.apitrace, outputs.work / "bin"):
         run_steps(progress, unpack, replace(map_swap, timeout=patience))
@@ -122,11 +125,13 @@ def _case(flags: Flags, own: BackendSettings, trace: Path, criteria: Criteria) -
     )
 
 
-def _unpack(flags: Flags, limits: Limits) -> Path:
+def _unpack(flags: Flags, limits: Limits, held: ExitStack) -> Path:
     """Into the user's cache, where the manifest's commands still find it."""
     packed = TraceSource(path=str(flags.trace), sha256=_hash_of(flags.trace, "--trace"), member=flags.trace_file)
     try:
-        trace = unpacked(packed, limits, own_cache() / "unpacked")
+        if kind_of_file(flags.trace) not in BARE_TRACES:  # which need no cache, even on a full disk
+            held.enter_context(using(unpacked_cache(), [packed.sha256], _CACHE_BYTES))
+        trace = unpacked(packed, limits, unpacked_cache())
     except OSError as error:
         cause = f"{flags.trace} cannot be unpacked: {error}."
         remedy = "Free some space, or set XDG_CACHE_HOME to a folder that has some."

@@ -1,0 +1,1 @@
+"""Bring traces and goldens from an HTTP server into the user's cache."""

@@ -1,0 +1,28 @@
+"""Lines that show how far a download is. Several processes share the terminal, so there is no bar."""
+
+import sys
+import time
+from contextlib import suppress
+
+from rich.filesize import decimal
+
+_SECONDS_BETWEEN_LINES = 5
+
+
+class DownloadProgress:
+    def __init__(self, name: str, size: int | None) -> None:
+        self._name, self._of = name, f" of {decimal(size)}" if size else ""
+        self._began = self._told = time.monotonic()
+        say(f"Downloading {name}{f' ({decimal(size)})' if size else ''}")
+
+    def reached(self, received: int) -> None:
+        if (now := time.monotonic()) - self._told >= _SECONDS_BETWEEN_LINES:
+            self._told = now
+            rate = decimal(int(received / (now - self._began)))
+            say(f"Downloading {self._name}: {decimal(received)}{self._of}, at {rate}/s")
+
+
+def say(line: str) -> None:
+    over_the_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    with suppress(OSError):  # the reader has gone
+        print(f"{over_the_bar}{line}\n", end="", file=sys.stderr, flush=True)
