@@ -9,6 +9,7 @@ from swapshot.corpus.case import CaptureMode, Case
 from swapshot.corpus.load import Corpus, load_corpus
 from swapshot.corpus.settings import BackendSettings
 from swapshot.plan.backends import Build, resolve_backends
+from swapshot.plan.downloads import Downloads
 from swapshot.plan.pairs import Pair, plan_pair
 from swapshot.records import layout
 from swapshot.records.hashes import FileHashes
@@ -34,6 +35,7 @@ def make_plan(overrides: Mapping[str, Any] | None = None) -> Plan:
 def plan_with(corpus: Corpus, builds: dict[str, Build], hashes: FileHashes) -> Plan:
     settings = corpus.settings
     limits = Limits(**settings.limits.model_dump())
+    downloads = Downloads((entry.case for entry in corpus.entries if not entry.skipped), settings, limits, hashes)
     pairs = [
         plan_pair(
             entry,
@@ -41,6 +43,7 @@ def plan_with(corpus: Corpus, builds: dict[str, Build], hashes: FileHashes) -> P
             _capture_mode(entry.case, settings.backends[entry.backend]),
             limits,
             hashes,
+            downloads,
         )
         for entry in corpus.entries
     ]
