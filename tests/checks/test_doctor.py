@@ -1,4 +1,4 @@
-"""`doctor`'s checks of Vulkan, and its trial captures."""
+"""`doctor`'s checks of backends, and its trial captures."""
 
 import os
 import zipfile
@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from tests.support.demo import CUBE
+from tests.support.machines import said
 from tests.support.phone_jobs import desktop
 from tests.support.workspace import LLVMPIPE, row
 
@@ -24,6 +25,26 @@ def test_a_vulkan_backend_needs_a_vulkan_device_and_no_gl_renderer_of_its_name(w
     assert "Vulkan offers llvmpipe" in workspace.swapshot("doctor")
     workspace.configure({"DirectVulkan": keys | {"env": {"VK_ICD_FILENAMES": "/dev/null"}}})
     assert "No Vulkan device" in workspace.swapshot("doctor", code=1)
+
+
+@pytest.mark.parametrize("table", ["name,trace\n", None], ids=["empty", "absent"])
+def test_backends_are_checked_before_there_is_a_case(workspace, table):
+    workspace.configure({"llvmpipe": LLVMPIPE, "unbuilt": LLVMPIPE | {"watch": ["build/libGL.so"]}})
+    if table:
+        workspace.write("config/cases.csv", table)
+    output = said(workspace.swapshot("doctor", code=1))
+    assert "ok llvmpipe Renders with llvmpipe" in output
+    assert "nothing is at 'build/libGL.so'" in output
+    assert ("problem workspace config/cases.csv" in output) == (not table)
+
+
+@pytest.mark.android
+def test_phones_are_checked_before_there_is_a_case(rig, workspace):
+    phone = rig.add_phone()
+    workspace.env = dict(os.environ)  # with the rig's adb server
+    workspace.configure({"DirectGLES": {"replayer": "mobilegl", "devices": "any"}})
+    workspace.write("config/cases.csv", "name,trace\n")
+    assert f"{phone.serial} for DirectGLES" in said(workspace.swapshot("doctor"))
 
 
 def test_each_local_backend_gets_a_trial_and_no_result(workspace):

@@ -1,18 +1,20 @@
 """add, accept and import through the real command line, with real replays."""
 
 import gzip
+import re
 import shutil
 import tarfile
 from pathlib import Path
 
 import pytest
+import typer
 
-from swapshot.cli.add import add
+from swapshot.cli import add as command
 from swapshot.cli.init import init
 from swapshot.corpus.load import load_corpus
 from swapshot.images.files import checksum
 from swapshot.records import layout
-from swapshot.records.errors import StepError, UsageError
+from swapshot.records.errors import UsageError
 from swapshot.traces.index import calls
 from tests.support.demo import ARCHIVE, BLOOM, CUBE, FRACTAL, MISSING_TOWER
 from tests.support.files import users_files
@@ -23,6 +25,18 @@ pytestmark = pytest.mark.usefixtures("x_display")
 
 TOWERS_DRAW = 1767
 GLXGEARS = "cc158b259cc03f16ae9ee002f406f04d"  # as piglit computes it
+
+
+def add(trace, target_call=None, target_swap=None, **options):
+    calls, swaps = ([] if target is None else [target] for target in (target_call, target_swap))
+    command.add([trace], calls=calls, swaps=swaps, **options)
+
+
+def refusal(capsys, trace, **options):
+    """What an `add` that fails says."""
+    with pytest.raises((UsageError, typer.Exit)) as raised:
+        add(trace, **options)
+    return str(raised.value) + capsys.readouterr().err
 
 
 def cases():
@@ -150,28 +164,25 @@ def test_add_copies_what_is_packed_unless_it_is_in_the_workspace():
         (CUBE.path, {"backend": ""}, "Which backend"),
         (CUBE.path, {"backend": "gd"}, "did you mean 'good'"),
         (CUBE.path, {"target_swap": 99}, "past the end"),
-        (CUBE.path, {"backend": "broken"}, r"Nothing was added; see .*replay\.log"),
+        (CUBE.path, {"backend": "broken"}, r"cube was not added; see .*replay\.log"),
         (ARCHIVE, {}, "several traces"),
         ("cut.trace", {}, "cut"),
         ("some.pat", {}, "a trace of patrace"),
     ],
 )
-def test_an_add_that_fails_leaves_nothing(table, trace, options, message):
+def test_an_add_that_fails_leaves_nothing(table, capsys, trace, options, message):
     layout.CONFIG.write_text("backends: {good: {}, broken: {program: 'false'}}\n")
     table.write_text("name,trace\ntaken,taken.trace\n")
     Path("cut.trace").write_bytes(CUBE.path.read_bytes()[:1000])
     Path("some.pat").write_text("x")
     before = users_files()
-    with pytest.raises((UsageError, StepError), match=message):
-        add(Path(trace), **{"backend": "good", **options})
+    assert re.search(message, refusal(capsys, Path(trace), **{"backend": "good", **options}))
     assert users_files() == before
 
 
 @pytest.mark.usefixtures("fresh")
-def test_a_remedy_names_the_option_of_add():
-    with pytest.raises(StepError) as refusal:
-        add(ARCHIVE)
-    assert "--trace-file" in refusal.value.failure.finding.remedy
+def test_a_remedy_names_the_option_of_add(capsys):
+    assert "--trace-file" in refusal(capsys, ARCHIVE)
 
 
 @pytest.mark.usefixtures("fresh")
@@ -205,12 +216,10 @@ def test_a_trace_may_be_named_like_an_option():
 
 
 @pytest.mark.usefixtures("fresh")
-def test_add_takes_a_picture_of_one_colour_only_if_forced():
+def test_add_takes_a_picture_of_one_colour_only_if_forced(capsys):
     clear = next(call.number for call in calls(CUBE.path) if call.name == "glClear")
     before = users_files()
-    with pytest.raises(StepError, match="has only the colour #") as refusal:
-        add(CUBE.path, target_call=clear)
-    assert "--target-swap" in refusal.value.failure.finding.remedy
+    assert re.search("has only the colour #.*--target-swap", refusal(capsys, CUBE.path, target_call=clear))
     assert users_files() == before
     add(CUBE.path, target_call=clear, force=True)
     assert list(cases()) == ["cube"]

@@ -9,6 +9,7 @@ from swapshot.checks.check import Check
 from swapshot.checks.egl_names import eglretrace_lacks_them
 from swapshot.checks.local import local_checks
 from swapshot.checks.phones import phone_checks
+from swapshot.corpus.load import load_settings
 from swapshot.corpus.settings import BackendSettings
 from swapshot.host.compiler import compiler
 from swapshot.host.display import has_display
@@ -16,6 +17,7 @@ from swapshot.plan.backends import resolve_backends, unprobed
 from swapshot.plan.plan import Plan, make_plan
 from swapshot.records import layout
 from swapshot.records.errors import StepError, UsageError
+from swapshot.records.hashes import FileHashes
 from swapshot.records.specs import Backend, RenderDocSettings
 from swapshot.renderdoc import install, launch
 from swapshot.replayers.registry import needs_our_display
@@ -30,17 +32,21 @@ def all_checks(examples: Path) -> Iterator[Check]:
         yield Check("warning", "workspace", f"There is no {layout.CONFIG} here.", "Make one: swapshot init DIR")
         return
     try:
+        settings = load_settings()
+    except UsageError:
+        settings = None  # the plan lists these mistakes together with the table's
+    try:
         load_rules()
         plan = make_plan()
+        builds, of_table = plan.builds, list(_corpus(plan))
     except UsageError as error:
-        yield from (Check("problem", "workspace", mistake) for mistake in error.args)
-        return
-    settings = plan.corpus.settings
-    local = {name for name, own in settings.backends.items() if own.devices is None}
-    builds = plan.builds or resolve_backends(settings, local, plan.hashes)  # a new workspace has no case yet
-    yield _display([build.backend for build in builds.values()])
-    yield from map(_renderdoc, {build.backend.renderdoc for build in plan.builds.values()} or [RenderDocSettings()])
-    yield from _corpus(plan)
+        builds, of_table = {}, [Check("problem", "workspace", mistake) for mistake in error.args]
+    if settings:
+        # People set up their backends before they have a table.
+        builds = builds or resolve_backends(settings, set(settings.backends), FileHashes())
+        yield _display([build.backend for build in builds.values()])
+        yield from map(_renderdoc, {build.backend.renderdoc for build in builds.values()})
+    yield from of_table
     for build in builds.values():
         yield from (Check("problem", build.backend.name, mistake) for mistake in build.absent + build.absent_here)
         yield from phone_checks(build.backend) if build.backend.phones else local_checks(build)

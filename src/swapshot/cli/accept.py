@@ -19,6 +19,9 @@ def accept(
     tags: Tags = [],
     pair_cases: PairCases = [],
     pair_backends: PairBackends = [],
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Take the passing pairs instead, so that each has an exact golden.")
+    ] = False,
     alternate: Annotated[bool, typer.Option("--alternate", help="Keep the old goldens beside the new one.")] = False,
     shared: Annotated[
         bool, typer.Option("--shared", help="Also for the case's other backends that share the golden.")
@@ -29,8 +32,9 @@ def accept(
     """Make the pictures of the selected failing and new pairs their goldens, with no replay."""
     from swapshot.editing.acceptance import plan_acceptance
     from swapshot.editing.accepting import carry_out, describe, score_again
-    from swapshot.editing.candidates import refuse_blank, sort_out
+    from swapshot.editing.candidates import exact_sharers, refuse_blank, sort_out
     from swapshot.editing.staging import editing
+    from swapshot.editing.wording import counted
     from swapshot.host.display import shared_display
     from swapshot.plan.lock import run_in_progress
     from swapshot.plan.plan import make_plan
@@ -42,9 +46,12 @@ def accept(
     selection, named = selection_of(cases, backends, tags), list(zip(pair_cases, pair_backends, strict=True))
     with contextlib.nullcontext() if dry_run else editing(), shared_display():
         plan = make_plan()
-        sorting = sort_out(plan, selection, named, alternate, running=dry_run and run_in_progress())
+        running = dry_run and run_in_progress()
+        sorting = sort_out(plan, selection, named, alternate=alternate, refresh=refresh, running=running)
         if not force:
             refuse_blank(sorting, plan.corpus, shared)
+        if refresh and shared and not alternate:  # else each refresh would take the golden from another backend
+            sorting.candidates += exact_sharers(sorting)
         acceptance = plan_acceptance(plan.corpus, sorting.candidates, alternate=alternate, shared=shared)
         _say(*describe(acceptance))
         if not acceptance.changes:
@@ -57,6 +64,8 @@ def accept(
             score_again(plan, acceptance.cells)
             rows = [verdict.row for verdict in write_summary(plan, plan.pairs).verdicts]
             print_summary([row for row in rows if (row.case, row.backend) in acceptance.cells])
+    if refresh and sorting.exact:
+        _say(f"Nothing to refresh in {counted(len(sorting.exact), 'pair')}: no pixel differs.")
     _say_why("Left alone", sorting.left_alone)
     _say_why("Not accepted", sorting.refused)
     raise typer.Exit(1 if sorting.refused else 0)

@@ -1,34 +1,99 @@
 """`swapshot add`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from swapshot.records.errors import StepError, UsageError
+
+if TYPE_CHECKING:
+    from swapshot.editing.new_cases import Intake
+
+_NAME = "The case's name, for one trace. Default: the trace's."
+_CALL = "Take the picture at this call. Repeat it for a case at each."
+_SWAP = "Or at this swap, from 0. May repeat too. Default: the last."
+_BACKEND = "Makes the goldens. Default: `reference`, or the only one that can."
+
 
 def add(
-    trace: Annotated[Path, typer.Argument(metavar="TRACE", help="A .trace or .pat file, or an archive with one.")],
-    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Default: the trace's.")] = None,
+    traces: Annotated[list[Path], typer.Argument(metavar="TRACE...", help="Traces, or archives that hold one.")],
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help=_NAME)] = None,
     trace_file: Annotated[str | None, typer.Option(metavar="MEMBER", help="Which trace of an archive.")] = None,
-    target_call: Annotated[int | None, typer.Option(metavar="N", min=0, help="Take the picture at this call.")] = None,
-    target_swap: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="Or at this swap, from 0. Default: the last.")
-    ] = None,
-    backend: Annotated[
-        str, typer.Option(metavar="NAME", help="Makes the golden. Default: `reference`, or the only one.")
-    ] = "",
+    calls: Annotated[list[int], typer.Option("--target-call", metavar="N", min=0, help=_CALL)] = [],
+    swaps: Annotated[list[int], typer.Option("--target-swap", metavar="N", min=0, help=_SWAP)] = [],
+    backend: Annotated[str, typer.Option(metavar="NAME", help=_BACKEND)] = "",
     force: Annotated[bool, typer.Option("--force", help="Also take a blank picture, or a trace with gaps.")] = False,
 ) -> None:
-    """Make a case of a trace: pack it, replay it for a golden, and append its row."""
+    """Make a case of each trace and target: pack the trace, replay it for a golden, and append a row."""
+    from swapshot.corpus.load import load_corpus
+    from swapshot.editing.adding import sweep_scratch
+    from swapshot.editing.new_cases import asked_rows, take_in
+    from swapshot.editing.staging import editing
+    from swapshot.host.display import shared_display
+    from swapshot.host.processes import interrupt_on_termination
+
+    rows = asked_rows(traces, name, trace_file, calls, swaps)
+    interrupt_on_termination()
+    with editing(), shared_display():
+        corpus = load_corpus()
+        intake = take_in(corpus, rows, backend)
+        if len(intake.refused) == len(rows):
+            raise _mistakes_of(intake)
+        sweep_scratch(corpus)
+        if not _add_each(intake, force):
+            raise typer.Exit(1)
+
+
+def _mistakes_of(intake: "Intake") -> UsageError:
+    return UsageError(*(mistake for _, error in intake.refused for mistake in error.args))
+
+
+def _add_each(intake: "Intake", force: bool) -> bool:
+    """Each case is in the table before the next is replayed, so a failure or a kill costs only that one."""
     from swapshot.corpus.load import load_corpus
     from swapshot.editing.adding import add_case
-    from swapshot.editing.staging import editing
-    from swapshot.escapes import printable
-    from swapshot.host.display import shared_display
+    from swapshot.report.console import print_mistakes
 
-    cells = {"name": name, "trace_file": trace_file, "target_call": target_call, "target_swap": target_swap}
-    asked = {column: value for column, value in cells.items() if value is not None}
-    with editing(), shared_display():
-        for line in add_case(load_corpus(), trace, asked, backend, force):
-            print(printable(line))
-    print("Next: swapshot run")
+    for listing in intake.listed:
+        _say(f"{listing.case.name} is already at {listing.place}, and stays as it is.")
+    print_mistakes(_mistakes_of(intake))
+    added: list[str] = []
+    failed = [name for name, _ in intake.refused]
+    names = [new.case.name for new in intake.new]
+    try:
+        for number, new in enumerate(intake.new, 1):
+            _say(f"[{number}/{len(names)}] Replaying {new.case.name} on {new.build.backend.name}.")
+            corpus = load_corpus()
+            try:
+                facts = add_case(corpus, new, force)
+            except (StepError, UsageError) as error:
+                failed.append(new.case.name)
+                print_mistakes(error)
+            else:
+                added.append(new.case.name)
+                _say(*facts)
+    finally:
+        left = [name for name in names if name not in added and name not in failed]
+        _sum_up(added, len(intake.listed), failed, left)
+    return not failed
+
+
+def _sum_up(added: list[str], listed: int, failed: list[str], left: list[str]) -> None:
+    from swapshot.editing.wording import counted, some
+
+    if len(added) + listed + len(failed) + len(left) > 1:
+        _say("", f"Added {counted(len(added), 'case')}." + (f" The table already had {listed}." if listed else ""))
+        if failed:
+            _say(f"Not added, for the reasons above: {', '.join(failed)}")
+    if left:
+        _say(f"Stopped before adding {some(left)}. Give the same command again to go on.")
+    elif added:
+        _say("Next: swapshot run")
+
+
+def _say(*lines: str) -> None:
+    from swapshot.escapes import printable
+
+    for line in lines:
+        print(printable(line), flush=True)  # in order with the errors, also in a log

@@ -9,6 +9,7 @@ from swapshot.editing.acceptance import Acceptance, GoldenChange
 from swapshot.editing.golden import write_golden
 from swapshot.editing.staging import PairKey, pair_key, staged_table
 from swapshot.editing.undo import write_undo
+from swapshot.editing.wording import counted
 from swapshot.plan.current import read_current
 from swapshot.plan.plan import Plan
 from swapshot.records.errors import StepError
@@ -24,6 +25,8 @@ def describe(acceptance: Acceptance) -> Iterator[str]:
         if change.golden:
             golden = change.golden if change.file == change.golden else f"{change.file} (behind {change.golden})"
             yield f"  {'replace' if change.overwrites else 'add'} {golden}, from {change.source.replay.actual}"
+        if (found := change.source.score.comparison) and found.matches:  # no failure has shown how far it moves
+            yield f"  it differs from {change.source.score.golden} in {counted(found.differing_pixels, 'pixel')}"
         if case.checksum:
             yield f"  set the checksum {change.source.score.checksum} in place of {case.checksum}"
         if dropped := [golden for golden in case.golden if golden not in change.goldens]:

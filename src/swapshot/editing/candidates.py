@@ -15,7 +15,7 @@ from swapshot.records.errors import Kind, UsageError
 from swapshot.records.outputs import ReplayRecord, ScoreRecord
 from swapshot.records.selection import Selection
 from swapshot.verdicts.judging import judge
-from swapshot.verdicts.row import Row
+from swapshot.verdicts.row import Row, Verdict
 
 _UNUSABLE_GOLDEN = (Kind.IMAGE_MISSING, Kind.IMAGE_UNREADABLE, Kind.SIZE_MISMATCH)
 
@@ -29,15 +29,21 @@ class Candidate:
 
 @dataclass
 class Sorting:
-    """The selected pairs, but for those that pass or are skipped."""
+    """The selected pairs, but for those about which there is nothing to say."""
 
     candidates: list[Candidate] = field(default_factory=list)
+    exact: list[Candidate] = field(default_factory=list)  # they pass, and have nothing to refresh
     refused: dict[PairKey, str] = field(default_factory=dict)  # these two say why
     left_alone: dict[PairKey, str] = field(default_factory=dict)
 
 
-def sort_out(plan: Plan, selection: Selection, named: Sequence[PairKey], alternate: bool, running: bool) -> Sorting:
-    """`named` pairs come on top of what the filters select. With neither, all pairs are selected."""
+def sort_out(
+    plan: Plan, selection: Selection, named: Sequence[PairKey], *, alternate: bool, refresh: bool, running: bool
+) -> Sorting:
+    """`named` pairs come on top of what the filters select. With neither, all pairs are selected.
+
+    A `refresh` takes only passing pairs, so that it cannot make a golden of a wrong picture on the way.
+    """
     entries = {pair_key(entry): entry for entry in plan.corpus.entries}
     _refuse_unknown(named, entries)
     wanted = set(named)
@@ -45,25 +51,42 @@ def sort_out(plan: Plan, selection: Selection, named: Sequence[PairKey], alterna
         wanted.update((pair.case, pair.backend) for pair in select(plan, selection))
     sorting = Sorting()
     for pair in plan.pairs:
-        if (key := (pair.case, pair.backend)) not in wanted:
-            continue
-        verdict = judge(plan, pair, running)
-        status, replay, score = verdict.row.status, verdict.current.replay, verdict.current.score
-        if status in ("pass", "skipped"):
-            continue
-        if status == "xpass":
-            sorting.left_alone[key] = verdict.row.cause
-        elif status == "error":
-            sorting.refused[key] = _why_not(verdict.row)
-        elif status == "pending" or not replay or not score:
-            sorting.refused[key] = "It has no verdict for the present settings. Use `swapshot run` first."
-        elif pair.expect == "fail" and key not in named:
-            sorting.left_alone[key] = "The table says that its picture is wrong. To accept it, name it with --pair."
-        elif alternate and entries[key].case.checksum:
-            sorting.refused[key] = "It is judged by a checksum, which can have no alternate. Leave out --alternate."
-        else:
-            sorting.candidates.append(Candidate(entries[key], replay, score))
+        if (key := (pair.case, pair.backend)) in wanted and pair.steps:
+            _place(sorting, entries[key], judge(plan, pair, running), key in named, alternate, refresh)
     return sorting
+
+
+def _place(sorting: Sorting, entry: Entry, verdict: Verdict, is_named: bool, alternate: bool, refresh: bool) -> None:
+    key, status, replay, score = pair_key(entry), verdict.row.status, verdict.current.replay, verdict.current.score
+    if status == "xpass":
+        sorting.left_alone[key] = verdict.row.cause
+    elif status == "error":
+        sorting.refused[key] = _why_not(verdict.row)
+    elif status == "pending" or not replay or not score:
+        sorting.refused[key] = "It has no verdict for the present settings. Use `swapshot run` first."
+    elif status == "pass" and not _differs(score):
+        sorting.exact.append(Candidate(entry, replay, score))
+    elif status == "pass" and not refresh:
+        if is_named:
+            sorting.left_alone[key] = "It passes. To make its picture the golden all the same, give --refresh."
+    elif status != "pass" and refresh:
+        sorting.left_alone[key] = "It does not pass. If its picture is right, accept it without --refresh."
+    elif entry.case.expect == "fail" and not is_named:
+        sorting.left_alone[key] = "The table says that its picture is wrong. To accept it, name it with --pair."
+    elif alternate and entry.case.checksum:
+        sorting.refused[key] = "It is judged by a checksum, which can have no alternate. Leave out --alternate."
+    else:
+        sorting.candidates.append(Candidate(entry, replay, score))
+
+
+def _differs(score: ScoreRecord) -> bool:
+    return bool(score.comparison and score.comparison.differing_pixels)
+
+
+def exact_sharers(sorting: Sorting) -> list[Candidate]:
+    """The selected pairs that have exactly the golden which a candidate would replace for all."""
+    replaced = {comparison_of(candidate.entry) for candidate in sorting.candidates}
+    return [candidate for candidate in sorting.exact if comparison_of(candidate.entry) in replaced]
 
 
 def refuse_blank(sorting: Sorting, corpus: Corpus, shared: bool) -> None:
