@@ -21,3 +21,9 @@ backends:
     replayer: apitrace
     env: {MESA_LOADER_DRIVER_OVERRIDE: zink, LIBGL_ALWAYS_SOFTWARE: 1, WAFFLE_PLATFORM: x11_egl}
     renderer: zink
+
+  # Replays Vulkan traces. Not every distribution has GFXReconstruct, so the demo can do without.
+  lavapipe:
+    replayer: gfxreconstruct
+    renderer: llvmpipe
+    optional: true

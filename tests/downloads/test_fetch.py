@@ -39,7 +39,8 @@ def fetched(*urls, sha256=SHA256, timeout=30, link=LINK, **token):
         link=str(link),
         timeout=timeout,
     )
-    assert fetch(spec).sha256 == hashlib.sha256(content := Path(link).read_bytes()).hexdigest()
+    record, content = fetch(spec), Path(link).read_bytes()
+    assert record.sha256 == hashlib.sha256(content).hexdigest()
     return content
 
 

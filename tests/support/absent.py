@@ -13,6 +13,7 @@ from tests.support.rig.sandbox import UNPACKED
 _PROGRAMS_BY_MARKER = {
     "android": ("adb", "bwrap", "ip"),
     "browser": ("chromium",),
+    "gfxreconstruct": ("gfxrecon-replay",),
     "slurm": ("munged", "sbatch", "slurmctld", "slurmd"),
 }
 _OTHER_PROGRAMS = ("apitrace", "gcc", "gdb", "git", "qrenderdoc", "renderdoccmd", "Xvfb", "zstd")
@@ -26,7 +27,7 @@ def for_marker(marker):
     """Why the tests with this marker cannot run, or nothing."""
     for program in _PROGRAMS_BY_MARKER.get(marker, ()):
         if _lacks(program):
-            return f"{program} is absent: see tools/debian-test.txt"
+            return f"{program} is absent: see tools/debian-*.txt"
     if marker == "android" and not UNPACKED.exists():
         return "The rig's adbd is absent: `make test` fetches it on Debian 12 and 13"
     if marker == "android" and subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode:

@@ -61,6 +61,8 @@ MISSING_TOWER = Demo("missing-tower", ARCHIVE, "skyline.trace", SKYLINE.swaps, t
 FRACTAL = Demo("fractal", TRACES / "fractal.trace.gz", None, (), target=58)
 DEMOS = (CUBE, BLOOM, SKYLINE, MISSING_TOWER, FRACTAL)
 
+VULKAN_BLOOM = TRACES / "bloom.gfxr.gz"  # the same frames, recorded on Zink
+
 BOAT_DRAW = 1775  # between the skyline's target and its swap
 
 DROPPED_CUBE = Fault(CUBE, ignore=302, first_bad_call=302)

@@ -9,6 +9,7 @@ from swapshot.records.errors import StepError
 from swapshot.records.files import read_json
 from swapshot.records.outputs import Capture, CaptureRecord, MapRecord, ReplayRecord, ScoreRecord, Target
 from swapshot.records.specs import CaptureSpec
+from swapshot.replayers.attempts import attempted
 
 
 def capture(spec: CaptureSpec) -> CaptureRecord:
@@ -45,7 +46,7 @@ def _caught(spec: CaptureSpec, mapped: MapRecord, frame: int) -> CaptureRecord:
     from swapshot.captures.tries import Tries
 
     try:
-        return Tries(spec, mapped, frame).record()
+        return attempted(spec, lambda: Tries(spec, mapped, frame).record())
     except StepError:
         for left in (spec.folder / spec.step).rglob("*.rdc"):  # it may be cut, and can take gigabytes
             left.unlink()

@@ -17,13 +17,14 @@ from swapshot.corpus.cells import (
     Positive,
     Rectangle,
     Seconds,
+    Variables,
 )
 from swapshot.corpus.mistakes import Model
 from swapshot.records import layout
 from swapshot.records.specs import Criteria, Metric, Tolerance
 
 CaptureMode = Literal["auto", "always", "on-failure", "never"]
-Expectation = Literal["pass", "fail", "skip"]
+Expectation = Literal["pass", "fail", "error", "flaky", "skip"]
 
 
 def _checksum(text: str) -> str:
@@ -50,13 +51,13 @@ class CaseDefaults(Model):
     """Values for the cells that a row leaves empty."""
 
     trace: PathOrUrl = ""
-    """A `.trace` or `.pat` file, bare or gzipped, or a tar or zip archive. A path, or an http(s) URL."""
+    """A `.trace`, `.pat`, `.gfxr` or `.rdc` file, bare or gzipped, or a tar or zip archive. A path or http(s) URL."""
     trace_sha256: Annotated[str, AfterValidator(_sha256)] = ""
     """The hash that this file must have. With it, a cached download needs no network."""
     trace_file: FilePath = ""
     """The member of the archive. Without it, the archive's only trace."""
     target_call: Index | None = None
-    """The call at which the picture is taken."""
+    """The call at which the picture is taken. In an `.rdc`, the event."""
     target_swap: Index | None = None
     """Zero-based swap, in place of or beside `target_call`. With neither, the last swap."""
     capture_frame: Index | None = None
@@ -88,9 +89,12 @@ class CaseDefaults(Model):
     capture: Annotated[CaptureMode | None, Hyphenated] = None
     """Overrides the backend's `capture`."""
     expect: Annotated[Expectation, Lowered] = "pass"
-    """`fail` marks a picture that is known to be wrong, and still runs it; `skip` does not run it."""
+    """`fail` marks a picture that is known to be wrong, and `error` a replay that is known to fail. `flaky` passes if
+    one of up to three replays matches. `skip` does not run it."""
+    expect_kind: Annotated[tuple[Annotated[str, Hyphenated], ...], Listed] = ()
+    """For `expect: error`: the `kind` of that error, as the summary shows it. Any other kind is still an error."""
     reason: str = ""
-    """Why it is expected to fail, or skipped."""
+    """Why it is expected to fail, or is flaky or skipped."""
     timeout: Seconds = 900
     """Seconds that a replay may take."""
     width: Positive | None = None
@@ -101,6 +105,8 @@ class CaseDefaults(Model):
     """Labels for `--tag`."""
     options: Options = {}
     """Replayer options, as `key=value`."""
+    env: Variables = {}
+    """Environment variables of the replay, as `NAME=value`. Each replaces the backend's variable of that name."""
 
 
 class Case(CaseDefaults):

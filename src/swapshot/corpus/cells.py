@@ -61,6 +61,19 @@ def _options(value: Any) -> Any:
     return options
 
 
+def _variables(value: Any) -> Any:
+    if not isinstance(value, str | list | dict):
+        return value
+    items = [f"{key}={setting}" for key, setting in value.items()] if isinstance(value, dict) else _items(value)
+    variables: dict[str, str] = {}
+    for item in items:
+        found = re.fullmatch(r"([A-Za-z_][A-Za-z0-9_]*)\s*=\s*([^\0]*)", str(item))
+        if not found or found[1] in variables:
+            raise ValueError(f"{item!r} does not set a variable of its own: write NAME=value, joined by |, each once")
+        variables[found[1]] = found[2]
+    return value if isinstance(value, dict) else variables
+
+
 def _region(value: Any) -> Region:
     if not (match := re.fullmatch(r"(\d{1,9})[xX\u00d7](\d{1,9})\+(\d{1,9})\+(\d{1,9})", str(value).replace(" ", ""))):
         raise ValueError(f"{value!r} is not a region: write WxH+X+Y, such as 320x200+0+40")
@@ -100,6 +113,7 @@ Fraction = Annotated[float, Field(ge=0, le=1), BeforeValidator(_number)]
 Seconds = Annotated[float, Field(gt=0, le=1_000_000), BeforeValidator(_amount)]
 Gibibytes = Annotated[float, Field(ge=0), BeforeValidator(_amount)]
 Options = Annotated[dict[str, str], BeforeValidator(_options)]
+Variables = Annotated[dict[str, str], BeforeValidator(_variables)]
 Rectangle = Annotated[Region, PlainValidator(_region), WithJsonSchema({"type": "string"})]
 FilePath = Annotated[str, AfterValidator(_path)]
 Url = Annotated[str, AfterValidator(checked_url)]

@@ -146,6 +146,8 @@ def _read_row(table: Table, row: TableRow, inherited: dict[str, object], mistake
         mistakes += [f"{place}: {keys[0]}: {sentence}" for keys, sentence in found]
         wrong = {keys[0] for keys, _ in found}
         case = Case.model_validate({key: value for key, value in values.items() if key not in wrong})
+    if case.expect == "error" and not values.get("expect_kind"):
+        mistakes.append(f"{place}: `expect: error` needs `expect_kind`: copy it from `kind` in {layout.SUMMARY}.")
     return Listing(case, row, place, names_backends="backends" in cells)
 
 

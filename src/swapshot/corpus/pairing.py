@@ -1,5 +1,6 @@
 """Which row speaks for which pair of case and backend."""
 
+import shutil
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from swapshot.corpus.mistakes import unknown
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.corpus.table import TableRow
 from swapshot.downloads.urls import is_url, shown
+from swapshot.drivers.variables import expanded
 from swapshot.records.outputs import TraceFormat
 from swapshot.records.specs import Limits
 from swapshot.replayers.registry import replayer_named
@@ -32,6 +34,7 @@ class Entry:
     listing: Listing
     backend: str
     skipped: str  # why it is not run; empty if it is
+    is_other_format: bool = False  # which is then the reason
 
     @property
     def case(self) -> Case:
@@ -90,9 +93,16 @@ def _entry(
         reason = f"{backend} cannot replay traces of {trace_format}: its replayer is {own.replayer}."
         if listing.names_backends:
             mistakes.append(f"{listing.place}: backends: {reason} Take it off this row.")
-        return Entry(listing, backend, reason)
+        return Entry(listing, backend, reason, is_other_format=True)
     wrong = replayer.check_options(case.options)
     if own.devices and replayer.TRAITS.check_on_phone:
         wrong += replayer.TRAITS.check_on_phone(own.mode or backend, case.options)
     mistakes += [f"{listing.place}: options: {mistake}" for mistake in wrong]
+    programs = (own.program,) if own.program else replayer.TRAITS.programs
+    if own.optional and own.devices is None and programs and not any(_is_installed(name, own) for name in programs):
+        return Entry(listing, backend, f"{backend} is optional, and its replayer {programs[0]} is not installed.")
     return Entry(listing, backend, "")
+
+
+def _is_installed(program: str, own: BackendSettings) -> bool:
+    return bool(shutil.which(program, path=expanded(own.env).get("PATH")))

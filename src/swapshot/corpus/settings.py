@@ -68,6 +68,8 @@ class BackendSettings(PhoneSettings):
     """What replays the traces."""
     program: str = ""
     """The replayer's executable, if not the usual one on `PATH`."""
+    optional: bool = False
+    """Skip its pairs, with a note, on a machine that lacks its replayer. Leave it off where the run gates a merge."""
     mode: str = ""
     """For `mobilegl`: `DirectGLES` or `DirectVulkan`. Without it, the backend's name."""
     env: dict[str, str] = {}

@@ -46,7 +46,7 @@ def describe(
         "Frame": str(write.frame),
         "Render pass": f"{write.render_pass} of its frame, into {write.surface}",
         f"Last good {unit}": f"{good.call} {text_of(good)}" if good else "None seen.",
-        **_remarks(trail, probes),
+        **_remarks(trail, probes, unit),
         **further,
         "Search": f"Replays on each backend: {probes.rounds}. Writes probed: {probes.count} of "
         f"{len(subject.timeline):,}. Tolerance: {probes.tolerance} levels.",
@@ -67,26 +67,26 @@ def _text_of(subject: Subject, write: Write) -> str:
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
 
 
-def _remarks(trail: Trail, probes: Probes) -> dict[str, str]:
+def _remarks(trail: Trail, probes: Probes, unit: str) -> dict[str, str]:
     remarks = {}
     if trail.region.size > 1:
         remarks["Wrong pixels"] = f"Within {bounds(trail.region)}."
     if skipper := probes.skipped_by.get(trail.first_bad):
-        remarks["No snapshot"] = f"{skipper.name} gave none at this call, so its picture counts as unchanged."
+        remarks["No snapshot"] = f"{skipper.name} gave none at this {unit}, so its picture counts as unchanged."
     if trail.through:
-        steps = [f"call {write.call} into {write.surface}" for write in reversed(trail.through)]
+        steps = [f"{unit} {write.call} into {write.surface}" for write in reversed(trail.through)]
         shown = steps if len(steps) <= 6 else [*steps[:3], "...", *steps[-2:]]
         remarks["Reaches the picture"] = f"Through {', then '.join(shown)}."
     if trail.unseen:
         numbers = ", ".join(str(write.call) for write in reversed(trail.unseen[:10]))
-        remarks["Not visible"] = f"No snapshot shows the result of these calls, so any may be the cause: {numbers}."
+        remarks["Not visible"] = f"No snapshot shows the result of these {unit}s, so any may be the cause: {numbers}."
     if earlier := _earlier_difference(trail, probes):
         remarks["Earlier difference"] = (
-            f"Call {earlier.call}, {earlier.name} into {earlier.surface}, differs too. Its colours were not seen to "
-            "reach the picture, but depth, stencil or a wrong binding may."
+            f"{unit.title()} {earlier.call}, {earlier.name} into {earlier.surface}, differs too. Its colours were not "
+            "seen to reach the picture, but depth, stencil or a wrong binding may."
         )
     if trail.doubts:
-        remarks["Doubt"] = "Not every step from this call to the picture was probed; it may be painted over."
+        remarks["Doubt"] = f"Not every step from this {unit} to the picture was probed; it may be painted over."
     if probes.disturbed:
         remarks["Timing"] = (
             "The fault goes away when one replay takes many snapshots, which hints at a missing barrier."

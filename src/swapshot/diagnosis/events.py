@@ -14,11 +14,12 @@ from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.subject import Subject
 from swapshot.diagnosis.timeline import Timeline, Write
 from swapshot.records.diagnosis import DiagnosisRecord
+from swapshot.records.errors import StepError
 from swapshot.records.outputs import Target
 from swapshot.renderdoc.install import find
 from swapshot.renderdoc.launch import run_program
 from swapshot.replayers.policy import run
-from swapshot.replayers.protocol import Request
+from swapshot.replayers.protocol import Request, Shot
 from swapshot.traces.index import facts_of, reader_of
 
 
@@ -90,18 +91,29 @@ def _last_event(subject: Subject, frame: _Frame) -> int:
 
 def _frame(subject: Subject, side: Side, role: str) -> _Frame:
     """Each backend makes its own capture: one that was shared would carry the fault to both, or open on only one."""
-    request, doubt = side.request, ""
+    request = side.request
     if not side.replayer.TRAITS.trace_is_capture:
         request = _replay_of_capture(request, _capture(subject, side, subject.spec.folder / f"{role}.rdc"))
-    actions, icd = _actions(request), find(request.backend.renderdoc).vulkan_icd
-    if not actions and icd and "llvmpipe" in request.backend.renderers.get("vulkan", ""):
+    frame, icd = _replayed(request), find(request.backend.renderdoc).vulkan_icd
+    if not frame and icd and "llvmpipe" in request.backend.renderers.get("vulkan", ""):
         env = request.backend.env | {"VK_ICD_FILENAMES": str(icd), "VK_DRIVER_FILES": str(icd)}
-        request = replace(request, backend=replace(request.backend, env=env))
-        actions = _actions(request)
         doubt = f"The lavapipe of {side.name} cannot replay a capture, so {icd} took its place."
-    if not actions:
+        frame = _replayed(replace(request, backend=replace(request.backend, env=env)), doubt)
+    if not frame:
         raise _ObstacleError(f"RenderDoc cannot replay a capture of the frame on {side.name}")
-    return _Frame(Side(request), actions, doubt)
+    return frame
+
+
+def _replayed(request: Request, doubt: str = "") -> _Frame | None:
+    """A driver may open a capture, and crash only when it is to draw."""
+    if not (actions := _actions(request)):
+        return None
+    frame = _Frame(Side(request), actions, doubt)
+    try:
+        frame.side.pictures([Shot(actions[-1].event)])
+    except StepError:
+        return None
+    return frame
 
 
 def _capture(subject: Subject, side: Side, path: Path) -> Path:

@@ -35,7 +35,10 @@ def _once(spec: RepeatSpec, capturing: Capturing | None, folder: Path) -> Repeti
         run_steps(found, moved(spec.replay, folder))
         if capturing:
             capture, pull, validate = capturing
-            run_steps(found, *(moved(step, folder) for step in (replace(capture, score_record=""), pull, validate)))
+            run_steps(
+                found,
+                *(moved(step, folder) for step in (replace(capture, score_record="", attempts=1), pull, validate)),
+            )
     except StepError as error:
         if is_circumstance(error) or found.pull_capture:
             raise

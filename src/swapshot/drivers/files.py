@@ -36,6 +36,10 @@ class DriverFiles:
         """A plan that is read back after the jobs must look at the files again."""
         return vars(self) | {"known": dict(self._given)}
 
+    def under(self, env: Mapping[str, str]) -> "DriverFiles":
+        """For the same backend with other variables, which may lead to other files."""
+        return DriverFiles(env, self._hashes, {key: self._given[key] for key in self._given.keys() & {WATCH}})
+
     def changed(self, contents: Mapping[str, str]) -> str:
         """One of these files that is known to differ now, for a message, or ""."""
         if contents.items() <= self.known.items():

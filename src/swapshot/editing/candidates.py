@@ -52,7 +52,9 @@ def sort_out(
     sorting = Sorting()
     for pair in plan.pairs:
         if (key := (pair.case, pair.backend)) in wanted and pair.steps:
-            _place(sorting, entries[key], judge(plan, pair, running), key in named, alternate, refresh)
+            verdict = judge(plan, pair, running)
+            if key in named or not (verdict.row.status == "xfail" and verdict.row.failed_step):  # a known error
+                _place(sorting, entries[key], verdict, key in named, alternate, refresh)
     return sorting
 
 
@@ -60,17 +62,15 @@ def _place(sorting: Sorting, entry: Entry, verdict: Verdict, is_named: bool, alt
     key, status, replay, score = pair_key(entry), verdict.row.status, verdict.current.replay, verdict.current.score
     if status == "xpass":
         sorting.left_alone[key] = verdict.row.cause
-    elif status == "error":
+    elif verdict.row.failed_step:
         sorting.refused[key] = _why_not(verdict.row)
     elif status == "pending" or not replay or not score:
         sorting.refused[key] = "It has no verdict for the present settings. Use `swapshot run` first."
     elif status == "pass" and not _differs(score):
         sorting.exact.append(Candidate(entry, replay, score))
-    elif status == "pass" and not refresh:
-        if is_named:
-            sorting.left_alone[key] = "It passes. To make its picture the golden all the same, give --refresh."
-    elif status != "pass" and refresh:
-        sorting.left_alone[key] = "It does not pass. If its picture is right, accept it without --refresh."
+    elif (status == "pass") != refresh:
+        if is_named or refresh:
+            sorting.left_alone[key] = _NOT_PASSING if refresh else _PASSING
     elif entry.case.expect == "fail" and not is_named:
         sorting.left_alone[key] = "The table says that its picture is wrong. To accept it, name it with --pair."
     elif alternate and entry.case.checksum:

@@ -42,6 +42,7 @@ _TELLING = (
     "fuzz",
     "max_pixels",
     "expect",
+    "env",
     "options",
 )
 

@@ -101,7 +101,7 @@ def take_in(corpus: Corpus, rows: list[Cells], backend: str) -> Intake:
             maker = _golden_backend(settings, case, backend)
             if maker not in builds:
                 builds |= resolve_backends(settings, {maker}, FileHashes())
-            if absent := builds[maker].absent + builds[maker].absent_here:
+            if absent := builds[maker].absent + builds[maker].with_env(case.env).absent_here:
                 raise UsageError(*absent)
             intake.new.append(NewCase(cells, case, builds[maker]))
         except UsageError as error:

@@ -77,6 +77,8 @@ def _on_gpus() -> Iterator[Proposal]:
 def _in_software(demo_config: str) -> Iterator[Proposal]:
     """Under X if possible, as RenderDoc captures only what is presented to a window."""
     for name, keys in yaml.load(demo_config, yaml.BaseLoader)["backends"].items():
+        if keys["replayer"] != BackendSettings().replayer:
+            continue
         if has_display({}):
             yield Proposal(name, f"Mesa's {name}", "x11", _on_x(keys["env"], name))
         else:

@@ -4,6 +4,7 @@
  * Unlike a preloaded library, an auditor hides no symbol, so layers, sanitizers, RTLD_NEXT and $ORIGIN work as without it.
  *
  * SWAPSHOT_WITNESS  the file to append to. A report is five fields, each ended by NUL: process, kind and three values.
+ * SWAPSHOT_REPLAYER  part of the name of a library that replays on the program's behalf, if there is one.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -22,7 +23,7 @@
 enum { GL_VENDOR = 0x1F00, GL_RENDERER, GL_VERSION };
 
 static char report_file[PATH_MAX], process[24];
-static const char *search_path;
+static const char *search_path, *replayer;
 static struct link_map *program;
 
 /* The file is opened each time, because a program may close descriptors that it does not know. */
@@ -176,6 +177,7 @@ unsigned la_version(unsigned version)
     snprintf(report_file, sizeof report_file, "%s", getenv("SWAPSHOT_WITNESS") ?: "");
     snprintf(process, sizeof process, "%d", getpid());
     search_path = strdup(getenv("LD_LIBRARY_PATH") ?: "");
+    replayer = strdup(getenv("SWAPSHOT_REPLAYER") ?: "");
     (void)!readlink("/proc/self/ns/mnt", mounts, sizeof mounts - 1);
     (void)!getcwd(folder, sizeof folder);
     report("start", mounts, started, folder);
@@ -214,6 +216,11 @@ unsigned la_objopen(struct link_map *object, Lmid_t space, uintptr_t *cookie)
     return LA_FLG_BINDTO | LA_FLG_BINDFROM;
 }
 
+static int is_replayer(struct link_map *object)
+{
+    return *replayer ? strstr(object->l_name, replayer) != NULL : object == program;
+}
+
 #if __ELF_NATIVE_CLASS == 64
 #define la_symbind la_symbind64
 #else
@@ -226,7 +233,7 @@ uintptr_t la_symbind(ElfW(Sym) *symbol, unsigned index, uintptr_t *user, uintptr
     void *found = (void *)symbol->st_value;
     if (found && !strcmp(name, "vk_icdGetInstanceProcAddr") && *flags & LA_SYMB_DLSYM)
         found = wrap_icd(((struct link_map *)*owner)->l_name, found);
-    else if ((struct link_map *)*user != program) /* a layer's own view of the driver below it stays as it is */
+    else if (!is_replayer((struct link_map *)*user)) /* a layer's own view of the driver below it stays as it is */
         ;
     else if (!strcmp(name, "glGetString"))
         found = wrap(&real_get_string, found, get_string);

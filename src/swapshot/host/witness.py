@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from swapshot.host.compiler import compiled
 
+REPLAYING_LIBRARY = "SWAPSHOT_REPLAYER"  # the variable for a replayer that is a library, and not the program
 _SOURCE = Path(__file__).with_name("witness.c")
 _FIELDS = 5
 _GRAPHICS = re.compile(r"/lib(EGL|GL|GLX|GLESv\d\w*|OpenGL|OSMesa|vulkan)\.so")

@@ -1,5 +1,6 @@
 """Resolve a backend's settings, and find what identifies the build under test."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -50,6 +51,29 @@ class Build:
     files: DriverFiles
     absent: tuple[str, ...]  # what it needs and lacks, as mistakes; they matter only if the backend is to run
     absent_here: tuple[str, ...]  # likewise, but a cluster's nodes may have it
+    row_files: dict[str, DriverFiles] = dataclasses.field(default_factory=dict)  # by the digest of a row's `env`
+
+    def with_env(self, env: Mapping[str, str]) -> "Build":
+        """For a row with variables of its own. It is not probed: its replays tell which files they load."""
+        if not env:
+            return self
+        backend, key = self.backend, digest_of(sorted(env.items()))
+        own = dict(env) if backend.phones else expanded(env)
+        digest = digest_of(self.replay_digest, key)
+        # A cache of shaders need not know of the variables that shaped them.
+        homes = f"{layout.HOMES}/{digest_of(backend.name, key)[:8]}/{digest}"
+        backend = replace(backend, env=backend.env | own, homes=homes)
+        if key not in self.row_files:
+            self.row_files[key] = self.files.under(os.environ | backend.env)
+        lost = () if backend.phones else dead_ends(own_entries(own))
+        absent = (f"A row's `env` sets {name}, but {problem}. {_BUILD_IT}" for name, problem in lost)
+        return dataclasses.replace(
+            self,
+            backend=backend,
+            replay_digest=digest,
+            files=self.row_files[key],
+            absent_here=(*self.absent_here, *absent),
+        )
 
 
 def resolve_backends(settings: Settings, names: set[str], hashes: FileHashes) -> dict[str, Build]:

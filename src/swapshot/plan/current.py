@@ -6,6 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from swapshot.captures.remarks import RULE
+from swapshot.plan.backends import Build
 from swapshot.plan.diagnoses import plan_diagnosis, record_of
 from swapshot.plan.downloads import is_fetched
 from swapshot.plan.pairs import Pair
@@ -45,7 +46,8 @@ class Current(PairRecords):
 
 def read_current(plan: Plan, pair: Pair, steps: Steps) -> Current:
     current = _read_pair(plan, pair, steps, Current())
-    if not (current.replay and current.replay.driver) and (upgraded := upgraded_records(plan, pair, steps)):
+    may_be_old = not (pair.env or pair.expect == "flaky" or (current.replay and current.replay.driver))
+    if may_be_old and (upgraded := upgraded_records(plan, pair, steps)):
         return _read_pair(plan, pair, steps, Current(upgraded=upgraded))
     return current
 
@@ -58,7 +60,7 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
         if (record := load(spec.record, shape)) and record.is_for(spec) and _is_whole(plan, pair, record):
             if not isinstance(record, ReplayRecord):
                 return record
-            if not (changed := _changed_build(plan, pair.backend, record.builds)):
+            if not (changed := _changed_build(plan.build_for(pair), record.builds)):
                 return replace(record, builds={})  # a hundred entries that nothing reads again
             current.changed = current.changed or changed
         if (status := load(layout.status_of(spec.record), Status)) and status.is_for(spec) and status.state != "ok":
@@ -98,7 +100,9 @@ def _unfinished_fetch(steps: Steps, current: Current) -> dict[str, Status]:
 
 def diagnosis_holds(plan: Plan, spec: DiagnosisSpec, record: DiagnosisRecord) -> bool:
     """A new replay needs no check here: it deletes the diagnosis of the picture that it replaces."""
-    if spec.reference and _changed_build(plan, spec.reference.backend.name, record.reference_builds):
+    if (trusted := spec.reference) and _changed_build(
+        plan.builds[trusted.backend.name].with_env(trusted.env), record.reference_builds
+    ):
         return False
     return record.is_for(spec) and all(Path(exhibit.path).exists() for exhibit in (*record.pictures, *record.files))
 
@@ -119,9 +123,8 @@ def _is_whole(plan: Plan, pair: Pair, record: Record) -> bool:
     return True
 
 
-def _changed_build(plan: Plan, backend: str, builds: dict[str, str]) -> str:
+def _changed_build(build: Build, builds: dict[str, str]) -> str:
     """What a digest cannot know: whether all that the replay itself saw of its build is still so."""
-    build = plan.builds[backend]
     return build.files.changed(builds) or (build.pool.changed(builds) if build.pool else "")
 
 

@@ -1,5 +1,7 @@
 """The specs that diagnose one pair."""
 
+from msgspec.structs import replace
+
 from swapshot.plan.backends import Build, resolve_backends
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
@@ -24,14 +26,16 @@ def plan_diagnosis(plan: Plan, pair: Pair, steps: Steps, question: Question) -> 
         record=f"{pair.folder}/repeats/repeat.json",
         limits=limits,
         supersedes=("*",),
-        replay=steps.replay,
+        replay=replace(steps.replay, attempts=1, wanted=None),  # a second attempt would hide what is looked for
         capturing=steps.capturing,
         times=question.repeat,
     )
     name = question.reference or plan.corpus.settings.reference
     obstacle = _obstacle(plan, steps, name)
     reference = None if obstacle else _reference(plan, pair, steps, name)
-    identity = [name, build_of(plan, name).replay_digest, reference.options] if reference else obstacle
+    identity = (
+        [name, build_of(plan, name).with_env(reference.env).replay_digest, reference.options] if reference else obstacle
+    )
     return DiagnosisSpec(
         digest=digest_of("diagnose", _REVISIONS["diagnose"], repeat.digest, steps.score.digest, identity),
         record=record_of(pair),
@@ -64,11 +68,13 @@ def _obstacle(plan: Plan, steps: Steps, name: str) -> str:
 
 
 def _reference(plan: Plan, pair: Pair, steps: Steps, name: str) -> Reference:
-    """Never with the failing row's options, which may be the fault."""
+    """Never with the failing row's `options` or `env`, which may be the fault."""
     own_rows = (entry.case for entry in plan.corpus.entries if (entry.case.name, entry.backend) == (pair.case, name))
     row = next(own_rows, None)
+    cells = row or plan.corpus.settings.defaults
     return Reference(
-        backend=build_of(plan, name).backend,
-        options=(row or plan.corpus.settings.defaults).options,
+        backend=build_of(plan, name).with_env(cells.env).backend,
+        options=cells.options,
+        env=cells.env,
         timeout=row.timeout if row else steps.replay.timeout,
     )

@@ -2,7 +2,7 @@
 
 import dataclasses
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,6 +31,7 @@ class _BuildNote(Struct, frozen=True):
     phones: dict[str, str]
     unknown_build: str
     files: dict[str, str] = {}  # the content there, at the end of the run, of the files that its replays loaded
+    row_files: dict[str, dict[str, str]] = {}  # likewise for the rows with an `env`, by its digest
 
 
 class _BuildNotes(Record, frozen=True, kw_only=True):
@@ -49,7 +50,8 @@ def noting_builds(settings: Settings, builds: dict[str, Build], used: set[str]) 
     kept = {
         name: note
         for name, note in notes.items()
-        if name in used or (name in earlier and replace(earlier[name], files=note.files) == note)
+        if name in used
+        or (name in earlier and replace(earlier[name], files=note.files, row_files=note.row_files) == note)
     }
     write_json(layout.BUILDS, _BuildNotes(backends=kept))
 
@@ -57,7 +59,8 @@ def noting_builds(settings: Settings, builds: dict[str, Build], used: set[str]) 
 def _note(settings: Settings, build: Build) -> _BuildNote:
     pool = build.pool or Pool()
     digests = _settings_digest(settings, build.backend.name), build.replay_digest, build.capture_digest
-    return _BuildNote(*digests, build.validation_digest, pool.builds, pool.unknown_build, build.files.known)
+    of_rows = {key: files.known for key, files in build.row_files.items()}
+    return _BuildNote(*digests, build.validation_digest, pool.builds, pool.unknown_build, build.files.known, of_rows)
 
 
 def _settings_digest(settings: Settings, backend: str) -> str:
@@ -84,9 +87,12 @@ def builds_at(sources: list[Path], settings: Settings, builds: dict[str, Build])
 def _agreed(build: Build, noted: list[tuple[Path, _BuildNote]]) -> Build:
     first_source, first = noted[0]
     phones = {key: value for _, note in noted for key, value in note.phones.items()}
-    files = DriverFiles({}, None, {key: value for _, note in noted for key, value in note.files.items()})
+    files = _joined(note.files for _, note in noted)
+    row_keys = {key for _, note in noted for key in note.row_files}
+    row_files = {key: _joined(note.row_files.get(key, {}) for _, note in noted) for key in row_keys}
     for source, note in noted:
         same = (note.replay, note.capture, note.validation) == (first.replay, first.capture, first.validation)
+        same = same and not any(row_files[key].changed(seen) for key, seen in note.row_files.items())
         if not same or not note.phones.items() <= phones.items() or files.changed(note.files):
             raise UsageError(
                 f"{source} ran {build.backend.name} on another driver, app or RenderDoc than {first_source} or a later "
@@ -99,8 +105,13 @@ def _agreed(build: Build, noted: list[tuple[Path, _BuildNote]]) -> Build:
         capture_digest=first.capture,
         validation_digest=first.validation,
         files=files,
+        row_files=row_files,
         pool=build.pool and Pool(builds=phones, unknown_build=doubt),
     )
+
+
+def _joined(seen: Iterable[dict[str, str]]) -> DriverFiles:
+    return DriverFiles({}, None, {key: content for files in seen for key, content in files.items()})
 
 
 def adopt_downloads(sources: list[Path]) -> None:

@@ -38,6 +38,7 @@ _REVISIONS = {
     "validate_capture": 1,
 }
 
+_FLAKY_ATTEMPTS = 3
 _VALIDATION = ("validate_capture.*", "thumbnail.*")
 _AFTER_BOTH = (*_VALIDATION, "repeats", "diagnosis")
 _OF_REPLAY = ("replay", layout.ACTUAL, "score.*", layout.DIFF, *_AFTER_BOTH)
@@ -48,10 +49,13 @@ class Pair(Struct, frozen=True, kw_only=True):
     case: str
     backend: str
     expect: Expectation
+    expect_kind: tuple[str, ...]
     reason: str
+    env: dict[str, str]
     tags: tuple[str, ...]
     capture: CaptureMode
     steps: Steps | None  # None if it is skipped, for `reason`
+    is_other_format: bool  # than its backend replays
 
     @property
     def folder(self) -> Path:
@@ -81,6 +85,9 @@ def plan_pair(
         case=case.name,
         backend=entry.backend,
         expect=case.expect,
+        expect_kind=case.expect_kind,
+        env=case.env,
+        is_other_format=entry.is_other_format,
         reason=entry.skipped or case.reason,
         tags=case.tags,
         capture=capture,
@@ -124,7 +131,7 @@ def plan_trace(case: Case, limits: Limits, hashes: FileHashes, root: Path) -> tu
 def plan_steps(
     case: Case, trace: tuple[UnpackSpec, MapSpec], build: Build, capture: CaptureMode, hashes: FileHashes, folder: Path
 ) -> Steps:
-    unpack, map_swap = trace
+    (unpack, map_swap), build = trace, build.with_env(case.env)
     replay = ReplaySpec(
         # The last value is where release 0.1 had its capture settings, so its plain replays have this very digest.
         digest=_digest("replay", map_swap.digest, build.replay_digest, case.width, case.height, case.options, False),
@@ -144,29 +151,38 @@ def plan_steps(
         options=case.options,
         timeout=case.timeout,
     )
-    criteria = case.criteria
-    inputs = hashes.as_planned(*case.golden)
+    score = _scoring(case, replay, hashes)
+    if case.expect == "flaky":  # how often it is replayed depends on what it is judged by
+        digest, inputs = _digest("replay", "flaky", score.digest), replay.inputs | score.inputs
+        replay = replace(replay, digest=digest, inputs=inputs, attempts=_FLAKY_ATTEMPTS, wanted=score)
+        score = _scoring(case, replay, hashes)
+    capturing = None if capture == "never" else _capturing(case, build, capture, replay, folder)
+    return Steps(unpack, map_swap, replay, score, capturing)
+
+
+def _scoring(case: Case, replay: ReplaySpec, hashes: FileHashes) -> ScoreSpec:
+    criteria, inputs = case.criteria, hashes.as_planned(*case.golden)
     goldens = [(golden, inputs[golden][1]) for golden in case.golden]
-    score = ScoreSpec(
+    return ScoreSpec(
         digest=_digest("score", replay.digest, goldens, case.checksum, criteria),
-        record=f"{folder}/score.json",
+        record=str(replay.folder / "score.json"),
         limits=replay.limits,
         inputs=inputs,
         supersedes=(layout.DIFF,),
         replay_record=replay.record,
-        diff=f"{folder}/{layout.DIFF}",
+        diff=str(replay.folder / layout.DIFF),
         goldens=case.golden,
         checksum=case.checksum,
         criteria=criteria,
     )
-    capturing = None if capture == "never" else _capturing(case, build, capture, replay, folder)
-    return Steps(unpack, map_swap, replay, score, capturing)
 
 
 def _capturing(case: Case, build: Build, mode: CaptureMode, replay: ReplaySpec, folder: Path) -> Capturing:
     is_named = case.capture_frame is not None or build.backend.offset_is_named
     capture = replace(
         CaptureSpec(**asdict(replay)),
+        inputs={case.trace: replay.inputs[case.trace]},
+        wanted=None,
         digest=_digest("capture", replay.digest, build.capture_digest, case.capture_frame, is_named),
         record=f"{folder}/capture.json",
         supersedes=_OF_CAPTURE,

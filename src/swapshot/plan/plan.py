@@ -24,6 +24,9 @@ class Plan:
     pairs: list[Pair]  # sorted by case and backend
     hashes: FileHashes
 
+    def build_for(self, pair: Pair) -> Build:
+        return self.builds[pair.backend].with_env(pair.env)
+
 
 def make_plan(overrides: Mapping[str, Any] | None = None) -> Plan:
     corpus = load_corpus(overrides)

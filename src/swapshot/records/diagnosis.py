@@ -35,6 +35,7 @@ class RepeatRecord(Record, frozen=True, kw_only=True):
 class Reference(Struct, frozen=True, kw_only=True):
     backend: Backend
     options: dict[str, str] = {}
+    env: dict[str, str] = {}  # of its row, and already in the backend's
     timeout: float = 900
 
 

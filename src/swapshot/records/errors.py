@@ -20,6 +20,7 @@ class Kind(StrEnum):
     IMAGE_MISSING = "image-missing"
     IMAGE_UNREADABLE = "image-unreadable"
     INTERRUPTED = "interrupted"
+    OTHER_FORMAT = "other-format"
     SIZE_MISMATCH = "size-mismatch"
     TRACE_DAMAGED = "trace-damaged"
     UNKNOWN = "unknown"
@@ -56,6 +57,12 @@ class Failure(Struct, frozen=True, kw_only=True):
     device: str = ""
     renderer: str = ""
     commands: tuple[str, ...] = ()  # shell lines that reproduce it
+    attempts: int = 1
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the device failed or the step was stopped, which says nothing about the build under test."""
+        return self.finding.blame == "device" or self.finding.kind == Kind.INTERRUPTED
 
 
 class UsageError(Exception):

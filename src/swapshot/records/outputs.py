@@ -113,6 +113,7 @@ class ReplayRecord(Record, frozen=True, kw_only=True):
     builds: dict[str, str] = {}
     driver: Driver | None = None  # None from release 0.1
     gl_errors: tuple[str, ...] = ()  # the first few shader and GL errors, a layer's own included
+    attempts: int = 1
 
 
 class CaptureRecord(ReplayRecord, frozen=True, kw_only=True):

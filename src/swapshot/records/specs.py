@@ -132,6 +132,14 @@ class MapSpec(Spec, frozen=True, kw_only=True):
     timeout: float = 900
 
 
+class ScoreSpec(Spec, frozen=True, kw_only=True):
+    replay_record: str
+    diff: str
+    goldens: tuple[str, ...] = ()
+    checksum: str = ""  # MD5 of the pixels, as Mesa's traces.yml has it
+    criteria: Criteria = Criteria()
+
+
 class ReplaySpec(Spec, frozen=True, kw_only=True):
     case: str
     source: TraceSource
@@ -143,6 +151,8 @@ class ReplaySpec(Spec, frozen=True, kw_only=True):
     height: int | None = None
     options: dict[str, str] = {}
     timeout: float = 900
+    attempts: int = 1  # at most: a flaky case is replayed again after a crash, or for a picture that is `wanted`
+    wanted: ScoreSpec | None = None
 
 
 class CaptureSpec(ReplaySpec, frozen=True, kw_only=True):
@@ -168,14 +178,6 @@ class ValidateSpec(Spec, frozen=True, kw_only=True):
     replay_record: str = ""  # of the scored picture, if there is one
     frame_is_named: bool = False  # by the user
     timeout: float = 900
-
-
-class ScoreSpec(Spec, frozen=True, kw_only=True):
-    replay_record: str
-    diff: str
-    goldens: tuple[str, ...] = ()
-    checksum: str = ""  # MD5 of the pixels, as Mesa's traces.yml has it
-    criteria: Criteria = Criteria()
 
 
 class Capturing(NamedTuple):

@@ -59,10 +59,12 @@ def _attempt_under_renderdoc(replayer: Replayer, request: Request) -> Attempt:
         attempt = _attempt(replayer, request, injection.env, hold)
     captures, heard = injection.captures(), injection.heard()
     thumbnails = {frame: thumbnail_in(head_of(Path(made.path))) for frame, made in captures.items()}
-    chosen = None if attempt.output.problem else request.choose(thumbnails, attempt.output.pictures)
+    obstacle = attempt.output.capture_obstacle
+    chosen = None if attempt.output.problem or obstacle else request.choose(thumbnails, attempt.output.pictures)
     for other in captures.keys() - {chosen}:
         Path(captures[other].path).unlink()
     capture = injection.no_capture() if chosen is None else _with_hash(captures[chosen])
+    capture = Capture(state="unsupported", note=obstacle) if obstacle else capture
     return replace(attempt, capture=capture, under_renderdoc=injection.loaded, heard=heard)
 
 
@@ -93,7 +95,7 @@ def _attempt(replayer: Replayer, request: Request, added: dict[str, str], unreco
         output = replace(output, warnings=(*output.warnings, warning))
     # A replayer may write an error into its result file and then abort: the error says more than the signal.
     elif problem and not (output.problem and output.result):
-        output = replace(output, problem=problem)
+        output = replace(output, problem=problem, finding=output.finding if ending == "died" else None)
     output = replace(output, warnings=(*output.warnings, *unused_paths(request.backend, seen.sightings)))
     attempt = Attempt(
         output=output, ending=ending, finding=finding, seconds=seconds, commands=(line,), builds=seen.contents

@@ -69,6 +69,7 @@ class Output(Struct, frozen=True, kw_only=True):
 
     problem: str = ""  # why the replay is not complete
     finding: Finding | None = None  # the reason for it, if the replayer's own files tell more than its log
+    capture_obstacle: str = ""  # why no capture of this trace can be right, if only its replay shows that
     pictures: dict[int, Path] = {}  # by call; a shot with nothing to read has none
     result: Any = None
     renderer: str = ""  # if the replayer tells it

@@ -9,6 +9,7 @@ from swapshot.records.errors import Failure, Kind, StepError, step_error
 from swapshot.records.files import read_json, sha256_of
 from swapshot.records.outputs import MapRecord, ReplayRecord, Window
 from swapshot.records.specs import ReplaySpec
+from swapshot.replayers.attempts import attempted
 from swapshot.replayers.caveats import caveats
 from swapshot.replayers.grown_window import with_window_part
 from swapshot.replayers.policy import run
@@ -22,6 +23,10 @@ _PLAIN_WINDOW = "The driver refused a window with the recorded samples and buffe
 
 
 def replay(spec: ReplaySpec) -> ReplayRecord:
+    return attempted(spec, lambda: _replay_once(spec))
+
+
+def _replay_once(spec: ReplaySpec) -> ReplayRecord:
     mapped = read_json(spec.map_record, MapRecord)
     call = mapped.target.call
     request = request_for(spec, mapped, {call})

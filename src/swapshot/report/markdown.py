@@ -9,7 +9,7 @@ from swapshot.records import layout
 from swapshot.records.files import write_text
 from swapshot.report.commands import accept_command
 from swapshot.report.failures import Group, group_failures
-from swapshot.report.notices import changes_of_pairs, format_notices, renderer_notices
+from swapshot.report.notices import changes_of_pairs, flaky_notices, renderer_notices, skip_notices
 from swapshot.verdicts.changes import Change
 from swapshot.verdicts.gate import Gate
 from swapshot.verdicts.row import STATUSES, Row
@@ -27,7 +27,7 @@ def _paragraphs(gate: Gate) -> Iterator[str]:
     yield f"## swapshot {'✅' if gate.passed else '❌'} {gate.headline}"
     yield from (f"**Unknown build:** {markdown_sentence(doubt)}" for doubt in gate.doubts)
     selected = [verdict.row for verdict in gate.selected]
-    notices = *renderer_notices(gate.changes or ()), *format_notices(selected)
+    notices = *renderer_notices(gate.changes or ()), *skip_notices(selected), *flaky_notices(selected)
     yield from (f"**Note:** {markdown_text(notice)}" for notice in notices)
     yield _counts(selected)
     stoppers = sorted(gate.stoppers, key=lambda row: STATUSES.index(row.status))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from swapshot.records.errors import Kind
 from swapshot.verdicts.changes import Change
 from swapshot.verdicts.row import Row
 
@@ -24,11 +25,31 @@ def renderer_notices(changes: Sequence[Change]) -> Iterator[str]:
         yield f"The renderer of {backend} differs from the baseline's: {_some(list(own), '; ')}."
 
 
-def format_notices(rows: Sequence[Row]) -> Iterator[str]:
-    """A case that is skipped everywhere, though the table does not ask for that, is checked by nothing."""
+def skip_notices(rows: Sequence[Row]) -> Iterator[str]:
+    """What is skipped though the table does not ask for that."""
     handled = {row.case for row in rows if row.status != "skipped" or row.expect == "skip"}
-    if cases := list(dict.fromkeys(row.case for row in rows if row.case not in handled)):
+    reasons: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        if row.status == "skipped" and row.expect != "skip":
+            reasons[row.case].add("" if row.kind == Kind.OTHER_FORMAT else row.cause)
+    left_out: dict[str, list[str]] = defaultdict(list)
+    for case, own in reasons.items():
+        for reason in own - {""}:
+            left_out[reason].append(case)
+    for reason, cases in left_out.items():
+        yield f"Left out: {_some(cases, ', ')}. {reason}"
+    if cases := [case for case, own in reasons.items() if case not in handled and own == {""}]:
         yield f"Nothing checks {_some(cases, ', ')} here, because none of these backends replays the trace's format."
+
+
+def flaky_notices(rows: Sequence[Row]) -> Iterator[str]:
+    """Their passes prove less than the others', so they are never passed over in silence."""
+    flaky = sorted(
+        (row for row in rows if row.expect == "flaky" and row.attempts), key=lambda row: -(row.attempts or 0)
+    )
+    if flaky:
+        listed = [f"{row.case} on {row.backend} ({row.status} at attempt {row.attempts})" for row in flaky]
+        yield f"Marked as flaky: {_some(listed, ', ')}."
 
 
 def offset_notices(rows: Sequence[Row]) -> Iterator[str]:

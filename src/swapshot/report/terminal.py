@@ -12,8 +12,9 @@ from rich.text import Text
 
 from swapshot.escapes import printable
 from swapshot.records import layout
+from swapshot.records.errors import Kind
 from swapshot.report.console import console
-from swapshot.report.notices import changes_of_pairs, format_notices, offset_notices, renderer_notices
+from swapshot.report.notices import changes_of_pairs, flaky_notices, offset_notices, renderer_notices, skip_notices
 from swapshot.verdicts.changes import STOPS_COMPARE, Change, score_of
 from swapshot.verdicts.gate import Outcome
 from swapshot.verdicts.row import GOOD, STATUSES, Row
@@ -26,7 +27,7 @@ _STYLES = {"pass": "green", "xfail": "cyan", "skipped": "dim", "fail": "bold red
 def print_outcome(outcome: Outcome) -> None:
     print_summary(outcome.rows)
     console().print(f"Report: {layout.REPORT}")
-    _print_notices([*format_notices(outcome.rows), *offset_notices(outcome.rows)])
+    _print_notices([*skip_notices(outcome.rows), *flaky_notices(outcome.rows), *offset_notices(outcome.rows)])
     for doubt in outcome.doubts:
         console().print(doubt, style="bold red")
     if outcome.changes is not None:
@@ -36,7 +37,7 @@ def print_outcome(outcome: Outcome) -> None:
 
 def print_summary(rows: Sequence[Row]) -> None:
     screen = console()
-    shown = rows
+    shown = rows = [row for row in rows if row.kind != Kind.OTHER_FORMAT]  # never meant to run
     if len(rows) > _MOST_ROWS:
         shown = sorted((row for row in rows if row.status not in GOOD), key=lambda row: STATUSES.index(row.status))
         shown = shown[:_MOST_ROWS]

@@ -88,8 +88,9 @@ class RuleInputs:
 
         def records(wildcards: Any) -> list[str]:
             digest = wildcards.get("target") or wildcards.get("archive")
-            fetches = (self._traces[digest] if digest else self._steps(wildcards)).fetches
-            read = {"score": fetches.goldens, "diagnose": fetches.all()}.get(step, fetches.trace)
+            steps = self._traces[digest] if digest else self._steps(wildcards)
+            fetches, reads_both = steps.fetches, step == "diagnose" or (step == "replay" and steps.replay.wanted)
+            read = fetches.all() if reads_both else fetches.goldens if step == "score" else fetches.trace
             return [record for spec in read for record in self._after(step, wildcards, spec)]
 
         return records

@@ -100,7 +100,8 @@ class Invocation:
         updated = sorted({pair.backend for pair in agenda.updating if pair.steps})
         mistakes = [mistake for name in updated for mistake in builds[name].absent]
         if internals.runs_here(self.workflow):
-            mistakes += [mistake for name in updated for mistake in builds[name].absent_here]
+            used = (agenda.plan.build_for(pair) for pair in agenda.updating if pair.steps)
+            mistakes += dict.fromkeys(mistake for build in used for mistake in build.absent_here)
         if mistakes:
             raise UsageError(*mistakes)
         shutil.rmtree(layout.RUN, ignore_errors=True)

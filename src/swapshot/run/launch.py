@@ -40,7 +40,8 @@ def _update(options: RunOptions, arguments: Sequence[str]) -> int:
 
     outcome = final_outcome()
     # The records decide, but a user's rule or Snakemake itself may have failed too.
-    sound = not exit_code or (bool(options.baseline) and ONLY_STEPS_FAILED.exists())
+    may_excuse = bool(options.baseline) or any(row.status == "xfail" and row.failed_step for row in outcome.rows)
+    sound = not exit_code or (may_excuse and ONLY_STEPS_FAILED.exists())
     if options.question and not interrupted:
         from swapshot.report.summary import write_summary
 

@@ -82,7 +82,7 @@ class Contexts:
 
 
 def chunk_sizes(stream: IO[bytes], start: int, name: str) -> Iterator[int]:
-    """Walk chunks that each follow their 32-bit size, as .trace and .pat files have them, stopping in front of each one."""
+    """Walk chunks that each follow their 32-bit size, as in .trace and .pat files, stopping in front of each."""
     end = stream.seek(0, 2)
     while start != end:
         stream.seek(min(start, end))

@@ -8,18 +8,21 @@ from swapshot.captures.wording import NOT_WRONG
 from swapshot.plan.current import Current, read_current
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
+from swapshot.records import layout
 from swapshot.records.errors import Failure, Kind, step_error
 from swapshot.records.specs import Steps
 from swapshot.verdicts.log_rules import breach_in
 from swapshot.verdicts.row import PairStatus, Row, Verdict
 
 _ERRORS_IN_CAUSE = 3
+_TO_THE_REPLAY = ("unpack", "map_swap", "replay")
 
 
 def judge(plan: Plan, pair: Pair, run_in_progress: bool) -> Verdict:
     row = Row(pair.case, pair.backend, expect=pair.expect, reason=pair.reason, tags="|".join(pair.tags))
     if not pair.steps:
         row.status, row.cause = "skipped", pair.reason
+        row.kind = Kind.OTHER_FORMAT.value if pair.is_other_format else ""
         return Verdict(row, pair, Current())
 
     current = read_current(plan, pair, pair.steps)
@@ -29,15 +32,29 @@ def judge(plan: Plan, pair: Pair, run_in_progress: bool) -> Verdict:
     if current.diagnosis:
         row.diagnosis, row.first_bad_call = current.diagnosis.text, current.diagnosis.first_bad_call
 
-    row.failed_step, failure = _first_failure(row, pair, current, run_in_progress)
-    own = plan.corpus.settings.backends[pair.backend]
-    if current.replay and (breach := breach_in(Path(pair.steps.replay.log), own.forbid_log, own.require_log)):
-        row.failed_step, row.log, failure = "replay", pair.steps.replay.log, breach
-    if failure:
-        _fill_failure(row, failure)
-    else:
-        row.status, row.cause = _status(pair, current)
-    return Verdict(row, pair, current, failure)
+    failures = [_breach(plan, pair, current), _first_failure(row, pair, current, run_in_progress)]
+    known = None
+    for step, failure in failures:
+        if failure and _is_known(pair, step, failure):
+            known = known or (step, failure)
+        elif failure:
+            _fill_failure(row, pair, step, failure)
+            return Verdict(row, pair, current, failure)
+    row.status, row.cause = _status(pair, current)
+    if known and (row.status == "xpass" or not current.replay):  # it excuses no wrong picture
+        _fill_failure(row, pair, *known)
+        row.status = "xfail"
+    return Verdict(row, pair, current)
+
+
+def _breach(plan: Plan, pair: Pair, current: Current) -> tuple[str, Failure | None]:
+    own, log = plan.corpus.settings.backends[pair.backend], pair.folder / layout.REPLAY_LOG
+    return "replay", breach_in(log, own.forbid_log, own.require_log) if current.replay else None
+
+
+def _is_known(pair: Pair, step: str, failure: Failure) -> bool:
+    is_named = pair.expect == "error" and failure.finding.kind in pair.expect_kind
+    return is_named and step in _TO_THE_REPLAY and not failure.is_lost
 
 
 def _status(pair: Pair, current: Current) -> tuple[PairStatus, str]:
@@ -49,11 +66,13 @@ def _status(pair: Pair, current: Current) -> tuple[PairStatus, str]:
     errors = f" The replay reported: {' | '.join(replay.gl_errors[:_ERRORS_IN_CAUSE])}" if replay.gl_errors else ""
     if not score.image and replay.actual:
         return "new", f"No golden yet: look at the picture, then use `swapshot accept`.{errors}"
-    if pair.expect == "fail":
-        if score.image == "mismatch":
-            return "xfail", pair.reason or score.cause + errors
+    if score.image == "mismatch":
+        return (
+            ("xfail", pair.reason or score.cause + errors) if pair.expect == "fail" else ("fail", score.cause + errors)
+        )
+    if pair.expect in ("fail", "error"):
         return "xpass", "It passes, though the table expects it to fail: clear its `expect` cell."
-    return ("fail", score.cause + errors) if score.image == "mismatch" else ("pass", "")
+    return "pass", ""
 
 
 def _first_failure(row: Row, pair: Pair, current: Current, run_in_progress: bool) -> tuple[str, Failure | None]:
@@ -73,9 +92,14 @@ def _first_failure(row: Row, pair: Pair, current: Current, run_in_progress: bool
     return "", None
 
 
-def _fill_failure(row: Row, failure: Failure) -> None:
+def _fill_failure(row: Row, pair: Pair, step: str, failure: Failure) -> None:
     finding = failure.finding
-    row.status, row.cause = "error", failure.cause
+    row.status, row.failed_step, row.cause = "error", step, failure.cause
+    if pair.expect == "error" and not _is_known(pair, step, failure):
+        excused = " or ".join(pair.expect_kind)
+        row.cause += f" The table excuses only {excused} in the replay, and no fault of the device."
+    if step == "replay" and (log := pair.folder / layout.REPLAY_LOG).exists():
+        row.log, row.attempts = str(log), row.attempts or failure.attempts
     row.blame, row.kind, row.remedy, row.evidence = finding.blame, finding.kind, finding.remedy, finding.evidence
     row.device, row.renderer = row.device or failure.device, row.renderer or failure.renderer
 
@@ -91,7 +115,7 @@ def _fill_replay(row: Row, steps: Steps, current: Current) -> None:
     if replay := current.replay:
         row.actual, row.device, row.renderer = replay.actual, replay.device, replay.renderer
         row.driver, row.gl_errors = str(replay.driver or ""), " | ".join(replay.gl_errors)
-        row.replay_seconds = round(replay.seconds, 3)
+        row.replay_seconds, row.attempts = round(replay.seconds, 3), replay.attempts
         row.warnings = " ".join(dict.fromkeys(replay.warnings + (current.capture or replay).warnings))
 
 

@@ -60,6 +60,7 @@ class Row:
     wrong_pixels: int | None = None
     mean_difference: float | None = None
     gl_errors: str = ""
+    attempts: int | None = None
 
 
 COLUMNS = tuple(column.name for column in fields(Row))

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from swapshot.records.errors import step_error
+from msgspec.structs import replace
+
+from swapshot.records.errors import finding_of, step_error
 from swapshot.replayers.gfxreconstruct.flags import PROGRAM, flags_for
 from swapshot.replayers.logs import logged
 from swapshot.replayers.protocol import Command, Mode, Output, Request, Shot, Traits
@@ -24,6 +26,7 @@ _SILENT_FAULTS = {
     rb"A failure has occurred during replay": "The replayer reported a failure.",
 }
 _ENDED = rb"(?:Replay|Measurement range|Measured) FPS:|File did not contain any frames"
+_DROPPED = rb"Unsupported function (vkCmd(?!\w*(?:Debug|Marker|Checkpoint))\w+) was called"
 _REMOVED = rb"((?:Extension|Feature) \w+),? [^\n]*not supported by the replay device"
 
 
@@ -46,7 +49,14 @@ def command(request: Request) -> Command:
 
 def read(request: Request, exit_code: int | None) -> Output:
     pictures = {shot.call: picture for shot in request.shots if (picture := _picture(request, shot))}
-    return Output(problem=_problem(request, exit_code, pictures), pictures=pictures, warnings=tuple(_warnings(request)))
+    output = Output(problem=_problem(request, exit_code, pictures), pictures=pictures)
+    if not (dropped := logged(request.log, _DROPPED)):
+        return replace(output, warnings=tuple(_warnings(request)))
+    if request.capture_frame is not None:
+        return replace(output, capture_obstacle=f"The trace calls {dropped}, whose extension this RenderDoc hides.")
+    problem = f"The trace calls {dropped}, whose extension this driver lacks, so the replayer left those calls out."
+    remedy = "Replay it on a driver that has the extension, or record it again without."
+    return Output(problem=problem, finding=finding_of(problem, kind="feature-missing", blame="config", remedy=remedy))
 
 
 def _picture(request: Request, shot: Shot) -> Path | None:

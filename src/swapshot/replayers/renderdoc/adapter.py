@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from swapshot.host.witness import REPLAYING_LIBRARY
 from swapshot.records.errors import Finding, finding_of, step_error
 from swapshot.records.specs import Backend
 from swapshot.renderdoc.install import find
@@ -32,6 +33,10 @@ _CANNOT_OPEN = (
     "Replay it with RenderDoc {written_by} or later, on a GPU like the one that made it. "
     "A Vulkan capture seldom opens on another vendor's GPU."
 )
+_CRASHES = (
+    "If another driver replays it, suspect this one. The lavapipe of Mesa 22.3 crashes on Vulkan captures: "
+    "choose a newer one with VK_ICD_FILENAMES."
+)
 
 
 def check_options(options: dict[str, str]) -> list[str]:
@@ -50,7 +55,9 @@ def command(request: Request) -> Command:
     arguments = {"rdc": str(request.trace), "folder": str(request.folder), "events": [s.call for s in request.shots]}
     install, facts = find(backend.renderdoc), str(request.folder / _FACTS)
     argv, env = program_command(install, "take_pictures", arguments, facts, backend.env, request.folder)
-    return Command(tuple(argv), env, context="vulkan" if request.facts.api == "vulkan" else "")
+    if request.facts.api == "vulkan":
+        return Command(tuple(argv), env, context="vulkan")
+    return Command(tuple(argv), env | {REPLAYING_LIBRARY: "librenderdoc"})
 
 
 def read(request: Request, exit_code: int | None) -> Output:
@@ -71,7 +78,10 @@ def _picture(request: Request, event: int) -> Path:
 
 
 def _fault(request: Request, facts: dict[str, Any], exit_code: int | None) -> Finding | None:
-    """What keeps RenderDoc from starting or from opening the file. A crash is left to triage."""
+    """What keeps RenderDoc from starting, or from opening and replaying the file."""
+    if "api" in facts and "finished" not in facts and exit_code is None:
+        evidence = f"RenderDoc {facts['version']} crashed as it replayed this capture of {facts['api']} on this driver."
+        return Finding(kind="crash-in-capture", blame="unknown", evidence=evidence, remedy=_CRASHES)
     if "version" not in facts and exit_code:
         advice = cannot_start(find(request.backend.renderdoc), f"exited with code {exit_code}")
         return Finding(kind="renderdoc-unusable", blame="config", evidence="RenderDoc cannot start.", remedy=advice)

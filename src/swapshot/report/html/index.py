@@ -80,6 +80,7 @@ def _entries(gate: Gate, groups: Sequence[Group], store: Store) -> list[dict[str
                     "diagnosis": row.diagnosis,
                     "firstBadCall": row.first_bad_call,
                     "tags": verdict.pair.tags,
+                    "flaky": row.expect == "flaky" and row.attempts,
                     "image": row.image,
                     "capture": row.capture,
                     "score": score_of(row),

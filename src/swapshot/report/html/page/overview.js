@@ -13,6 +13,7 @@ function setUpOverview() {
   fill(byId("change"), option("", "Since the baseline"), kinds.map((kind) => option(kind)));
   byId("change").hidden = kinds.length === 0;
   showRemoved();
+  showFlaky();
 
   byId("search").oninput = ({ target }) => setFilters({ search: target.value });
   byId("backend").onchange = ({ target }) => setFilters({ on: target.value });
@@ -99,4 +100,12 @@ function showRemoved() {
     tag("h2", {}, `${plural(report.removed.length, "pair")} removed since the baseline`),
     tag("ul", { class: "quiet" }, items, report.removed.length > MOST_REMOVED && tag("li", {}, "…")),
   );
+}
+
+function showFlaky() {
+  const flaky = report.pairs.filter((pair) => pair.flaky).sort((one, other) => other.flaky - one.flaky);
+  const link = (pair) => tag("a", { href: addressOf(pair) }, `${pair.case} on ${pair.backend}`);
+  const items = flaky.map((pair) => tag("li", {}, link(pair), `: ${pair.status} at attempt ${pair.flaky}`));
+  byId("flaky").hidden = items.length === 0;
+  fill(byId("flaky"), tag("h2", {}, `${plural(flaky.length, "pair")} marked as flaky`), tag("ul", {}, items));
 }
