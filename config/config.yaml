@@ -10,6 +10,13 @@ defaults:
   tolerance: strict
 
 backends:
+  # Replays Vulkan traces. Not every distribution has GFXReconstruct, so the demo can do without.
+  lavapipe:
+    replayer: gfxreconstruct
+    env: {MESA_VK_DEVICE_SELECT: '10005:0'}  # lavapipe's vendor and device
+    renderer: llvmpipe
+    optional: true
+
   # Naming one of Mesa's drivers selects Mesa, also where NVIDIA's driver is installed.
   llvmpipe:
     replayer: apitrace
@@ -21,9 +28,3 @@ backends:
     replayer: apitrace
     env: {MESA_LOADER_DRIVER_OVERRIDE: zink, LIBGL_ALWAYS_SOFTWARE: 1, WAFFLE_PLATFORM: x11_egl}
     renderer: zink
-
-  # Replays Vulkan traces. Not every distribution has GFXReconstruct, so the demo can do without.
-  lavapipe:
-    replayer: gfxreconstruct
-    renderer: llvmpipe
-    optional: true

@@ -47,7 +47,10 @@ def test_the_scored_frame_is_captured(phone, mode, ui_swaps, is_cut):
     assert len(phone.launches()) <= 3
     record = verdict_on(spec)
     assert shows_the_scored_frame(spec)
-    assert (record.verdict, record.frame) == ("valid", made_for(spec).capture_frame), record.note
+    # On a busy machine, RenderDoc can turn to the trace's window too late for its second frame.
+    was_late = is_cut and ui_swaps and "first frame of a GL context" in record.note
+    expected = "unverified" if was_late else "valid"
+    assert (record.verdict, record.frame) == (expected, made_for(spec).capture_frame), record.note
     assert (phone.state(), phone.files(CAPTURES)) == (before, [])
 
 

@@ -41,8 +41,8 @@ def test_the_capture_is_moved_and_described(spec):
     assert pull(spec) == record, "a second pull finds the file in place"
 
     picture = Path(f"pair/capture/call-{made_for(spec).target.stop_call:010}.png")
-    assert not picture.exists()
-    subprocess.run(manifest["commandLines"][0], shell=True, check=True, capture_output=True)
+    picture.unlink()
+    subprocess.run(manifest["commandLines"][-1], shell=True, check=True, capture_output=True)
     assert picture.is_file()
 
 

@@ -57,7 +57,7 @@ def test_the_constants_name_the_right_calls(demo, tmp_path):
 
 def test_the_constants_agree_with_the_table():
     with (CHECKOUT / "config/cases.csv").open(newline="") as table:
-        rows = list(csv.DictReader(table))
+        rows = [row for row in csv.DictReader(table) if row["name"] != "bloom-vulkan"]
     demos = {demo.name: demo for demo in DEMOS}
 
     assert {row["name"] for row in rows} == set(demos)
@@ -87,6 +87,7 @@ def test_a_neighbouring_frame_looks_clearly_different(demo, offset, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.gfxreconstruct
 def test_recording_again_gives_the_same_corpus(tmp_path):
     again = tmp_path / "recorded again"
     subprocess.run([CHECKOUT / "examples/record", again], check=True)

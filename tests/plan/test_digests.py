@@ -41,6 +41,8 @@ CASE = {
     "ignore": ("8x8+0+0", SCORE),
     "capture": ("on-failure", NOTHING),
     "expect": ("fail", NOTHING),
+    "expect_kind": ("driver-crash", NOTHING),
+    "env": ("OWN=1", REPLAY),
     "reason": ("why", NOTHING),
     "timeout": (5, NOTHING),
     "width": (64, REPLAY),
@@ -62,6 +64,7 @@ LOCAL = {
     "env": ({"GALLIUM_DRIVER": "llvmpipe", "OWN": "1"}, REPLAY),
     "args": (["--sb"], REPLAY),
     "renderer": ("llvm", REPLAY),
+    "optional": (True, NOTHING),
     "watch": (["other"], REPLAY),
     "forbid_log": (["Fatal"], NOTHING),
     "require_log": (["ready"], NOTHING),
@@ -163,3 +166,9 @@ def test_keys_at_the_top(steps):
 
 def test_turning_capture_on_adds_only_its_own_steps(steps):
     assert redone(steps(HERE, cells={"capture": "never"}), steps(HERE)) == CAPTURE
+
+
+def test_a_flaky_row_is_replayed_for_another_golden(steps):
+    flaky = steps(HERE, cells={"expect": "flaky"})
+    assert redone(steps(HERE), flaky) == REPLAY
+    assert redone(flaky, steps(HERE, cells={"expect": "flaky", "golden": "examples/goldens/cube.png"})) == REPLAY

@@ -223,6 +223,17 @@ def test_new_failures_are_marked_and_come_first(browser, plan):
         expect(page.locator(".cell .marks")).to_have_text(["newnew failure"])
 
 
+def test_flaky_pairs_are_listed(browser, plan):
+    gate = judge_all(plan, plan.pairs, False, None)
+    row = next(verdict.row for verdict in gate.verdicts if verdict.row.status == "pass")
+    row.expect, row.attempts = "flaky", 2
+    write_html(plan, gate, [])
+    with watched_page(browser, REPORT.parent.resolve()) as page:
+        expect(page.locator("#flaky li")).to_have_text([re.compile(f"on {row.backend}: pass at attempt 2")])
+        page.click("#flaky a")
+        expect(page.locator("#pair")).to_contain_text("Attempts")
+
+
 def test_thousands_of_pairs_are_drawn_as_they_come_into_view(browser, plan):
     outcome = judge_all(plan, plan.pairs, False, None)
     many = [

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.lavapipe
+@pytest.mark.gfxreconstruct
 def test_the_wheel_runs_the_demo_outside_the_checkout_with_a_bare_snakemake(workspace, tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=CHECKOUT, check=True
@@ -29,33 +30,41 @@ def test_the_wheel_runs_the_demo_outside_the_checkout_with_a_bare_snakemake(work
 
     workspace.swapshot("init", "--demo", ".")
     assert "overwrites nothing" in workspace.swapshot("init", ".", code=2)
-    assert "1 xfail, 9 pass" in workspace.swapshot(program="snakemake")
+    assert "1 xfail, 10 pass" in workspace.swapshot(program="snakemake")
     assert str(tmp_path / "site/swapshot/workflow") in workspace.swapshot("run", "-v", "--", "--printshellcmds")
     assert workspace.empty_files() == []
 
-    rows = workspace.summary()
-    assert len(rows) == 10
+    rows = {pair: cells for pair, cells in workspace.summary().items() if cells["kind"] != "other-format"}
+    assert len(rows) == 11
     for (case, backend), cells in rows.items():
-        assert cells["renderer"].startswith(backend)
+        assert cells["renderer"].startswith("llvmpipe" if backend == "lavapipe" else backend)
         if case == "fractal":
             assert (cells["capture"], cells["target_swap"]) == ("unsupported", "")
             continue
         assert cells["capture"] == "valid"
         text = (workspace / f"{cells['rdc']}.json").read_text()
         manifest = json.loads(text)
-        api = "Vulkan" if backend == "zink" else "OpenGL" if case == "bloom" else "OpenGLES"
+        api = "Vulkan" if backend != "llvmpipe" else "OpenGL" if case == "bloom" else "OpenGLES"
         assert (manifest["success"], manifest["capture"]["frame"], manifest["capture"]["api"]) == (True, 8, api)
         assert manifest["sha256"] == hashlib.sha256((workspace / cells["rdc"]).read_bytes()).hexdigest().upper()
         assert "hunter2" not in text
     with (workspace / "results/matrix.csv").open() as matrix, (workspace / "results/backends.csv").open() as backends:
-        assert ["missing-tower", "pass", "xfail"] in csv.reader(matrix)
-        assert [(counts["pass"], counts["xfail"]) for counts in csv.DictReader(backends)] == [("5", "0"), ("4", "1")]
+        assert ["missing-tower", "skipped", "pass", "xfail"] in csv.reader(matrix)
+        assert [(counts["pass"], counts["xfail"]) for counts in csv.DictReader(backends)] == [
+            ("1", "0"),
+            ("5", "0"),
+            ("4", "1"),
+        ]
 
     table = workspace / "config/cases.csv"
     table.write_text("".join(line for line in table.read_text().splitlines(True) if not line.startswith("cube")))
     workspace.replays()
     workspace.clean()
-    assert sorted(path.name for path in (workspace / "results/pairs").iterdir())[:2] == ["bloom", "fractal"]
+    assert sorted(path.name for path in (workspace / "results/pairs").iterdir())[:3] == [
+        "bloom",
+        "bloom-vulkan",
+        "fractal",
+    ]
     assert not (workspace / ".swapshot/unpacked").exists()
     workspace.swapshot("run")
     assert workspace.replays() == []

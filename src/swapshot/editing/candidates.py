@@ -18,6 +18,8 @@ from swapshot.verdicts.judging import judge
 from swapshot.verdicts.row import Row, Verdict
 
 _UNUSABLE_GOLDEN = (Kind.IMAGE_MISSING, Kind.IMAGE_UNREADABLE, Kind.SIZE_MISMATCH)
+_PASSING = "It passes. To make its picture the golden all the same, give --refresh."
+_NOT_PASSING = "It does not pass. If its picture is right, accept it without --refresh."
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def _note(settings: Settings, build: Build) -> _BuildNote:
 
 def _settings_digest(settings: Settings, backend: str) -> str:
     """Without the keys that may differ between shards, and those that are applied to their results here."""
-    free = {"devices", "adb_server", "renderdoc", "resources", "forbid_log", "require_log"}
+    free = {"devices", "adb_server", "renderdoc", "resources", "forbid_log", "require_log", "optional"}
     return digest_of(settings.backends[backend].model_dump(exclude=free))
 
 

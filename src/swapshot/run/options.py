@@ -13,9 +13,7 @@ from swapshot.records.selection import Selection
 
 # What the Snakefile leaves for the command line.
 SAVED = layout.RUN / "agenda.pickle"
-ONLY_STEPS_FAILED = (
-    layout.RUN / "only-steps-failed"
-)  # so a baseline or `expect: error` may excuse Snakemake's exit code
+ONLY_STEPS_FAILED = layout.RUN / "only-steps-failed"  # so known errors may excuse Snakemake's exit code
 
 # Not `--config`: the user's own would replace it, and a module does not see it.
 _VARIABLE = "SWAPSHOT_RUN_OPTIONS"
