@@ -202,3 +202,12 @@ def test_a_linked_golden_stays_a_link(table, mode, stored):
     assert (link.readlink(), store.read_text(), judge_of(load_corpus().entries[0].case)) == (store, stored, "new")
     subprocess.run(["sh", undo], check=True)
     assert (link.readlink(), store.read_text(), judge_of(load_corpus().entries[0].case)) == (store, "old", "old")
+
+
+def test_a_downloaded_golden_gives_way_to_one_in_the_workspace(table):
+    table.write_text("name,trace,golden,backends\nx,x.trace,http://127.0.0.1:1/old.png,a\n")
+    corpus = load_corpus()
+    score = ScoreRecord(image="mismatch", golden=f"{layout.FETCHED}/0123/old.png")
+    found = Candidate(corpus.entries[0], candidate(corpus.entries[0], "new").replay, score)
+    carry_out(corpus, plan_acceptance(corpus, [found], alternate=False, shared=False))
+    assert load_corpus().entries[0].case.golden == ("goldens/x.a.png",)

@@ -12,6 +12,7 @@ from swapshot.editing.naming import GOLDENS, free_path, from_workspace
 from swapshot.editing.staging import PairKey, pair_key
 from swapshot.editing.table_edit import TableEdit
 from swapshot.plan.pairs import file_name
+from swapshot.records import layout
 from swapshot.records.errors import UsageError
 
 
@@ -112,11 +113,13 @@ class _GoldenFiles:
         for golden in set(case.golden) - set(kept):
             self._users[Path(golden).resolve()] -= keys
         path = Path(source.score.golden)  # the closest
-        if not case.golden or self._users[path.resolve()] or not _may_replace(path):
+        # A download lies behind a link that `clean` removes and a fetch replaces.
+        is_local = bool(case.golden) and not path.is_relative_to(layout.FETCHED)
+        if not is_local or self._users[path.resolve()] or not _may_replace(path):
             stem = file_name(case.name)
             if case.golden or len(entries) < len(self._by_case[case.name]):
                 stem += f".{file_name(source.entry.backend)}"
-            path = free_path(path.parent if case.golden else GOLDENS, stem, ".png", self._users)
+            path = free_path(path.parent if is_local else GOLDENS, stem, ".png", self._users)
         self._users[path.resolve()] |= keys
         return GoldenChange(source, entries, path, (*kept, str(path)))
 
