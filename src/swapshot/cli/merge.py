@@ -19,7 +19,7 @@ def merge(
 ) -> None:
     """Join the results of shards into this workspace, then print and write the summary."""
     from swapshot.plan.lock import workspace_lock
-    from swapshot.plan.merging import adopt, adopt_downloads, builds_at
+    from swapshot.plan.merging import adopt, adopt_downloads, backends_at, builds_at
     from swapshot.plan.plan import make_plan, plan_with
     from swapshot.plan.selection import select
     from swapshot.plan.withdrawal import came_to_its_end
@@ -34,7 +34,7 @@ def merge(
                 "Name the results of a run that came to its end, or run that shard again."
             )
     earlier = read_rows(baseline) if baseline else None
-    here = make_plan()
+    here = make_plan(required=backends_at(sources))  # a shard's verdict counts, even if its replayer is absent here
     with workspace_lock():
         builds = builds_at(sources, here.corpus.settings, here.builds)
         adopt_downloads(sources)

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -42,10 +42,14 @@ def load_settings() -> Settings:
     return settings
 
 
-def load_corpus(overrides: Mapping[str, Any] | None = None) -> Corpus:
-    """`overrides` replace top-level keys, as Snakemake's `--config` does."""
+def load_corpus(overrides: Mapping[str, Any] | None = None, required: Container[str] = ()) -> Corpus:
+    """`overrides` replace top-level keys, as Snakemake's `--config` does. No `required` backend is `optional`."""
     mistakes: list[str] = []
     settings = _read_settings(overrides or {}, mistakes)
+    firm = {
+        name: own.model_copy(update={"optional": False}) for name, own in settings.backends.items() if name in required
+    }
+    settings = settings.model_copy(update={"backends": settings.backends | firm})
     try:
         table = read_table(Path(settings.cases))
     except UsageError as error:

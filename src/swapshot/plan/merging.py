@@ -69,6 +69,12 @@ def _settings_digest(settings: Settings, backend: str) -> str:
     return digest_of(settings.backends[backend].model_dump(exclude=free))
 
 
+def backends_at(sources: list[Path]) -> set[str]:
+    """Those that the sources ran."""
+    found = (read_json_if_whole(source / layout.BUILDS.name, _BuildNotes) for source in sources)
+    return {name for notes in found if notes for name in notes.backends}
+
+
 def builds_at(sources: list[Path], settings: Settings, builds: dict[str, Build]) -> dict[str, Build]:
     """Our builds, with those that the sources ran on in their place. Sources that disagree are refused."""
     notes: dict[str, list[tuple[Path, _BuildNote]]] = {}

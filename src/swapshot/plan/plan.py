@@ -1,6 +1,6 @@
 """Every pair of a workspace, with the specs that its present settings and files give."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,8 +28,8 @@ class Plan:
         return self.builds[pair.backend].with_env(pair.env)
 
 
-def make_plan(overrides: Mapping[str, Any] | None = None) -> Plan:
-    corpus = load_corpus(overrides)
+def make_plan(overrides: Mapping[str, Any] | None = None, required: Container[str] = ()) -> Plan:
+    corpus = load_corpus(overrides, required)
     settings, hashes = corpus.settings, FileHashes()
     builds = resolve_backends(settings, {entry.backend for entry in corpus.entries if not entry.skipped}, hashes)
     return plan_with(corpus, builds, hashes)
