@@ -137,3 +137,12 @@ def test_a_stopped_add_keeps_what_it_finished_and_goes_on_from_there(workspace, 
     assert table.read_text().splitlines()[1:] == [
         f"cube-swap{swap},traces/cube.trace.gz,{swap},goldens/cube-swap{swap}.png" for swap in (1, 2)
     ]
+
+
+def test_no_token_reaches_the_replayer(workspace):
+    workspace.configure(downloads={"tokens": {"http://127.0.0.1:1": {"variable": "TRACES_TOKEN"}}})
+    workspace.write("config/cases.csv", "name,trace\n")
+    workspace.write("sabotage", 'echo "token: $TRACES_TOKEN."; exit 1')
+    workspace.env["TRACES_TOKEN"] = "s3cr3t"
+    workspace.swapshot("add", "examples/traces/cube.trace", code=1)
+    assert "token: ." in (workspace / ".swapshot/add/cube/replay/replay.log").read_text()

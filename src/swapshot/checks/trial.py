@@ -36,6 +36,7 @@ def trials(examples: Path, folder: Path) -> Iterator[Check]:
     corpus = load_corpus() if layout.CONFIG.exists() else None
     usual = {mode: BackendSettings(replayer=name, devices=("any",)) for mode, name in replayers_by_mode().items()}
     settings = corpus.settings if corpus else Settings(backends=usual)
+    settings.downloads.unset_tokens()
     entries = [entry for entry in corpus.entries if not entry.skipped] if corpus else []
     for name, own in settings.backends.items():
         cases = _samples(own, examples, [entry.case for entry in entries if entry.backend == name])

@@ -37,6 +37,7 @@ def add(
     interrupt_on_termination()
     with editing(), shared_display():
         corpus = load_corpus()
+        corpus.settings.downloads.unset_tokens()
         intake = take_in(corpus, rows, backend)
         if len(intake.refused) == len(rows):
             raise _mistakes_of(intake)

@@ -1,5 +1,6 @@
 """The keys of config.yaml that steer downloads."""
 
+import os
 import re
 from typing import Annotated, Self
 
@@ -40,3 +41,8 @@ class DownloadKeys(Model):
     """Seconds in which less than 1 KiB arrives, after which a download has stalled."""
     tokens: dict[Url, TokenKeys] = {}
     """For each base URL, the `variable` or the `file` that holds the bearer token for the files under it."""
+
+    def unset_tokens(self) -> None:
+        """For a command that replays in its own process and fetches nothing: a wrapper may log its environment."""
+        for token in self.tokens.values():
+            os.environ.pop(token.variable, None)
