@@ -62,8 +62,10 @@ setup-test: setup
 .venv/installed-test: .venv/installed
 	echo "Installing the test tools into .venv"
 	$(PIP) --editable '.[test]'
+	@# Apart, because Snakemake imports each executor that it finds, and this one would slow every test.
+	$(PIP) --upgrade --no-deps --target .venv/slurm snakemake-executor-plugin-slurm snakemake-executor-plugin-slurm-jobstep
 	touch $@
 
 pins:
-	{ head -n 1 constraints.txt; $(BIN)/pip freeze --exclude-editable; } > constraints.new
+	{ head -n 1 constraints.txt; PYTHONPATH=.venv/slurm $(BIN)/pip freeze --exclude-editable; } > constraints.new
 	mv constraints.new constraints.txt

@@ -4,14 +4,16 @@ import gc
 import sys
 from pathlib import Path
 
-from swapshot.report.console import explained
-from swapshot.report.terminal import print_outcome
-from swapshot.run.agenda import load_agenda
-
 if __name__ == "__main__":
-    gc.disable()  # the plan and the rows all stay alive
+    gc.disable()  # pandas, the plan and the rows all stay alive
+
+    from swapshot.report.console import explained
+    from swapshot.report.terminal import print_outcome
+    from swapshot.run.agenda import load_agenda
+
     with explained():
         agenda = load_agenda(Path(sys.argv[1]))
         outcome = agenda.conclude()
         if agenda.options.bare:
             print_outcome(outcome)
+    gc.freeze()  # or Python would search them for garbage as it exits

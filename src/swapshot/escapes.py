@@ -13,6 +13,11 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
+def is_utf8(name: str) -> bool:
+    """Python gives the other bytes of a file name or an argument as surrogates."""
+    return not re.search("[\udc80-\udcff]", name)
+
+
 def printable(text: str) -> str:
     """One line in which control characters are spelt out."""
     return text if text.isprintable() else _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)

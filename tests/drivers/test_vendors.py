@@ -17,7 +17,8 @@ def test_the_demo_gets_mesa_and_other_backends_keep_their_vendor(workspace, tmp_
     workspace.table(row(CUBE), row(BLOOM))
     workspace.swapshot("doctor")
     workspace.swapshot("run")
-    assert all(cells["renderer"].startswith(backend) for (_, backend), cells in workspace.summary().items())
+    drawn = {(backend, cells["renderer"].split(" ")[0]) for (_, backend), cells in workspace.summary().items()}
+    assert drawn == {("llvmpipe", "llvmpipe"), ("zink", "zink"), ("lavapipe", "")}  # which replays no GL trace
 
     chosen = {"env": LLVMPIPE["env"] | {"__GLX_VENDOR_LIBRARY_NAME": "other"}}
     workspace.configure({"glx": {}, "egl": {"env": {"WAFFLE_PLATFORM": "x11_egl"}}, "chosen": chosen})

@@ -7,7 +7,7 @@ import pytest
 
 from swapshot.corpus.load import load_corpus
 from swapshot.editing.acceptance import plan_acceptance
-from swapshot.editing.accepting import carry_out
+from swapshot.editing.accepting import carry_out, describe
 from swapshot.editing.candidates import Candidate
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
@@ -205,9 +205,11 @@ def test_a_linked_golden_stays_a_link(table, mode, stored):
 
 
 def test_a_downloaded_golden_gives_way_to_one_in_the_workspace(table):
-    table.write_text("name,trace,golden,backends\nx,x.trace,http://127.0.0.1:1/old.png,a\n")
+    table.write_text("name,trace,golden,backends\nx,x.trace,http://127.0.0.1:1/old.png?sig=secret,a\n")
     corpus = load_corpus()
     score = ScoreRecord(image="mismatch", golden=f"{layout.FETCHED}/0123/old.png")
     found = Candidate(corpus.entries[0], candidate(corpus.entries[0], "new").replay, score)
-    carry_out(corpus, plan_acceptance(corpus, [found], alternate=False, shared=False))
+    acceptance = plan_acceptance(corpus, [found], alternate=False, shared=False)
+    assert "  stop judging it by http://127.0.0.1:1/old.png, and leave that as it is" in describe(acceptance)
+    carry_out(corpus, acceptance)
     assert load_corpus().entries[0].case.golden == ("goldens/x.a.png",)

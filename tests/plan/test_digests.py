@@ -48,7 +48,7 @@ CASE = {
     "width": (64, REPLAY),
     "height": (64, REPLAY),
     "tags": ("nightly", NOTHING),
-    "options": ("use_angle=true", REPLAY),
+    "options": ("itrp_fix=true", REPLAY),
 }
 RENDERDOC = {
     "renderdoc.folder": ("nowhere", CAPTURE),

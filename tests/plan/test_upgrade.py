@@ -136,7 +136,8 @@ def test_its_failures_keep_their_cause_and_are_known_to_its_baseline(release, wo
         workspace.swapshot("run", code=1)
     rows, baseline = workspace.summary(), shutil.copy(workspace / "results/summary.csv", workspace / "old.csv")
     workspace.swapshot("status", code=1)
-    rows["lost", "llvmpipe"] |= {"failed_step": "capture", "warnings": NOTE}
+    remedy = workspace.summary()["lost", "llvmpipe"]["remedy"]  # advice is today's
+    rows["lost", "llvmpipe"] |= {"failed_step": "capture", "warnings": NOTE, "remedy": remedy}
     assert released_cells(workspace) == rows
     workspace.replays()
     workspace.swapshot("run", "--baseline", baseline)

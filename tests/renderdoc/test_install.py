@@ -85,10 +85,10 @@ def archive_with(qrenderdoc, mode=0o755):
 
 def test_the_programs_start_in_an_embedded_python_that_has_no_argv():
     qrenderdoc = f"""#!{sys.executable}
-import pathlib, sys, types
+import pathlib, sys, unittest.mock
 script = pathlib.Path(sys.argv[2]).read_text()
 del sys.argv
-sys.modules["renderdoc"] = types.SimpleNamespace(ActionFlags=None, GetVersionString=lambda: "1.35")
+sys.modules["renderdoc"] = unittest.mock.Mock(GetVersionString=lambda: "1.35")
 exec(script, {{}})
 """
     assert version(archive_with(qrenderdoc)) == "1.35"

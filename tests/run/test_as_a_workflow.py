@@ -52,15 +52,15 @@ def change_the_driver(workspace):
     workspace.configure({"llvmpipe": {**LLVMPIPE, "args": ["--ignore-calls=302,389"]}})  # a draw of two frames
 
 
-@pytest.mark.parametrize("form", ["own hooks", "module", "renamed module", "no hooks"])
+@pytest.mark.parametrize("form", ["own hooks", "renamed module", "module without hooks"])
 def test_no_hook_decides_the_exit_code_or_writes_the_summary(workspace, form):
-    flags = ["--no-hooks"] if form == "no hooks" else []
+    flags = ["--no-hooks"] if "without" in form else []
     if "module" in form:
         workspace.write("Snakefile", MODULE % ("gl_*" if "renamed" in form else "*"))
     add_rules(workspace, OWN_HOOKS)
     workspace.configure({"llvmpipe": {**LLVMPIPE, "resources": {"mem_mb": 100}}})  # so that rules are copied too
 
-    assert ("all is well" in snakemake(workspace, *flags)) == (form != "no hooks")
+    assert ("all is well" in snakemake(workspace, *flags)) == (not flags)
     workspace.table(WRONG)
     snakemake(workspace, *flags, code=1)
     assert workspace.statuses() == {"cube/llvmpipe": "fail"}
@@ -145,6 +145,8 @@ def test_run_makes_own_targets_beside_the_summary_and_fails_if_they_do(workspace
     workspace.swapshot("run", "--redo", code=1)
     workspace.swapshot("run", "--baseline", "results/summary.csv")
     workspace.swapshot("run", "--baseline", "results/summary.csv", "--", "broken", code=1)
+    unmade = workspace.swapshot("run", "--baseline", "results/summary.csv", "copies/cube/llvmpipe.png", code=1)
+    assert "Snakemake failed" in unmade
 
 
 def test_run_gates_even_if_an_own_default_target_does_not(workspace):

@@ -49,7 +49,7 @@ def test_the_wheel_runs_the_demo_outside_the_checkout_with_a_bare_snakemake(work
         assert manifest["sha256"] == hashlib.sha256((workspace / cells["rdc"]).read_bytes()).hexdigest().upper()
         assert "hunter2" not in text
     with (workspace / "results/matrix.csv").open() as matrix, (workspace / "results/backends.csv").open() as backends:
-        assert ["missing-tower", "skipped", "pass", "xfail"] in csv.reader(matrix)
+        assert ["missing-tower", "", "pass", "xfail"] in csv.reader(matrix)
         assert [(counts["pass"], counts["xfail"]) for counts in csv.DictReader(backends)] == [
             ("1", "0"),
             ("5", "0"),

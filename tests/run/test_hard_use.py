@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support.demo import BLOOM, CUBE
+from tests.support.demo import BLOOM, CUBE, SKYLINE
 from tests.support.kills import kill_a_run, strays, use_demo, verdicts
 from tests.support.waiting import wait_until
 from tests.support.workspace import BIN, row
@@ -45,6 +45,7 @@ def test_a_second_run_is_turned_away_and_a_stopped_one_needs_no_unlocking(worksp
 
 def test_random_kills_and_a_full_disk_change_no_verdict(workspace):
     use_demo(workspace)
+    workspace.table(row(SKYLINE))  # from an archive, with a GL and a Vulkan capture
     workspace.swapshot("run")
     undisturbed = verdicts(workspace)
     for seed in range(4):
@@ -56,7 +57,7 @@ def test_random_kills_and_a_full_disk_change_no_verdict(workspace):
 
     # The whole workspace lies on a small file system, which grows after the first run.
     script = """
-        mkdir ../small && mount -t tmpfs -o size=2500k tmpfs ../small && cp -r config examples ../small && cd ../small
+        mkdir ../small && mount -t tmpfs -o size=1200k tmpfs ../small && cp -r config examples ../small && cd ../small
         "$0" run; echo "full: $?"
         mount -o remount,size=500m . && "$0" run && cp results/summary.csv "$OLDPWD/results/"
     """

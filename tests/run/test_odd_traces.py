@@ -48,9 +48,14 @@ def test_so_do_other_programs_of_those_kinds(workspace, tmp_path, x_display):
 
 
 def test_such_windows_can_be_captured(workspace, tmp_path, x_display):
-    workspace.configure(capture="always")
+    workspace.configure(capture="auto")
     workspace.table(sample("msaa"), record(tmp_path, "egl msaa"), record(tmp_path, "visual single swap"))
     workspace.swapshot("run")
+    *multisampled, single = workspace.summary().values()
+    assert single["capture"] == "valid"
+    for cells in multisampled:
+        assert (cells["capture"], "thumbnail is not" in cells["capture_note"]) == ("unverified", False)
+        assert "RenderDoc may replay it with one sample" in cells["capture_note"]
 
 
 def test_the_users_own_options_win(workspace):

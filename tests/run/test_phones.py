@@ -74,7 +74,7 @@ def test_a_phones_picture_is_drawn_without_renderdoc_and_outlasts_a_crash_under_
     phone.behave()
     workspace.swapshot("run")
     assert workspace.summary()["cube", "DirectGLES"]["capture"] == "valid"
-    assert under_renderdoc() == [False, True, True, True]  # the crash might have come from running on
+    assert under_renderdoc() == [False, *[True] * 3, True]  # it crashed twice running on, and once without
 
 
 def test_new_builds_replay_and_an_absent_phone_does_not(rig, phone, workspace):
@@ -114,10 +114,13 @@ def test_after_kill_9_the_next_run_restores_the_phone(phone, workspace):
     wait_until(lambda: not phone.path("data/local/tmp/swapshot/journal").exists())
     assert phone.state() == before
 
+    phone.behave()
+    workspace.swapshot("-s", CHECKOUT / "Snakefile", "results/pairs/cube/DirectGLES/actual.png", program="snakemake")
+    phone.misbehave("hang")
     with workspace.start(
         "-s", CHECKOUT / "Snakefile", "results/pairs/cube/DirectGLES/capture.rdc", program="snakemake"
     ) as run:
-        wait_until(lambda: phone.launches()[1:])
+        wait_until(lambda: phone.launches()[2:])
         # Now all at once, as in a power cut.
         family = [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]
         for how in (signal.SIGSTOP, signal.SIGKILL):

@@ -1,4 +1,5 @@
 import re
+import sys
 
 import pytest
 
@@ -19,6 +20,8 @@ def test_replays_go_to_the_backends_partition_and_small_steps_stay_here(workspac
         }
     )
     workspace.table(row(CUBE))
+    paths = [workspace.env.get("PYTHONPATH"), f"{sys.prefix}/slurm"]  # where `make` puts the executor
+    workspace.env["PYTHONPATH"] = ":".join(filter(None, paths))
     with cluster() as slurm:
         workspace.env["PATH"] = f"{slurm / 'bin'}:{workspace.env['PATH']}"
         output = workspace.swapshot("run", "--profile", "slurm", code=1)

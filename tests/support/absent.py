@@ -16,7 +16,7 @@ _PROGRAMS_BY_MARKER = {
     "gfxreconstruct": ("gfxrecon-replay",),
     "slurm": ("munged", "sbatch", "slurmctld", "slurmd"),
 }
-_OTHER_PROGRAMS = ("apitrace", "gcc", "gdb", "git", "qrenderdoc", "renderdoccmd", "Xvfb", "zstd")
+_OTHER_PROGRAMS = ("apitrace", "gcc", "gdb", "git", "qrenderdoc", "renderdoccmd", "weston", "Xvfb", "zstd")
 _ABOUT_CAPTURES = re.compile(r"renderdoc|\brdc\b|captur(?!e_output)", re.IGNORECASE)
 _RENDERDOC = find(RenderDocSettings())  # before any test hides it
 _NO_RENDERDOC = "RenderDoc is absent: see tools/no-renderdoc.txt"

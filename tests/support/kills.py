@@ -1,4 +1,4 @@
-"""Kill runs of the demo corpus at random moments. The tests do it a few times, and the benchmarks many."""
+"""Kill runs on the demo's backends at random moments. The tests do it a few times, and the benchmarks many."""
 
 import contextlib
 import os
@@ -35,7 +35,7 @@ def kill_a_run(workspace, seed):
     """Kill -9 the command, its process group, Snakemake or one step, somewhere in a run that redoes everything."""
     chance = random.Random(seed)
     before = workspace.records()
-    steps = chance.randrange(1, 30)
+    steps = chance.randrange(1, len(before) // 2)
     with workspace.start("run", "--redo") as run:
         wait_until(lambda: len(workspace.steps_since(before)) >= steps or run.poll() is not None, 300)
         time.sleep(chance.random() / 2)

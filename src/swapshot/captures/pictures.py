@@ -54,6 +54,8 @@ def check_replayed(remarks: Remarks, spec: ValidateSpec, made: CaptureRecord, se
         what = "a blank picture" if _is_blank(replayed) else "a wrong picture"
         scores = f"SSIM {_ssim(comparison):.4f}, {comparison.wrong_pixels:,} wrong pixels"
         remarks.doubts.append(f"RenderDoc replays it to {what} ({scores}, against its thumbnail).")
+        if "samples" in made.chosen_options:
+            remarks.doubts.append("The window is multisampled, and RenderDoc may replay it with one sample.")
         if made.driver is None:
             remarks.doubts.append("swapshot 0.1 made it, and `swapshot run --redo` may give a better one.")
     return _ssim(comparison)

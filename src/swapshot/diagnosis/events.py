@@ -37,7 +37,7 @@ class _Action(Struct, frozen=True):
     reads: tuple[str, ...]  # other surfaces
 
 
-class _Frame(Struct, frozen=True):
+class _CapturedFrame(Struct, frozen=True):
     side: Side  # replays the capture
     actions: list[_Action]
     doubt: str = ""
@@ -50,7 +50,7 @@ def diverges_at_event(subject: Subject, reference: Side) -> DiagnosisRecord:
         return DiagnosisRecord(text=f"unexplained: the picture differs from {reference.name}'s, but {obstacle}.")
 
 
-def _search(subject: Subject, own: _Frame, theirs: _Frame) -> DiagnosisRecord:
+def _search(subject: Subject, own: _CapturedFrame, theirs: _CapturedFrame) -> DiagnosisRecord:
     for mine, other in zip(own.actions, theirs.actions, strict=False):
         if (mine.event, mine.name) != (other.event, other.name):
             return _other_calls(mine, other, theirs.side.name)
@@ -84,12 +84,12 @@ def _other_calls(mine: _Action, other: _Action, reference: str) -> DiagnosisReco
     )
 
 
-def _last_event(subject: Subject, frame: _Frame) -> int:
+def _last_event(subject: Subject, frame: _CapturedFrame) -> int:
     is_chosen = subject.own.replayer.TRAITS.trace_is_capture and subject.target.call
     return subject.target.call if is_chosen else frame.actions[-1].event
 
 
-def _frame(subject: Subject, side: Side, role: str) -> _Frame:
+def _frame(subject: Subject, side: Side, role: str) -> _CapturedFrame:
     """Each backend makes its own capture: one that was shared would carry the fault to both, or open on only one."""
     request = side.request
     if not side.replayer.TRAITS.trace_is_capture:
@@ -104,11 +104,11 @@ def _frame(subject: Subject, side: Side, role: str) -> _Frame:
     return frame
 
 
-def _replayed(request: Request, doubt: str = "") -> _Frame | None:
+def _replayed(request: Request, doubt: str = "") -> _CapturedFrame | None:
     """A driver may open a capture, and crash only when it is to draw."""
     if not (actions := _actions(request)):
         return None
-    frame = _Frame(Side(request), actions, doubt)
+    frame = _CapturedFrame(Side(request), actions, doubt)
     try:
         frame.side.pictures([Shot(actions[-1].event)])
     except StepError:

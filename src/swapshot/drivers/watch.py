@@ -7,10 +7,10 @@ from pathlib import Path
 
 from swapshot.drivers.variables import expand_path
 from swapshot.escapes import printable
-from swapshot.host.user_cache import cache_root, own_cache
 from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.records.hashes import FileHashes
+from swapshot.records.user_cache import cache_root, own_cache
 
 
 def files_matching(pattern: str) -> dict[Path, str]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from swapshot.corpus.load import Corpus
+from swapshot.downloads.urls import is_url, shown
 from swapshot.editing.acceptance import Acceptance, GoldenChange
 from swapshot.editing.golden import write_golden
 from swapshot.editing.staging import PairKey, pair_key, staged_table
@@ -18,6 +19,10 @@ from swapshot.records.outputs import PairRecords
 from swapshot.steps.chain import run_steps
 
 
+def _named(golden: str) -> str:
+    return shown(golden) if is_url(golden) else golden
+
+
 def describe(acceptance: Acceptance) -> Iterator[str]:
     for change in acceptance.changes:
         case = change.source.entry.case
@@ -29,7 +34,7 @@ def describe(acceptance: Acceptance) -> Iterator[str]:
             yield f"  it differs from {change.source.score.golden} in {counted(found.differing_pixels, 'pixel')}"
         if case.checksum:
             yield f"  set the checksum {change.source.score.checksum} in place of {case.checksum}"
-        if dropped := [golden for golden in case.golden if golden not in change.goldens]:
+        if dropped := [_named(golden) for golden in case.golden if golden not in change.goldens]:
             yield f"  stop judging it by {', '.join(dropped)}, and leave that as it is"
         for key in map(pair_key, change.entries):
             if key in acceptance.own_rows:

@@ -16,6 +16,7 @@ from swapshot.corpus.settings import Settings
 from swapshot.editing.naming import from_workspace, split_suffixes
 from swapshot.editing.packing import holds
 from swapshot.editing.table_edit import Cells
+from swapshot.escapes import is_utf8
 from swapshot.plan.backends import Build, resolve_backends
 from swapshot.records.errors import UsageError
 from swapshot.records.hashes import FileHashes
@@ -113,6 +114,8 @@ def _case_of(settings: Settings, cells: Cells) -> Case:
     trace, defaults = cells["trace"], settings.defaults
     if not os.path.isfile(str(trace)):  # noqa: PTH113 (Path.is_file raises for a folder that is closed to us)
         raise UsageError(f"{trace}: no such file. Give the path of a trace or an archive, from the workspace.")
+    if not all(is_utf8(str(cell)) for cell in cells.values()):
+        raise UsageError(f"{trace}: its path or name is not UTF-8, so the table could not hold it. Rename it.")
     try:
         case = Case.model_validate({key: getattr(defaults, key) for key in defaults.model_fields_set} | dict(cells))
     except ValidationError as error:

@@ -7,8 +7,8 @@ import subprocess
 from pathlib import Path
 
 from swapshot.host.processes import child
-from swapshot.host.user_cache import own_cache
 from swapshot.records.files import digest_of, replacing
+from swapshot.records.user_cache import own_cache
 
 _COMPILERS = ("cc", "gcc", "clang")
 

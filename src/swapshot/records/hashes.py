@@ -7,10 +7,12 @@ import time
 from pathlib import Path
 
 from swapshot.records import layout
-from swapshot.records.files import read_json_if_whole, sha256_of, write_json
+from swapshot.records.files import digest_of, read_json_if_whole, sha256_of, write_json
+from swapshot.records.user_cache import own_cache
 
 _CACHE = layout.STATE / "hashes.json"
 _SETTLED_NS = 2 * 10**9  # a younger file may change again within the same tick of its file system's clock
+_LARGE_BYTES = 2**20
 
 
 def stamp_of(path: Path | str) -> str:
@@ -24,6 +26,17 @@ def stamp_of(path: Path | str) -> str:
 def _stamp(facts: os.stat_result) -> str:
     """Unlike mtime, ctime cannot be set back."""
     return f"{facts.st_ino} {facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+
+
+def _hash_of_library(path: Path, stamp: str) -> str:
+    """Kept for all processes and workspaces: reading LLVM takes longer than a short replay."""
+    note = own_cache() / "library-hashes" / digest_of(os.fsencode(path.resolve()))
+    known_stamp, sha256 = read_json_if_whole(note, tuple[str, str]) or ("", "")
+    if stamp != known_stamp:
+        sha256 = sha256_of(path)
+        with contextlib.suppress(OSError):  # only a cache
+            write_json(note, (stamp, sha256))
+    return sha256
 
 
 class FileHashes:
@@ -69,7 +82,8 @@ class FileHashes:
             known_stamp, sha256 = self._known.get(str(path), ("", ""))
             settled = time.time_ns() - facts.st_ctime_ns > _SETTLED_NS
             if stamp != known_stamp:
-                sha256 = sha256_of(Path(path))
+                is_lasting_library = settled and facts.st_size >= _LARGE_BYTES and ".so" in Path(path).suffixes
+                sha256 = _hash_of_library(Path(path), stamp) if is_lasting_library else sha256_of(Path(path))
         except OSError:
             return ""
         self._stamps[str(path)] = stamp if settled else ""

@@ -78,12 +78,14 @@ class Client:
         """What is known of why there is none. `hint` is a sentence for a client that is still waiting."""
         if unsupported := self._why_unsupported():
             return Capture(state="unsupported", note=unsupported)
+        # A baseline knows a failure by these words.
+        asked, was = str(self._aim).capitalize(), "was" if len(self._aim.frames) == 1 else "were"
         if not self.queued:
-            note = f"RenderDoc's control port never answered, so {self._aim} could not be queued."
+            note = f"{asked} could not be queued: RenderDoc's control port never answered."
         elif not self.heard.presented:
-            note = f"RenderDoc was asked for {self._aim}, but saw no frame being presented."
+            note = f"{asked} {was} queued, but RenderDoc saw no frame being presented."
         else:
-            note = f"RenderDoc was asked for {self._aim}, but that capture never arrived."
+            note = f"{asked} {was} queued, but {'its' if was == 'was' else 'their'} capture never arrived."
         return Capture(state="missing", note=f"{note} {self.ending or hint}".strip())
 
     def _why_unsupported(self) -> str:

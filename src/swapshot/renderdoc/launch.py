@@ -13,9 +13,9 @@ from typing import IO, Any
 
 from swapshot.host.display import display, has_display
 from swapshot.host.processes import child, fatal_signal, wait
-from swapshot.host.user_cache import cache_root, own_cache
 from swapshot.records.errors import step_error
 from swapshot.records.files import write_json
+from swapshot.records.user_cache import cache_root, own_cache
 from swapshot.renderdoc.install import GET_IT, Install
 
 _BOOTSTRAP = Path(__file__).with_name("programs") / "bootstrap.py"

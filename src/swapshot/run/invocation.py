@@ -49,6 +49,7 @@ class Invocation:
         self.is_scheduler = internals.is_scheduler(workflow)
         os.environ[SCHEDULER_PID] = str(os.getpid())
         gc.set_threshold(100_000)  # the plan and the job graph are millions of objects that all stay alive
+        gc.freeze()  # so do Snakemake's modules, which Python would otherwise search for garbage as it exits
         if not self.is_scheduler:
             self.agenda = load_agenda()
             return

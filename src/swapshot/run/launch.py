@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from swapshot.host.processes import supervise
-from swapshot.host.user_cache import cache_root
 from swapshot.plan.withdrawal import withdraw_verdicts
 from swapshot.records import layout
+from swapshot.records.user_cache import cache_root
 from swapshot.run.intent import runs_nothing
 from swapshot.run.location import WORKFLOW
 from swapshot.run.options import ONLY_STEPS_FAILED, SAVED, RunOptions
@@ -41,7 +41,8 @@ def _update(options: RunOptions, arguments: Sequence[str]) -> int:
     outcome = final_outcome()
     # The records decide, but a user's rule or Snakemake itself may have failed too.
     may_excuse = bool(options.baseline) or any(row.status == "xfail" and row.failed_step for row in outcome.rows)
-    sound = not exit_code or (may_excuse and ONLY_STEPS_FAILED.exists())
+    # A target that the user named may be waiting for the failed step.
+    sound = not exit_code or (may_excuse and not options.targets and ONLY_STEPS_FAILED.exists())
     if options.question and not interrupted:
         from swapshot.report.summary import write_summary
 

@@ -26,7 +26,7 @@ def map_swap(spec: MapSpec) -> MapRecord:
 
 def find_target(reader: Reader, name: str, call: int | None, swap: int | None) -> Target:
     """Read the trace as far as the target needs."""
-    search = _Search(call, swap)
+    search = _TargetSearch(call, swap)
     # A draw is only a place to stop at, and after the last swap the replay can as well run to its end.
     with closing(reader.landmarks(draws=call is not None or swap is not None)) as landmarks:
         for landmark in landmarks:
@@ -42,7 +42,7 @@ def find_target(reader: Reader, name: str, call: int | None, swap: int | None) -
 
 
 @dataclass
-class _Search:
+class _TargetSearch:
     call: int | None
     swap: int | None
     # So far.

@@ -25,7 +25,8 @@ rules:
       - 'seems to be an invalid trace file'
       - 'Failed to read first chunk'
       - 'Incomplete block at end of file'
-      - 'Failed to read (?:file header|[\w -]+ block)|invalid four character code'
+      - 'Failed to read (?:file header|[\w -]+ block)'
+      - 'invalid four character code'
       - '(?i)file is corrupt'
       - 'funcId \d+ is out of range'
       - 'unsupported trace format version \d{3}'  # no tracer is that new

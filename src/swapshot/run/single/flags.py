@@ -1,6 +1,5 @@
 """What `swapshot capture` was asked for. A flag that was left out is None, empty or false."""
 
-import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,10 +8,9 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from swapshot.corpus.settings import BackendSettings
+from swapshot.escapes import is_utf8
 from swapshot.records.errors import Finding
 from swapshot.replayers.registry import replayer_named
-
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class PhoneFlags(Struct, frozen=True, kw_only=True):
@@ -63,7 +61,7 @@ def mistakes_in(flags: Flags, own: BackendSettings) -> Iterator[str]:
         if given[key]:
             yield f"{flag_of(key)} does not apply, because {flags.backend} {idle[key]}: leave it out."
     for key, value in given.items():
-        if isinstance(value, str | Path) and _UNDECODED.search(str(value)):
+        if isinstance(value, str | Path) and not is_utf8(str(value)):
             yield f"{flag_of(key)} is not UTF-8, so the manifest could not hold it: choose another name."
     if flags.ssim_threshold is not None and not flags.golden:
         yield "--ssim-threshold does not apply without a golden: add --golden, or leave it out."

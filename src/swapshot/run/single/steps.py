@@ -15,7 +15,6 @@ from swapshot.corpus.case import Case
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.host.bounded_cache import using
 from swapshot.host.display import shared_display
-from swapshot.host.user_cache import own_cache, unpacked_cache
 from swapshot.plan.pairs import plan_steps, plan_trace
 from swapshot.records import layout
 from swapshot.records.errors import Kind, StepError, step_error
@@ -29,6 +28,7 @@ from swapshot.records.specs import (
     TraceSource,
     ValidateSpec,
 )
+from swapshot.records.user_cache import own_cache, unpacked_cache
 from swapshot.renderdoc import install
 from swapshot.replayers.registry import replayer_named
 from swapshot.run.single.backend import resolve, settings_for

@@ -5,11 +5,11 @@ import os
 import tempfile
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 
 def cache_root() -> Path:
     """What XDG_CACHE_HOME should be. Containers and service accounts often have a home that cannot be written."""
+    from platformdirs import user_cache_path  # most steps never get here
+
     for folder in (user_cache_path(), Path(tempfile.gettempdir(), f"swapshot-cache-{os.getuid()}")):
         with contextlib.suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
