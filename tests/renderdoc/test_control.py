@@ -27,7 +27,9 @@ def test_it_keeps_trying_a_forward_with_nothing_behind_it_until_told_to_give_up(
         client.wait(0.1)
         capture = client.no_capture("The app did not start.")
     assert (capture.state, client.heard.queued) == ("missing", False)
-    assert capture.note.endswith("never answered, so frame 5 could not be queued. The app did not start.")
+    assert capture.note.endswith(
+        "Frame 5 could not be queued: RenderDoc's control port never answered. The app did not start."
+    )
 
 
 @given(st.sampled_from([*Packet, 1, 99]), st.binary(max_size=40), st.integers(0, 300))
