@@ -145,7 +145,7 @@ def test_a_fault_before_renderdoc_is_loaded_is_not_laid_at_its_door():
 def test_a_frame_that_never_comes_is_missing():
     made = run(capture_frame=500).capture
     assert made.state == "missing"
-    assert "asked for frame 500" in made.note
+    assert "Frame 500 was queued" in made.note
 
 
 def test_a_replayer_that_drops_the_preload_is_missing():
