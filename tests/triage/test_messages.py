@@ -44,6 +44,11 @@ MESSAGES = {
         "[c1,f0] Mandatory extension GL_EXT_foo not supported!",
         "RDOC 020144: [14:08:20] gl_driver.cpp( 412) - Error   - Function glFoo not available on replay.",
     ],
+    ("library-unloadable", "config"): [
+        "eglretrace: error while loading shared libraries: libproc2.so.1: cannot open shared object file",
+        "eglretrace: symbol lookup error: /opt/layer/liblayer.so: undefined symbol: gone",
+        "apitrace: /lib/x86_64-linux-gnu/libc.so.6: version `GLIBC_2.38' not found (required by /opt/bin/apitrace)",
+    ],
     ("no-display", "config"): ["error: unable to open display :7", "[c0,f0] Unable to initialize EGL display"],
     ("layer-crash", "layer"): ["[12:00:01] [Android Thread-3/FATAL]: Assertion failed: buffer != nullptr"],
     ("gpu-fault", "driver"): [GFXRECON.format("VK_ERROR_DEVICE_LOST", "VK_SUCCESS") + STOPS, "GPU device lost error"],

@@ -100,6 +100,15 @@ rules:
     match: ['error: unavailable function eglGetProcAddress']
     remedy: eglretrace opens libEGL.so and libGLESv2.so by those names. On Debian, install libegl-dev and libgles-dev.
 
+  - kind: library-unloadable
+    blame: config
+    survivable: true  # a child process, or a driver that is not the one in use
+    match:
+      - 'error while loading shared libraries: '
+      - 'symbol lookup error: '
+      - 'version `[\w.]+'' not found \(required by '
+    remedy: Install the library that is missing, or build the replayer, driver or layer against this machine's libraries.
+
   - kind: gpu-absent
     blame: config
     match: ['The override will not be applied', 'vkCreateInstance returned error value VK_ERROR_INCOMPATIBLE_DRIVER']
