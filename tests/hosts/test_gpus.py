@@ -103,7 +103,8 @@ def test_the_demo_gets_mesa_beside_another_vendor(machine, tmp_path_factory):
     shutil.copy(CHECKOUT / "config/config.yaml", machine / "config")
     machine.swapshot("doctor")
     machine.swapshot("run")
-    assert all(cells["renderer"].startswith(backend) for (_, backend), cells in machine.summary().items())
+    drawn = {(backend, cells["renderer"].partition(" ")[0]) for (_, backend), cells in machine.summary().items()}
+    assert drawn - {("lavapipe", "")} == {("llvmpipe", "llvmpipe"), ("zink", "zink")}  # lavapipe takes no GL trace
 
 
 def test_init_proposes_the_gpu(machine):
