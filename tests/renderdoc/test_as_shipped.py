@@ -6,9 +6,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
+from swapshot.host.display import display
 from swapshot.records.specs import RenderDocSettings
 from swapshot.renderdoc.install import find
+from swapshot.renderdoc.launch import run_program
 from tests.support.demo import CUBE
 from tests.support.workspace import BIN, LLVMPIPE, ZINK, row
 
@@ -16,6 +19,17 @@ pytestmark = pytest.mark.slow
 
 SYSTEM = find(RenderDocSettings())
 LAYERS = [path for top in ("/etc", "/usr/share") for path in Path(top).glob("vulkan/implicit_layer.d/renderdoc*")]
+SETENV_SPY = r"""
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+int setenv(const char *name, const char *value, int overwrite) {
+    FILE *log = fopen(getenv("SPY_LOG"), "a");
+    fprintf(log, "%s %s\n", getenv(name) ? "changed" : "added", name);
+    fclose(log);
+    return ((int (*)(const char *, const char *, int))dlsym(RTLD_NEXT, "setenv"))(name, value, overwrite);
+}
+"""
 
 
 def swapshot_without(hidden, workspace, *arguments):
@@ -70,6 +84,20 @@ def test_a_named_archive_is_used_though_the_layer_of_another_copy_is_registered(
     assert f"{folder}/bin/qrenderdoc" in workspace.swapshot("doctor")
     workspace.swapshot("run")
     assert captures(workspace) == {("pass", "valid")}
+
+
+def test_qrenderdoc_adds_no_variable_once_its_threads_run(workspace):
+    """That moves the environment under another thread's getenv, which crashes about one start in a thousand."""
+    source = workspace.write("spy.c", SETENV_SPY)
+    spy, log = source.parents[1] / "spy.so", source.with_suffix(".log")
+    subprocess.run(["gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", spy, source], check=True)
+    with display(needed=True):
+        facts = run_program(
+            replace(SYSTEM, module=None), "start", {}, {"LD_PRELOAD": str(spy), "SPY_LOG": str(log)}, 60
+        )
+    assert "finished" in facts
+    added = {line for line in log.read_text().splitlines() if line.startswith("added")}
+    assert added == {"added QT_NO_SUBTRACTOPAQUESIBLINGS"}  # the first thing that its main does
 
 
 def test_a_library_without_gl_hooks_is_named_and_fails_no_picture(workspace):

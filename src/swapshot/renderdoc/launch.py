@@ -22,6 +22,25 @@ _BOOTSTRAP = Path(__file__).with_name("programs") / "bootstrap.py"
 _TAIL_BYTES = 4096
 _START_SECONDS = 60
 _QUIET_UI = {"rdocConfigData": 1, "Analytics_TotalOptOut": True, "CheckUpdate_AllowChecks": False}
+# qrenderdoc sets these as it starts, while its other threads call getenv. To add a variable moves the whole
+# environment, which now and then crashes the reader. To change one that is already there does not.
+_SET_AT_START = {
+    # By RenderDoc's search for GPUs, which turns off Vulkan layers that it distrusts.
+    "ENABLE_VULKAN_RENDERDOC_CAPTURE": "0",
+    "DISABLE_GAMEPP_LAYER": "1",
+    "DISABLE_LAYER": "1",
+    "DISABLE_LAYER_AMD_SWITCHABLE_GRAPHICS_1": "1",
+    "DISABLE_LAYER_NV_OPTIMUS_1": "",
+    "DISABLE_RTSS_LAYER": "1",
+    "DISABLE_SAMPLE_LAYER": "1",
+    "DISABLE_VULKAN_OBS_CAPTURE": "1",
+    "DISABLE_VULKAN_OW_OBS_CAPTURE": "1",
+    "NODEVICE_SELECT": "1",
+    "VK_LAYER_bandicam_helper_DEBUG_1": "1",
+    # By its Python's readline.
+    "COLUMNS": "80",
+    "LINES": "24",
+}
 
 
 def version(install: Install) -> str:
@@ -88,6 +107,7 @@ def program_command(
     given = {**os.environ, **env}
     users_data = given.get("XDG_DATA_HOME") or f"{given.get('HOME', '')}/.local/share"  # may hold a Vulkan driver
     added |= {
+        **_SET_AT_START,
         "XDG_DATA_HOME": str(scratch.absolute()),
         "XDG_DATA_DIRS": f"{users_data}:{given.get('XDG_DATA_DIRS') or '/usr/local/share:/usr/share'}",
         "QT_QPA_PLATFORM": "xcb",
