@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from swapshot.host.compiler import compiled
 from swapshot.host.display import display
 from swapshot.records.specs import RenderDocSettings
 from swapshot.renderdoc.install import find
@@ -20,6 +21,7 @@ pytestmark = pytest.mark.slow
 SYSTEM = find(RenderDocSettings())
 LAYERS = [path for top in ("/etc", "/usr/share") for path in Path(top).glob("vulkan/implicit_layer.d/renderdoc*")]
 SETENV_SPY = r"""
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,9 +90,7 @@ def test_a_named_archive_is_used_though_the_layer_of_another_copy_is_registered(
 
 def test_qrenderdoc_adds_no_variable_once_its_threads_run(workspace):
     """That moves the environment under another thread's getenv, which crashes about one start in a thousand."""
-    source = workspace.write("spy.c", SETENV_SPY)
-    spy, log = source.parents[1] / "spy.so", source.with_suffix(".log")
-    subprocess.run(["gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", spy, source], check=True)
+    spy, log = compiled(workspace.write("spy.c", SETENV_SPY)), workspace / "spy.log"
     with display(needed=True):
         facts = run_program(
             replace(SYSTEM, module=None), "start", {}, {"LD_PRELOAD": str(spy), "SPY_LOG": str(log)}, 60
