@@ -171,6 +171,11 @@ def test_a_cut_archive_is_an_error(packer, end):
         content_of(archive[:end], "a.trace")
 
 
+def test_a_whole_tar_with_a_name_of_megabytes_is_refused():
+    with refused("trace-damaged", "a b é is cut or damaged"):
+        content_of(tar_of({"a.trace": TRACE, "b" * 2**21: OTHER}), "a.trace")
+
+
 def test_a_damaged_member_harms_only_its_own_cases():
     archive = tar_of({"good.trace": TRACE, "bad.pat.gz": gzip.compress(PAT)[:-20]})
     assert content_of(archive, "good.trace") == TRACE

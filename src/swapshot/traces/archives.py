@@ -112,19 +112,23 @@ def _through_zstd(path: Path) -> Iterator[IO[bytes]]:
 
 
 class _CheckedHeader(tarfile.TarInfo):
-    """tarfile takes a broken header for the end of the archive, and reads a long name of any size into memory."""
+    """tarfile takes a broken header for the end of the archive, and reads a long name of any size into memory.
+
+    `frombuf` is no place for these checks: Pythons with current security fixes do not call it.
+    """
 
     @classmethod
-    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_CheckedHeader":
+    def fromtarfile(cls, archive: tarfile.TarFile) -> "_CheckedHeader":
         try:
-            header = super().frombuf(buf, encoding, errors)
-        except tarfile.HeaderError as error:
-            if any(buf):
-                raise EOFError(str(error)) from error
-            raise
-        if header.size < 0 or (header.type in (b"L", b"K", b"x", b"g", b"X") and header.size > BLOCK_BYTES):
-            raise EOFError(f"a header of {header.size} bytes")
-        return header
+            return super().fromtarfile(archive)
+        except (tarfile.InvalidHeaderError, tarfile.TruncatedHeaderError) as error:  # type: ignore[attr-defined]
+            raise EOFError(str(error)) from error
+
+    def _proc_member(self, archive: tarfile.TarFile) -> object:
+        """tarfile's hook for subclasses. It runs before what follows the header is read."""
+        if self.size < 0 or (self.type in (b"L", b"K", b"x", b"g", b"X") and self.size > BLOCK_BYTES):
+            raise EOFError(f"a header of {self.size} bytes")
+        return super()._proc_member(archive)  # type: ignore[misc]
 
 
 def _tar_entries(path: Path) -> Generator[ArchiveEntry, None, None]:
