@@ -73,6 +73,7 @@ def upgraded(rows):
     return {pair: cells | CHANGED.get(pair, {}) for pair, cells in rows.items()}
 
 
+@pytest.mark.lavapipe  # or 0.1 leaves the Zink capture unverified, and that is rightly checked again
 @pytest.mark.parametrize("command", [("swapshot", "run"), ("snakemake",), ("swapshot", "status")], ids=" ".join)
 def test_it_opens_with_the_same_rows_and_no_step(old, command):
     rows, records = old.summary(), old.records()

@@ -56,10 +56,11 @@ def test_random_kills_and_a_full_disk_change_no_verdict(workspace):
         wait_until(lambda: not strays(workspace))
 
     # The whole workspace lies on a small file system, which grows after the first run.
+    # A plain remount would repeat the uid= of a user who is not root, which means nothing in the namespace.
     script = """
         mkdir ../small && mount -t tmpfs -o size=1200k tmpfs ../small && cp -r config examples ../small && cd ../small
         "$0" run; echo "full: $?"
-        mount -o remount,size=500m . && "$0" run && cp results/summary.csv "$OLDPWD/results/"
+        mount --options-mode ignore -o remount,size=500m . && "$0" run && cp results/summary.csv "$OLDPWD/results/"
     """
     (workspace / "results/summary.csv").unlink()
     command = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", script, BIN / "swapshot"]
