@@ -31,17 +31,6 @@ def pytest_runtest_setup(item):
             (pytest.fail if _IN_CI else pytest.skip)(reason)
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item, call):
-    report = yield
-    if report.failed and not _IN_CI and call.excinfo:
-        ours = (entry for entry in call.excinfo.traceback if Path(entry.path).is_relative_to(Path(__file__).parent))
-        lines = (line for entry in ours for line in entry.getsource() or ())
-        if reason := absent.behind_failure("\n".join([item.nodeid, str(call.excinfo.value), *lines])):
-            report.outcome, report.longrepr = "skipped", (str(item.path), item.location[1] + 1, reason)
-    return report
-
-
 @pytest.fixture(scope="session")
 def corpora():
     """Traces from other projects, which are not ours to ship."""

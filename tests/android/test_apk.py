@@ -56,6 +56,7 @@ def test_no_build_is_guessed(find, pattern, files, said):
     assert said in found.mistake
 
 
+@pytest.mark.renderdoc
 @pytest.mark.android
 @pytest.mark.slow
 def test_every_command_takes_a_pattern_and_a_new_name_repeats_nothing(phone, tmp_path):

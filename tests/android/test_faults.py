@@ -63,6 +63,7 @@ def test_a_fault_of_the_app_is_named_and_not_retried(phone, tmp_path, monkeypatc
     assert phone.state() == before
 
 
+@pytest.mark.renderdoc
 def test_a_crash_under_renderdoc_says_so_and_the_plain_replay_is_spared(phone, tmp_path):
     phone.misbehave("crash-under-renderdoc")
     before = phone.state()
@@ -74,6 +75,7 @@ def test_a_crash_under_renderdoc_says_so_and_the_plain_replay_is_spared(phone, t
     assert phone.state() == before
 
 
+@pytest.mark.renderdoc
 @pytest.mark.parametrize(("fault", "key"), [("refuse-settings", ""), ("ignore-settings", "gpu_debug_layer_app")])
 def test_a_refused_setting_costs_the_capture_and_not_the_picture(phone, tmp_path, fault, key):
     phone.misbehave(fault, key)
@@ -86,6 +88,7 @@ def test_a_refused_setting_costs_the_capture_and_not_the_picture(phone, tmp_path
     assert not phone.path("data/local/tmp/swapshot/journal").exists()
 
 
+@pytest.mark.renderdoc
 @pytest.mark.parametrize("how", ["cut", "stall"])
 @pytest.mark.parametrize("stage", [PUSH, REPLAY])
 def test_a_broken_link_is_an_error_and_the_next_run_restores_the_phone(phone, tmp_path, how, stage):
@@ -141,6 +144,7 @@ def test_the_only_phone_gets_three_attempts(phone, tmp_path):
     assert len(phone.launches()) == 3
 
 
+@pytest.mark.renderdoc
 def test_a_link_that_returns_by_itself_is_waited_for(phone, tmp_path):
     before = phone.state()
     phone.break_link("cut", at=REPLAY, lasting=False)
@@ -166,6 +170,7 @@ def test_a_full_phone_is_refused_before_the_push_and_during_it(rig, tmp_path):
     assert phone.shell("ls -A /data/local/tmp") == ""
 
 
+@pytest.mark.renderdoc
 def test_a_capture_that_fills_the_phone_is_missing_and_removed(rig, tmp_path):
     phone = rig.add_phone(small={"/sdcard/Android/media": 4096})
     outcome = replay(tmp_path, backend(capture_timeout=1), capture_frame=SWAP)
@@ -175,6 +180,7 @@ def test_a_capture_that_fills_the_phone_is_missing_and_removed(rig, tmp_path):
     assert phone.files(CAPTURES) == []
 
 
+@pytest.mark.renderdoc
 def test_a_capture_with_no_room_for_its_copy_spares_the_picture(rig, tmp_path, monkeypatch):
     monkeypatch.setattr(storage, "HEADROOM", 0)
     phone = rig.add_phone(small={"/data/local/tmp": CUBE.stat().st_size + 4096})  # a page for the journal

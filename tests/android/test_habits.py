@@ -160,6 +160,7 @@ def test_an_exception_of_am_is_told_with_its_cause_and_without_its_stack(phone, 
     assert cause.endswith("not exported from uid 10200")
 
 
+@pytest.mark.renderdoc
 @pytest.mark.parametrize("theirs", [(), ("notes.txt", "RenderDoc/old.rdc")])
 def test_what_renderdocs_server_writes_is_removed(phone, theirs):
     files = phone.path(f"sdcard/Android/media/{RENDERDOC}/files")

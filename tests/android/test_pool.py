@@ -110,6 +110,7 @@ def test_a_flat_phone_is_waited_for(phone, tmp_path, monkeypatch):
         assert replaying.result().output.warnings == ()
 
 
+@pytest.mark.renderdoc
 def test_devices_tells_what_is_wrong_and_restores(rig, tmp_path):
     good, bad = rig.add_phone(), rig.add_phone(apps=[apk_text(debuggable=False), renderdoc_apk(141)])
     bad.set_battery(celsius=47)

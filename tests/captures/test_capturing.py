@@ -30,6 +30,8 @@ from tests.support.replays import (
 )
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.renderdoc
+
 COUNTING = "#!/bin/sh\ndate >>replays\n"
 UNDER_RENDERDOC = '[ -n "$SWAPSHOT_RENDERDOC" ]'
 

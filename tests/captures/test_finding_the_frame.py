@@ -13,7 +13,7 @@ from tests.support.phone_jobs import backend, desktop
 from tests.support.replays import capture, made_for, verdict_on
 from tests.support.rig.phone import CAPTURES
 
-pytestmark = [pytest.mark.android, pytest.mark.slow]
+pytestmark = [pytest.mark.android, pytest.mark.slow, pytest.mark.renderdoc]
 
 MODES = ["DirectGLES", pytest.param("DirectVulkan", marks=pytest.mark.lavapipe)]
 

@@ -9,6 +9,8 @@ from tests.support.demo import BLOOM, CHECKOUT, CUBE, TARGET_SWAP
 from tests.support.replays import LLVMPIPE, ZINK, capture, made_for, record_rectangles, script, verdict_on
 from tests.support.workspace import row
 
+pytestmark = pytest.mark.renderdoc
+
 ODD = CHECKOUT / "tests/samples/odd-traces"
 ON_ZINK = pytest.param(ZINK, marks=pytest.mark.lavapipe, id="zink")
 

@@ -20,7 +20,7 @@ from tests.support.phone_jobs import CALL, CUBE, SWAP, backend
 from tests.support.replays import capture, pull
 from tests.support.rig.phone import CAPTURES, renderdoc_apk
 
-pytestmark = pytest.mark.android
+pytestmark = [pytest.mark.android, pytest.mark.renderdoc]
 
 PULL = "raw:cat /data/local/tmp/swapshot/captures"
 

@@ -22,6 +22,7 @@ def spec(in_tmp):
     return capture(SKYLINE.unpack(in_tmp), call=SKYLINE.target)
 
 
+@pytest.mark.renderdoc
 def test_the_capture_is_moved_and_described(spec):
     record = pull(spec)
     rdc = Path(spec.rdc)
@@ -46,6 +47,7 @@ def test_the_capture_is_moved_and_described(spec):
     assert picture.is_file()
 
 
+@pytest.mark.renderdoc
 def test_a_file_that_is_altered_or_gone_is_not_delivered(spec):
     source = Path(made_for(spec).capture.path)
     source.write_bytes(source.read_bytes()[::-1])
@@ -65,6 +67,7 @@ def test_states_without_a_file(spec):
         pull(spec, required=True)
 
 
+@pytest.mark.renderdoc
 def test_both_scripts(spec):
     Path(spec.rdc).write_text("the capture of an earlier replay")
     for name in ("pull_capture", "validate_capture"):

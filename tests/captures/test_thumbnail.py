@@ -35,6 +35,7 @@ def with_a_dot(picture, change):
     return changed
 
 
+@pytest.mark.renderdoc
 def test_lossless_and_jpeg_thumbnails_tell_four_pixels_apart():
     spec = capture(CUBE.path, call=CUBE.target)
     lossless, jpeg = Path(verdict_on(spec).thumbnail), Path("thumbnail.jpg")
@@ -49,6 +50,7 @@ def test_lossless_and_jpeg_thumbnails_tell_four_pixels_apart():
     assert likeness(lossless, picture[:200]) is None
 
 
+@pytest.mark.renderdoc
 @pytest.mark.parametrize(
     ("backend", "size"),
     [(LLVMPIPE, (2101, 334)), (LLVMPIPE, (251, 202)), pytest.param(ZINK, (2101, 334), marks=pytest.mark.lavapipe)],

@@ -53,6 +53,7 @@ def test_phones_are_checked_before_there_is_a_case(rig, workspace):
     assert f"{phone.serial} for DirectGLES" in said(workspace.swapshot("doctor"))
 
 
+@pytest.mark.renderdoc
 def test_each_local_backend_gets_a_trial_and_no_result(workspace):
     workspace.configure({"llvmpipe": LLVMPIPE, "headless": {"env": {"WAFFLE_PLATFORM": "surfaceless_egl"}}})
     workspace.table(row(CUBE))
@@ -64,6 +65,7 @@ def test_each_local_backend_gets_a_trial_and_no_result(workspace):
     assert not (workspace / "results").exists()
 
 
+@pytest.mark.renderdoc
 @pytest.mark.android
 def test_each_phone_gets_a_trial_that_names_what_failed(rig, workspace):
     good, bad = rig.add_phone(), rig.add_phone()

@@ -91,6 +91,7 @@ def test_no_diagnosis_follows_an_interrupted_run(workspace):
     assert not (workspace / "results/pairs/cube/subject/repeats").exists()
 
 
+@pytest.mark.renderdoc
 def test_captures_of_passing_pairs_are_checked_on_request(workspace):
     workspace.configure({"subject": LLVMPIPE}, capture="always")
     workspace.table(row(CUBE), row(CUBE, name="unsteady"))

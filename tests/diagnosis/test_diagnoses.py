@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from swapshot.images.files import load_rgb, save_png
-from tests.support import layers
+from tests.support import layers, this_mesa
 from tests.support.demo import (
     BLOOM,
     CUBE,
@@ -113,7 +113,7 @@ def diagnosed(tmp_path_factory, x_display):
         row(CUBE, name="flaky", golden="flipped.png"),
         row(CUBE, name="race"),
         row(CUBE, name="broken", golden="flipped.png"),
-        row(CUBE, name="noise", backends="softpipe", threshold=1),
+        row(CUBE, name="noise", backends="softpipe", threshold=1, golden=this_mesa.cube_picture()),
         row(CUBE, name="right"),
         row(CUBE, name="dim", golden="bright.png"),
     )
@@ -229,6 +229,7 @@ def test_shaders_and_the_wrong_uniform_are_shown(diagnosed):
     assert "uniforms.tint" in record_of(diagnosed, "tint")["facts"]["Differing state"]
 
 
+@pytest.mark.renderdoc
 def test_the_call_is_found_in_the_capture(diagnosed):
     # RenderDoc numbers a frame's calls from 2, after an event of its own, and one of them is dropped here.
     event = WRONG_TINT.first_bad_call - CUBE.swaps[7]

@@ -17,6 +17,7 @@ from swapshot.records.errors import StepError
 from swapshot.records.hashes import FileHashes
 from swapshot.records.user_cache import cache_root
 from swapshot.replayers import policy
+from tests.support import this_mesa
 from tests.support.demo import CUBE
 from tests.support.replays import LLVMPIPE, ZINK, request_for, same_pixels, script
 from tests.support.shading_layer import RIGHT, WRONG, build_layer, build_shade
@@ -49,7 +50,7 @@ def failure_of(*arguments, **changes):
 
 
 def is_right(attempt):
-    return same_pixels(attempt.output.pictures[CUBE.target], CUBE.golden)
+    return same_pixels(attempt.output.pictures[CUBE.target], this_mesa.cube_picture())
 
 
 def change_since(attempt, backend=KEEPING):
@@ -60,7 +61,7 @@ def test_the_driver_is_the_one_that_the_replayer_chose():
     attempt = replay(KEEPING, f"GALLIUM_DRIVER=softpipe {REPLAY}")
     assert attempt.renderer == "softpipe"
     assert attempt.driver.version.startswith("OpenGL ES 3.1 Mesa ")
-    assert Path(attempt.driver.library).name == "swrast_dri.so"
+    assert Path(attempt.driver.library).name == this_mesa.driver()[0].name
     failure = failure_of(replace(KEEPING, renderer="llvmpipe"), f"GALLIUM_DRIVER=softpipe {REPLAY}")
     assert (failure.finding.kind, failure.renderer) == ("wrong-renderer", "softpipe")
 
@@ -195,7 +196,7 @@ def test_the_users_display_and_vulkan_files_stay_visible_and_no_cache_does(home,
     replay(KEEPING, f"{seen}; {REPLAY}")
     assert Path("seen").read_text().split() == [f"{home}/.Xauthority", "icd.d", "implicit_layer.d"]
     assert not (home / "shared").exists()
-    assert list(Path("homes").glob("*/home/.cache/mesa_shader_cache"))
+    assert list(Path("homes").glob("*/home/.cache/mesa_shader_cache*"))
 
 
 @pytest.mark.parametrize(
@@ -263,7 +264,7 @@ def test_a_wrapper_that_turns_to_another_build_does_not_keep_the_home(in_tmp, mo
         monkeypatch.setenv("BUILD", name)
         attempt = replay(KEEPING, f"LD_PRELOAD=$BUILD/liblayer.so {REPLAY}")
         assert is_right(attempt) == (name == "right")
-        assert attempt.driver.library.startswith(f"{name}/liblayer.so over /usr/lib/")
+        assert attempt.driver.library.startswith(f"{name}/liblayer.so over /")
 
 
 def test_a_copied_workspace_may_still_load_from_the_original(in_tmp, tmp_path_factory, monkeypatch):

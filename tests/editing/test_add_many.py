@@ -15,6 +15,7 @@ from swapshot.editing.new_cases import asked_rows, take_in
 from swapshot.images.files import checksum
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
+from tests.support import this_mesa
 from tests.support.demo import CUBE, FRACTAL
 from tests.support.files import users_files
 from tests.support.waiting import wait_until
@@ -86,8 +87,8 @@ def test_each_target_gets_a_row_and_a_golden_and_all_share_the_trace(table):
     add([CUBE.path], swaps=[8, 2])
     found = cases()
     assert {name: case.target_swap for name, case in found.items()} == {"cube-swap2": 2, "cube-swap8": 8}
-    assert checksum(Path(found["cube-swap8"].golden[0])) == checksum(CUBE.golden)
-    assert checksum(Path(found["cube-swap2"].golden[0])) != checksum(CUBE.golden)
+    assert checksum(Path(found["cube-swap8"].golden[0])) == checksum(this_mesa.cube_picture())
+    assert checksum(Path(found["cube-swap2"].golden[0])) != checksum(this_mesa.cube_picture())
     assert list(Path("traces").iterdir()) == [Path("traces/cube.trace.gz")]
 
 

@@ -16,6 +16,7 @@ from swapshot.images.files import checksum
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.traces.index import calls
+from tests.support import this_mesa
 from tests.support.demo import ARCHIVE, BLOOM, CUBE, FRACTAL, MISSING_TOWER
 from tests.support.files import users_files
 from tests.support.trace_writer import TraceWriter
@@ -141,7 +142,7 @@ def test_add_packs_a_trace_once_and_writes_out_the_last_swap():
     assert (last.target_swap, last.golden) == (len(CUBE.swaps) - 1, ("goldens/cube.png",))
     assert last.trace == earlier.trace == "traces/cube.trace.gz"
     assert gzip.decompress(Path(last.trace).read_bytes()) == CUBE.path.read_bytes()
-    assert checksum(Path(earlier.golden[0])) == checksum(CUBE.golden) != checksum(Path(last.golden[0]))
+    assert checksum(Path(earlier.golden[0])) == checksum(this_mesa.cube_picture()) != checksum(Path(last.golden[0]))
 
 
 @pytest.mark.usefixtures("fresh")
@@ -212,12 +213,12 @@ def test_add_looks_past_what_else_lies_in_traces():
 @pytest.mark.usefixtures("fresh")
 def test_a_trace_may_be_named_like_an_option():
     add(Path(shutil.copy(CUBE.path, "-x.trace")), target_call=CUBE.target)
-    assert checksum(Path(cases()["-x"].golden[0])) == checksum(CUBE.golden)
+    assert checksum(Path(cases()["-x"].golden[0])) == checksum(this_mesa.cube_picture())
 
 
 @pytest.mark.usefixtures("fresh")
 def test_add_takes_a_picture_of_one_colour_only_if_forced(capsys):
-    clear = next(call.number for call in calls(CUBE.path) if call.name == "glClear")
+    clear = next(call.number for call in calls(CUBE.path, CUBE.swaps[0]) if call.name == "glClear")
     before = users_files()
     assert re.search("has only the colour #.*--target-swap", refusal(capsys, CUBE.path, target_call=clear))
     assert users_files() == before
@@ -225,9 +226,15 @@ def test_add_takes_a_picture_of_one_colour_only_if_forced(capsys):
     assert list(cases()) == ["cube"]
 
 
+@pytest.mark.usefixtures("fresh")
+def test_add_warns_of_a_picture_from_the_first_frame(capsys):
+    add(CUBE.path, target_swap=0, force=True)
+    assert "32x32" in capsys.readouterr().out
+
+
 @pytest.mark.slow
 def test_accept_takes_a_picture_of_one_colour_only_if_forced(workspace):
-    clear = next(call.number for call in calls(CUBE.path) if call.name == "glClear")
+    clear = next(call.number for call in calls(CUBE.path, CUBE.swaps[0]) if call.name == "glClear")
     workspace.table(
         row(CUBE, name="wrong", target_call=clear),
         row(CUBE, name="sum", target_call=clear, golden="", checksum="0" * 32),

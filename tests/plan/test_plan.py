@@ -4,6 +4,7 @@ import pytest
 
 from swapshot.host.probe import probe
 from swapshot.plan.plan import discard_disturbed, make_plan
+from tests.support import this_mesa
 from tests.support.demo import BLOOM, CUBE
 from tests.support.workspace import LLVMPIPE, row
 
@@ -25,7 +26,7 @@ def test_a_driver_that_crashes_on_gles_is_still_identified_by_desktop_gl(workspa
     subprocess.run(["cc", "-shared", "-fPIC", "crash.c", "-o", "bin/libGLESv2.so.2"], check=True)
     seen = probe({"LD_LIBRARY_PATH": "bin"})
     assert sorted(seen.renderers) == ["egl-gl", "glx-gl"]
-    assert any("swrast" in library for library in seen.libraries)
+    assert any(this_mesa.driver()[0].name in library for library in seen.libraries)
 
 
 def test_a_dead_display_stops_only_the_backends_that_would_use_it(workspace, monkeypatch):

@@ -86,6 +86,7 @@ def test_it_opens_with_the_same_rows_and_no_step(old, command):
     assert old.replays() == []
 
 
+@pytest.mark.renderdoc
 def test_later_changes_redo_no_more_than_in_a_new_workspace(old):
     """Through a bare Snakemake, whose own notes on the old rules must not count."""
     for backend in ("llvmpipe", "zink"):
@@ -105,6 +106,7 @@ def test_turning_capture_off_as_one_upgrades_keeps_the_pictures(old):
     assert old.replays() == []
 
 
+@pytest.mark.renderdoc
 def test_naming_another_renderdoc_as_one_upgrades_redoes_only_the_captures(old):
     system, folder = find(RenderDocSettings()), old / "renderdoc_1.0"
     for part in ("bin", "lib"):
@@ -123,12 +125,14 @@ def test_a_result_for_another_build_is_not_taken_over(old):
     assert set(old.statuses().values()) == {"pending"}
 
 
+@pytest.mark.renderdoc
 def test_its_results_can_be_merged(written, old):
     shutil.rmtree(old / "results")
     old.swapshot("merge", written.root)
     assert released_cells(old) == upgraded(written.summary())
 
 
+@pytest.mark.renderdoc
 def test_its_failures_keep_their_cause_and_are_known_to_its_baseline(release, workspace):
     workspace.configure(capture="auto")
     workspace.table(row(CUBE, name="crashes"), row(CUBE, name="lost", capture_frame=500))
@@ -168,6 +172,7 @@ def test_a_phones_results_stand_but_its_capture_of_the_frame_before_is_valid_no_
     assert [workspace.summary()["cube", "DirectVulkan"][key] for key in ("capture", "capture_frame")] == ["valid", "8"]
 
 
+@pytest.mark.renderdoc
 def test_its_capture_that_lost_a_texture_is_valid_no_more(release, workspace):
     workspace.configure(capture="auto")
     workspace.table(row(CUBE, options="per-frame-delay=500000"))
@@ -197,6 +202,7 @@ def test_its_passes_face_the_new_gates_and_the_next_rebuild(release, workspace):
     assert workspace.statuses()["cube/layer"] == "fail"
 
 
+@pytest.mark.multisampled
 def test_its_replays_in_a_wrong_window_are_corrected(release, workspace):
     samples = sample("msaa"), sample("single-flush", target_call=55), sample("viewport-first")
     workspace.table(row(CUBE), *samples, sample("msaa", name="own", options="samples=4"))

@@ -88,6 +88,7 @@ def test_a_named_archive_is_used_though_the_layer_of_another_copy_is_registered(
     assert captures(workspace) == {("pass", "valid")}
 
 
+@pytest.mark.renderdoc
 def test_qrenderdoc_adds_no_variable_once_its_threads_run(workspace):
     """That moves the environment under another thread's getenv, which crashes about one start in a thousand."""
     spy, log = compiled(workspace.write("spy.c", SETENV_SPY)), workspace / "spy.log"
@@ -100,6 +101,7 @@ def test_qrenderdoc_adds_no_variable_once_its_threads_run(workspace):
     assert added == {"added QT_NO_SUBTRACTOPAQUESIBLINGS"}  # the first thing that its main does
 
 
+@pytest.mark.renderdoc
 def test_a_library_without_gl_hooks_is_named_and_fails_no_picture(workspace):
     library = workspace.root.parent / "librenderdoc.so"
     library.write_bytes(SYSTEM.library.read_bytes().replace(b"SwapBuffers\0", b"SwapNothing\0"))
@@ -111,6 +113,7 @@ def test_a_library_without_gl_hooks_is_named_and_fails_no_picture(workspace):
     assert "without GL hooks" in workspace.summary()["cube", "llvmpipe"]["capture_note"]
 
 
+@pytest.mark.renderdoc
 def test_a_module_for_another_python_is_named_and_not_blamed_on_the_capture(workspace):
     """A stand-in for one: the real module aborts as it is loaded."""
     source = workspace.write("module/abort.c", "#include <stdlib.h>\nvoid PyInit_renderdoc(void) { abort(); }")

@@ -27,12 +27,14 @@ def folder_with(path, *names):
     return path
 
 
+@pytest.mark.renderdoc
 def test_debians_renderdoc_starts():
     install = find(RenderDocSettings())
     assert (install.cannot_examine(), install.cannot_capture("gl")) == ("", "")
     assert f"v{version(install)} " in subprocess.run(["renderdoccmd", "version"], capture_output=True, text=True).stdout
 
 
+@pytest.mark.renderdoc
 def test_search_order(in_tmp, monkeypatch):
     built = folder_with(in_tmp / ".local/renderdoc", "renderdoc.so", "librenderdoc.so")
     assert built not in find(RenderDocSettings()).library.parents  # it has no GL hooks, and the system's has

@@ -11,7 +11,7 @@ from tests.support.phone_jobs import CALL, CUBE, SWAP, backend, replay, shows_th
 from tests.support.rig.phone import CAPTURES, MOBILEGL, RENDERDOC, TRACES, apk_text
 from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.android
+pytestmark = [pytest.mark.android, pytest.mark.renderdoc]
 
 AWKWARD = """it's "a b" $(touch /sdcard/x) `touch /sdcard/y` é\\n"""
 

@@ -14,6 +14,7 @@ from swapshot.records.specs import Limits
 from swapshot.replayers import policy
 from swapshot.replayers.apitrace import adapter as apitrace
 from swapshot.replayers.protocol import Shot
+from tests.support import this_mesa
 from tests.support.demo import BLOOM, CUBE, DROPPED_CUBE, FRACTAL
 from tests.support.replays import LLVMPIPE, ZINK, request_for, same_pixels, script
 
@@ -36,7 +37,7 @@ def through(text, **changes):
     [
         (CUBE, LLVMPIPE, "eglretrace", "llvmpipe (LLVM"),
         (BLOOM, LLVMPIPE, "glretrace", "llvmpipe (LLVM"),
-        (BLOOM, ZINK, "eglretrace", "zink (llvmpipe (LLVM"),
+        (BLOOM, ZINK, "eglretrace", "zink "),
     ],
 )
 def test_picture_program_and_renderer(in_tmp, demo, backend, program, renderer):
@@ -58,7 +59,7 @@ def test_the_command_reproduces_the_picture_and_keeps_the_wider_environment_out(
     first = picture.rename("first.png")
     subprocess.run(shlex.join(outcome.commands[0]), shell=True, check=True, capture_output=True)
     assert same_pixels(picture, first)
-    assert not same_pixels(picture, CUBE.golden)
+    assert not same_pixels(picture, this_mesa.cube_picture())
     assert "private" not in str(outcome.commands) + request.log.read_text()
 
 

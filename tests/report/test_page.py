@@ -93,6 +93,7 @@ def test_the_overview_counts_filters_and_searches(page):
     expect(page.locator("#matrix")).to_have_text("No pair fits these filters.")
 
 
+@pytest.mark.renderdoc
 def test_the_plot_leads_to_its_pairs(page):
     plot = page.locator("#plot > svg")
     plot.click(position={"x": plot.bounding_box()["width"] - 20, "y": 50})

@@ -72,6 +72,7 @@ def test_no_hook_decides_the_exit_code_or_writes_the_summary(workspace, form):
     assert workspace.statuses() == {"bloom/llvmpipe": "error", "cube/llvmpipe": "pass"}
 
 
+@pytest.mark.renderdoc
 @pytest.mark.parametrize("certain", [True, False], ids=["declared by its step", "handed over"])
 def test_each_result_is_a_target_that_needs_only_its_own_steps(workspace, certain):
     workspace.configure(capture="always" if certain else "auto")

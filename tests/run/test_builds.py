@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.support import this_mesa
 from tests.support.demo import CUBE
 from tests.support.replays import same_pixels
 from tests.support.shading_layer import RIGHT, WRONG, build_layer, build_shade, preloading
@@ -64,7 +65,8 @@ def test_a_right_build_that_was_there_for_a_moment_leaves_no_pass(layered, kille
             wait_until((layered / "waiting").exists)
             run.kill()
         run.communicate()
-    assert any(same_pixels(picture, CUBE.golden) for picture in (layered / "results/pairs").glob("*/*/actual.png"))
+    pictures = (layered / "results/pairs").glob("*/*/actual.png")
+    assert any(same_pixels(picture, this_mesa.cube_picture()) for picture in pictures)
     (layered / "sabotage").unlink()
     build_shade(layered / "build", WRONG)
     layered.swapshot("run", code=1)
@@ -133,6 +135,7 @@ def test_log_rules_fail_a_right_picture_and_need_no_replay(workspace):
     assert workspace.replays() == ["cube/llvmpipe"]
 
 
+@pytest.mark.renderdoc
 @pytest.mark.parametrize("home", ["/proc/nowhere", "/dev/null"])
 def test_a_home_that_cannot_be_written(workspace, home):
     workspace.env = {name: value for name, value in workspace.env.items() if not name.startswith("XDG_")}

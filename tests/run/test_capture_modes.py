@@ -7,7 +7,7 @@ import pytest
 from tests.support.demo import BLOOM, CUBE
 from tests.support.workspace import row
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.renderdoc]
 
 
 def cells_of(workspace, case, *columns):

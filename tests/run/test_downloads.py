@@ -22,6 +22,7 @@ def cached(own_cache):
     return sorted(path.parent.name for path in own_cache.glob("swapshot/downloads/*/content"))
 
 
+@pytest.mark.renderdoc
 def test_a_traces_yml_passes_with_two_commands_and_again_without_its_server(own_cache, workspace, server):
     workspace.table(row(CUBE, target_call="", golden=""))
     workspace.swapshot("run", code=1)

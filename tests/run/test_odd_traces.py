@@ -19,6 +19,7 @@ def chosen(workspace, case, backend="llvmpipe"):
     return json.loads((workspace / f"results/pairs/{case}/{backend}/replay.json").read_text())["chosen_options"]
 
 
+@pytest.mark.multisampled
 def test_the_samples_pass_with_no_options(workspace):
     workspace.table(sample("msaa"), SINGLE, sample("viewport-first"))
     workspace.swapshot("run")
@@ -26,6 +27,7 @@ def test_the_samples_pass_with_no_options(workspace):
     assert [chosen(workspace, name) for name in ("msaa", "single-flush", "viewport-first")] == [FOUR, ONE_BUFFER, {}]
 
 
+@pytest.mark.multisampled
 def test_so_do_other_programs_of_those_kinds(workspace, tmp_path, x_display):
     expected = {
         "visual msaa": FOUR,
@@ -47,6 +49,7 @@ def test_so_do_other_programs_of_those_kinds(workspace, tmp_path, x_display):
     assert [chosen(workspace, cells["name"]) for cells in rows] == list(expected.values())
 
 
+@pytest.mark.renderdoc
 def test_such_windows_can_be_captured(workspace, tmp_path, x_display):
     workspace.configure(capture="auto")
     workspace.table(sample("msaa"), record(tmp_path, "egl msaa"), record(tmp_path, "visual single swap"))
@@ -66,6 +69,7 @@ def test_the_users_own_options_win(workspace):
     assert chosen(workspace, "msaa", "args") == chosen(workspace, "single-flush") == {}
 
 
+@pytest.mark.multisampled
 def test_the_row_says_why_a_window_cannot_be_had(workspace, tmp_path, x_display):
     workspace.configure({"softpipe": {"env": {"GALLIUM_DRIVER": "softpipe"}}, "zink": ZINK, "llvmpipe": LLVMPIPE})
     workspace.table(
@@ -113,6 +117,7 @@ def test_where_the_size_is_open_the_remedy_works(workspace, tmp_path, x_display)
     workspace.swapshot("run")
 
 
+@pytest.mark.multisampled
 def test_add_takes_the_true_picture_or_refuses(workspace):
     workspace.write("config/cases.csv", "name,trace,golden\n")
     for name in ("msaa", "viewport-first"):
@@ -122,6 +127,14 @@ def test_add_takes_the_true_picture_or_refuses(workspace):
     assert "persistent mapping" in workspace.swapshot("add", SAMPLES / "persistent.trace", code=1)
     assert "glMapBufferRange, makes a persistent" in workspace.swapshot("explain", SAMPLES / "persistent.trace")
     workspace.swapshot("add", SAMPLES / "persistent.trace", "--force")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("array-element", "unrecorded-arrays"), ("no-context", "no-context"), ("persistent", "unrecorded-mapping")],
+)
+def test_explain_foresees_what_a_trace_lacks(workspace, name, kind):
+    assert json.loads(workspace.swapshot("explain", "--json", SAMPLES / f"{name}.trace"))["kind"] == kind
 
 
 def test_the_faults_of_a_trace_are_named(workspace):

@@ -59,6 +59,7 @@ def test_an_imported_manifest_runs_on_two_phones_and_both_backends_to_valid_capt
     assert [phone.files(CAPTURES) for phone in phones] == [[], []]
 
 
+@pytest.mark.renderdoc
 def test_a_phones_picture_is_drawn_without_renderdoc_and_outlasts_a_crash_under_it(phone, workspace):
     def under_renderdoc():
         return ["gpu_debug_app" in launch["settings"] for launch in phone.launches()]
@@ -101,6 +102,7 @@ def test_new_builds_replay_and_an_absent_phone_does_not(rig, phone, workspace):
     workspace.swapshot("status", "--case", "cube", code=1)
 
 
+@pytest.mark.renderdoc
 def test_after_kill_9_the_next_run_restores_the_phone(phone, workspace):
     apk = workspace.write("build/app.apk", apk_text())
     workspace.configure({"DirectGLES": ON_PHONES | {"apk": "build/app.apk"}}, capture="always")

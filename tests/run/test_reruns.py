@@ -3,10 +3,10 @@
 import os
 import shutil
 import time
-from pathlib import Path
 
 import pytest
 
+from tests.support import this_mesa
 from tests.support.demo import BLOOM, CUBE, SKYLINE
 from tests.support.waiting import wait_until
 from tests.support.workspace import LLVMPIPE, row
@@ -107,11 +107,12 @@ def test_a_pair_whose_replay_now_fails_stays_an_error_until_it_is_mended(passed)
 
 
 def test_a_rebuilt_driver_or_watched_file_redoes_its_backend_only(workspace):
-    driver = workspace / "build/swrast_dri.so"
+    installed, search_path = this_mesa.driver()
+    driver = workspace / "build" / installed.name
     driver.parent.mkdir()
-    shutil.copy(next(iter(Path("/usr/lib").glob("*/dri/swrast_dri.so"))), driver)
+    shutil.copy(installed, driver)
     workspace.write("shaders/cache.txt", "one")
-    built = {"env": {**LLVMPIPE["env"], "LIBGL_DRIVERS_PATH": "build"}}
+    built = {"env": {**LLVMPIPE["env"], search_path: "build"}}
     workspace.configure({"built": built, "watching": {**LLVMPIPE, "watch": ["shaders"]}})
     workspace.table(row(CUBE))
     workspace.swapshot("run")
@@ -131,6 +132,7 @@ def test_a_rebuilt_driver_or_watched_file_redoes_its_backend_only(workspace):
     assert set(workspace.statuses().values()) == {"pending"}
 
 
+@pytest.mark.renderdoc
 def test_a_lost_or_damaged_capture_is_made_again_and_a_failed_pull_is_not(workspace):
     workspace.configure(capture="auto")
     workspace.table(row(CUBE))

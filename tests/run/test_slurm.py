@@ -10,6 +10,7 @@ from tests.support.workspace import LLVMPIPE, row
 pytestmark = [pytest.mark.slurm, pytest.mark.slow]
 
 
+@pytest.mark.renderdoc
 def test_replays_go_to_the_backends_partition_and_small_steps_stay_here(workspace):
     workspace.root = workspace.root.rename(workspace.root.with_name("Zoë at work"))  # the executor expands `$`
     workspace.configure(

@@ -2,6 +2,7 @@
 
 from PIL import Image
 
+from tests.support.absent import has_renderdoc
 from tests.support.crashing_gl import build_crashing_gl
 from tests.support.demo import CUBE, SKYLINE, WRONG_TINT
 from tests.support.workspace import LLVMPIPE, Workspace, row
@@ -24,7 +25,7 @@ def reviewed_workspace(folder):
     invisible.save(workspace / "invisible.png")
     tint = f"ignore-calls={WRONG_TINT.ignore}"
     workspace.table(
-        row(CUBE, backends="good", capture="always", tags="smoke"),
+        row(CUBE, backends="good", capture="always" if has_renderdoc() else "never", tags="smoke"),
         row(CUBE, backends="tinted", options=tint, crop="300x220+10+10", ignore="60x30+20+20", golden="invisible.png"),
         row(CUBE, backends="crashing"),
         row(CUBE, name=NASTY, backends="tinted", options=tint, reason=NASTY, tags="<b>"),

@@ -117,4 +117,4 @@ def _facts(cells: Cells, record: ReplayRecord, backend: str) -> Iterator[str]:
         return
     yield f"  target  call {target.call}" + ("" if target.swap is None else f", swap {target.swap}")
     yield f"  golden  {cells['golden']}, from {backend} ({record.renderer or 'unknown renderer'}). Look at it."
-    yield from (f"  warning {warning}" for warning in record.warnings)
+    yield from (f"  warning {warning}" for warning in (*record.warnings, *record.caveats))

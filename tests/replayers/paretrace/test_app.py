@@ -29,6 +29,7 @@ def replay(*arguments, **fields):
     return policy.run(request_for(*arguments, backend=ON_A_PHONE, **fields))
 
 
+@pytest.mark.renderdoc
 @pytest.mark.android
 def test_a_frame_is_pictured_and_captured_and_the_phone_is_left_as_it_was(phone, tmp_path):
     before = phone.state()

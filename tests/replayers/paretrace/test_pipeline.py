@@ -16,6 +16,7 @@ def case(name, trace, **cells):
     return {"name": name, "trace": SAMPLES / f"{trace}.pat.gz", **cells}
 
 
+@pytest.mark.renderdoc
 def test_every_sample_passes_with_no_options_and_frames_are_captured(workspace):
     workspace.configure({"patrace": PATRACE, "apitrace": LLVMPIPE}, capture="auto")
     workspace.table(

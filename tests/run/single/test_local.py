@@ -15,6 +15,8 @@ from tests.support.phone_jobs import CALL, CUBE, GOLDEN, SWAP
 from tests.support.waiting import wait_until
 from tests.support.workspace import BIN, LLVMPIPE
 
+pytestmark = pytest.mark.renderdoc
+
 PHONE_NAMES = ("--serial", "--package", "--activity", "--action")
 
 

@@ -19,6 +19,7 @@ def everything_on(phone):
     return phone.state(), phone.files(TRACES), phone.files(CAPTURES)
 
 
+@pytest.mark.renderdoc
 def test_gles_on_the_chosen_phone_with_a_renamed_app(capture, rig, phone):
     chosen = rig.add_phone()
     chosen.install(apk_text("org.other", "org.other.Main"))
@@ -88,6 +89,7 @@ def test_kept_state_outlasts_the_validation_and_goes_with_the_next_capture(captu
     assert everything_on(phone) == before
 
 
+@pytest.mark.renderdoc
 def test_renderdoc_is_awaited_at_the_given_ident_and_the_picture_is_still_scored(capture, phone):
     phone.misbehave("ignore-layers")
     assert capture("DirectGLES", "--target-ident", 38925, "--connect-timeout", 0.1, "--golden", GOLDEN) == 1
@@ -96,6 +98,7 @@ def test_renderdoc_is_awaited_at_the_given_ident_and_the_picture_is_still_scored
     assert not capture.rdc.exists()
 
 
+@pytest.mark.renderdoc
 def test_failures_of_a_workspaces_phone_backend_have_manifests(capture, phone):
     capture.configure(lab={"replayer": "mobilegl", "mode": "DirectGLES", "devices": "any", "env": {"A": "1"}})
     before = everything_on(phone)
@@ -122,6 +125,7 @@ def test_failures_of_a_workspaces_phone_backend_have_manifests(capture, phone):
     assert everything_on(phone) == before
 
 
+@pytest.mark.renderdoc
 def test_a_terminated_capture_restores_the_phone(capture, phone):
     before = everything_on(phone)
     phone.misbehave("hang")
