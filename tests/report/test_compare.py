@@ -35,6 +35,39 @@ def compare(in_tmp):
     return run
 
 
+TIMED_OUT = "eglretrace timed out after 900 s."
+KILLED = "eglretrace was killed by SIGSEGV."
+
+
+def error(kind, blame, evidence, cause=KILLED):
+    return Row("a", "vk", "error", "replay", cause, blame, kind, evidence=evidence)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_excused"),
+    [
+        (error("crash-without-stack", "unknown", TIMED_OUT), error("replay-timeout", "unknown", TIMED_OUT), True),
+        (error("crash-without-stack", "unknown", KILLED), error("replay-timeout", "unknown", TIMED_OUT), False),
+        (error("crash-in-unknown-module", "unknown", "a.so+0x1"), error("layer-crash", "layer", "a.so+0x2"), True),
+        (error("crash-without-stack", "unknown", KILLED), error("layer-crash", "layer", "a.so+0x2"), False),
+        (
+            error("unknown", "unknown", "Code 3.", "Code 3."),
+            error("library-missing", "config", "dlopen", "Code 3."),
+            True,
+        ),
+        (error("unknown", "unknown", "Code 3.", "Code 3."), error("layer-crash", "layer", "a.so+0x2"), False),
+        (
+            error("driver-crash", "driver", "a.so+0x1"),
+            error("unrecorded-arrays", "trace", "Call 11", f"{KILLED} …"),
+            True,
+        ),
+    ],
+)
+def test_only_a_baseline_of_the_first_release_excuses_a_failure_under_another_kind(compare, old, new, is_excused):
+    assert compare([old], [new])[0] == int(not is_excused)
+    assert compare([replace(old, tolerance="strict")], [new])[0] == 1
+
+
 @pytest.mark.parametrize(
     ("old", "new", "kinds", "code", "strict_code"),
     [

@@ -44,7 +44,7 @@ MESSAGES = {
         "[c1,f0] Mandatory extension GL_EXT_foo not supported!",
         "RDOC 020144: [14:08:20] gl_driver.cpp( 412) - Error   - Function glFoo not available on replay.",
     ],
-    ("library-unloadable", "config"): [
+    ("library-missing", "config"): [
         "eglretrace: error while loading shared libraries: libproc2.so.1: cannot open shared object file",
         "eglretrace: symbol lookup error: /opt/layer/liblayer.so: undefined symbol: gone",
         "apitrace: /lib/x86_64-linux-gnu/libc.so.6: version `GLIBC_2.38' not found (required by /opt/bin/apitrace)",
@@ -133,7 +133,7 @@ def test_a_cause_beats_its_symptom(explained):
 
 def test_a_failed_shader_does_not_explain_what_the_replay_met_later(explained, failed):
     assert explained(SHADER, "adb: device offline").kind == "device-unreachable"
-    assert failed(SHADER, problem="eglretrace timed out after 900 s.").kind == "crash-without-stack"
+    assert failed(SHADER, problem="eglretrace timed out after 900 s.").kind == "replay-timeout"
     assert failed(SHADER, FINISHED).kind == "unknown"
     assert failed(SHADER, problem="eglretrace was killed by SIGABRT.").kind == "shader-build-failed"
 
@@ -160,7 +160,7 @@ def test_only_a_device_is_blamed_for_its_memory(failed):
     ("problem", "kind"),
     [
         ("eglretrace was killed by SIGSEGV.", "crash-without-stack"),
-        ("eglretrace timed out after 900 s.", "crash-without-stack"),
+        ("eglretrace timed out after 900 s.", "replay-timeout"),
         ("The app crashed with SIGBUS.", "crash-without-stack"),
         ("eglretrace wrote no snapshot.", "unknown"),
     ],
@@ -208,7 +208,6 @@ def test_an_unreadable_file_is_named(in_tmp):
         "Program terminated with signal SIGKILL, Killed.",
         "Command '['glretrace', 'a.trace']' died with <Signals.SIGSEGV: 11>.",
         "apitrace: warning: caught exception 0xc0000005",
-        "Timeout: no result after 600 seconds",
     ],
 )
 def test_deaths_as_shells_and_runners_tell_them(line, explained):
@@ -231,3 +230,7 @@ def test_an_app_that_cannot_queue_its_buffer_has_lost_its_surface(explained):
     assert (
         explained("E/Surface (   81): queueBuffer: error queuing buffer to SurfaceTexture, -19").kind == "surface-lost"
     )
+
+
+def test_a_runners_timeout_is_no_crash(explained):
+    assert verdict(explained("Timeout: no result after 600 seconds")) == ("replay-timeout", "unknown")

@@ -10,7 +10,7 @@ from swapshot.drivers.home import users_folder
 from swapshot.drivers.variables import MANIFEST_LISTS, added_entries, dead_ends, is_absent, own_entries
 from swapshot.escapes import printable
 from swapshot.host.witness import Sighting
-from swapshot.records.errors import StepError, step_error
+from swapshot.records.errors import Kind, StepError, step_error
 from swapshot.records.specs import Backend
 
 _SOURCED = re.compile(
@@ -22,7 +22,7 @@ _OWN_HOME = "Move the loaders' variables into the backend's `env`, or set `HOME:
 
 def driver_not_found(cause: str, remedy: str = "Build the driver, or correct the path.") -> StepError:
     cause += " The system's driver would be tested in its place."
-    return step_error(printable(cause), kind="driver-not-found", blame="config", remedy=remedy)
+    return step_error(printable(cause), kind=Kind.DRIVER_NOT_FOUND, blame="config", remedy=remedy)
 
 
 def check_wrapper(program: Path) -> None:

@@ -2,15 +2,18 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from swapshot.drivers.variables import expand_path
+from swapshot.drivers.variables import expand_path, folders_by_variable
 from swapshot.escapes import printable
 from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.records.hashes import FileHashes
 from swapshot.records.user_cache import cache_root, own_cache
+
+_SYSTEM_FOLDER = re.compile(r"(/usr)?/lib\w*(/[\w-]+-linux-\w+)?")
 
 
 def files_matching(pattern: str) -> dict[Path, str]:
@@ -52,3 +55,10 @@ def watched_files(patterns: Iterable[str], programs: Iterable[str | None]) -> di
 
 def digest_of_files(files: dict[Path, str], hashes: FileHashes) -> str:
     return digest_of(sorted({(name, hashes.of(file)) for file, name in files.items()})) if files else ""
+
+
+def own_places(env: Mapping[str, str], patterns: Iterable[str]) -> set[str]:
+    """The real paths of what a backend watches, and of the folders from which its `env` has libraries loaded."""
+    folders = (folder for name, folders in folders_by_variable(env).items() if name != "PATH" for folder in folders)
+    places = map(os.path.realpath, (*folders, *watched_files(patterns, ())))
+    return {place for place in places if not _SYSTEM_FOLDER.fullmatch(place)}

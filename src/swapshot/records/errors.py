@@ -16,6 +16,7 @@ class Kind(StrEnum):
     CONTEXT_UNAVAILABLE = "context-unavailable"
     CRASH_IN_UNKNOWN_MODULE = "crash-in-unknown-module"
     CROP_OUT_OF_BOUNDS = "crop-out-of-bounds"
+    DRIVER_NOT_FOUND = "driver-not-found"
     HEALTHY = "healthy"
     IMAGE_MISSING = "image-missing"
     IMAGE_UNREADABLE = "image-unreadable"
@@ -24,6 +25,7 @@ class Kind(StrEnum):
     SIZE_MISMATCH = "size-mismatch"
     TRACE_DAMAGED = "trace-damaged"
     UNKNOWN = "unknown"
+    UNRECORDED_ARRAYS = "unrecorded-arrays"
 
 
 class Finding(Struct, frozen=True, kw_only=True):

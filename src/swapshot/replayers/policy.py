@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from swapshot.drivers.files import WATCH
 from swapshot.drivers.software import unasked_software
-from swapshot.drivers.watch import digest_of_files, watched_files
+from swapshot.drivers.watch import digest_of_files, own_places, watched_files
 from swapshot.escapes import printable
 from swapshot.host.machine import this_machine
 from swapshot.records.errors import Failure, Finding, StepError, changed_meanwhile, finding_of, step_error
@@ -19,6 +19,7 @@ from swapshot.replayers.logs import latest_log
 from swapshot.replayers.protocol import Attempt, Replayer, Request
 from swapshot.replayers.registry import programs_of, replayer_named
 from swapshot.triage.gl_errors import gl_errors
+from swapshot.triage.own_build import OwnBuild
 
 
 class ReplayError(StepError):
@@ -84,24 +85,34 @@ def failure_of(attempt: Attempt, cause: str, finding: Finding) -> Failure:
 def _failure(replayer: Replayer, request: Request, attempt: Attempt) -> Failure:
     problem = attempt.output.problem
     cause = f"The replay under RenderDoc failed: {problem}" if attempt.under_renderdoc else problem
-    return failure_of(attempt, cause, attempt.finding or attempt.output.finding or _triage(replayer, request, problem))
+    finding = attempt.finding or attempt.output.finding or _triage(replayer, request, attempt)
+    if site := finding.facts.get("crashed in"):
+        cause += f" It crashed in the build under test, at {site}."
+    return failure_of(attempt, cause, finding)
 
 
-def _triage(replayer: Replayer, request: Request, problem: str) -> Finding:
+def _triage(replayer: Replayer, request: Request, attempt: Attempt) -> Finding:
     from swapshot.traces.index import calls
     from swapshot.triage.explain import explain_failure
 
-    package = ""
+    package, problem, layer = "", attempt.output.problem, replayer.TRAITS.has_layer
     if phones := request.backend.phones:
         from swapshot.replayers.app import as_app
 
         package = as_app(replayer, phones)[1].package
-    finding = explain_failure(latest_log(request), problem, package=package, layer=replayer.TRAITS.has_layer)
+    own = None if phones else _own_build(request.backend, attempt)
+    finding = explain_failure(latest_log(request), problem, package=package, layer=layer, own=own)
     # A stripped stack names no function, but the replayer may say which call it was playing.
     if finding.module and not finding.entry_call and (number := finding.facts.get("call")):
         with suppress(StepError), closing(calls(request.trace, int(number), int(number))) as found:
             return replace(finding, entry_call=next((call.name for call in found), ""))
     return finding
+
+
+def _own_build(backend: Backend, attempt: Attempt) -> OwnBuild:
+    """It is a layer unless the library at the bottom of the replay's driver is one of its own."""
+    own = OwnBuild(tuple(own_places(backend.env, backend.watch)))
+    return own._replace(role="driver") if own.holds(attempt.driver.library.split(" over ")[-1]) else own
 
 
 def _require_renderer(backend: Backend, attempt: Attempt) -> None:

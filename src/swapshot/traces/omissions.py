@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 from pathlib import Path
 
-from swapshot.records.errors import Finding
+from swapshot.records.errors import Finding, Kind
 from swapshot.traces.arguments import arguments, has_failed, is_fake
 from swapshot.traces.dump import Dump
 from swapshot.traces.reader import Call
@@ -32,7 +32,7 @@ def omissions(path: Path, name: str, timeout: float, last: int | None = None) ->
     with closing(Dump(path, name, timeout).calls(_CALLS, *span)) as calls:
         for call in calls:
             if re.match(_MAKE_CURRENT, call.name):
-                has_context |= not has_failed(call)
+                has_context |= not has_failed(call) and list(arguments(call).values())[-1:] != ["NULL"]
             elif call.name.startswith("glMap"):
                 if _is_unwatched(call):
                     found.setdefault("mapping", _mapping(call))
@@ -79,7 +79,7 @@ def _mapping(call: Call) -> Finding:
 
 def _arrays(call: Call) -> Finding:
     return Finding(
-        kind="unrecorded-arrays",
+        kind=Kind.UNRECORDED_ARRAYS,
         blame="trace",
         evidence=f"Call {call.number}, {call.name}, reads arrays in the program's memory, which apitrace left out.",
         remedy="Record again with the arrays in buffer objects, or drawn by glDrawArrays or glDrawElements.",

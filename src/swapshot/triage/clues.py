@@ -57,6 +57,7 @@ def gather(stream: BinaryIO, rules: Rules, package: str) -> Clues:
     for line in lines_with(stream, keywords, crashes.OPENERS):
         process = known.read(line)
         reader.read(line)
+        process = reader.quoted_process(line) or process
         for pattern in (pattern for keyword in line.keywords for pattern in by_keyword[keyword]):
             firsts = seen[pattern]
             if process in firsts or not (found := pattern.search(line)):

@@ -7,6 +7,7 @@ from itertools import dropwhile
 
 from swapshot.triage.frames import Frame, apitrace_frame, codexl_frame, gdb_frame, tombstone_frame
 from swapshot.triage.lines import Line
+from swapshot.triage.reports import REPORTS
 
 # In the form of `shape_of`. Stacks are read only in the lines that follow one of these.
 OPENERS = (
@@ -14,6 +15,7 @@ OPENERS = (
     *(b"caught signal", b"an unhandled exception"),  # apitrace
     *(b"received signal", b"terminated with signal", b"# x", b"#  "),  # gdb
     b" - x",  # CodeXL
+    *(report.opener for report in REPORTS.values()),
 )
 
 _MOST_CRASHES = 200
@@ -67,7 +69,14 @@ class CrashReader:
         self._wrapped = ""  # a gdb frame that may go on in the next line
 
     def read(self, line: Line) -> None:
-        self._read_tombstone(line) or self._read_apitrace(line) or self._read_gdb(line) or self._read_codexl(line)
+        for reader in (self._read_tombstone, self._read_report, self._read_apitrace, self._read_gdb, self._read_codexl):
+            if reader(line):
+                return
+
+    def quoted_process(self, line: Line) -> tuple[int | None, str] | None:
+        """A tombstone repeats the last words of the process that it is about."""
+        crash = self._current(line, "tombstone") if line.message.startswith("Abort message") else None
+        return (crash.pid, crash.process) if crash and crash.process else None
 
     def _open(self, line: Line, style: str) -> Crash:
         # A tombstone is logged by the dumper, whose pid says nothing.
@@ -98,6 +107,21 @@ class CrashReader:
         else:
             if crash:
                 _read_tombstone_text(crash, text)
+            return False
+        return True
+
+    def _read_report(self, line: Line) -> bool:
+        text, crash = line.message, self._latest.get(line.pid)
+        if style := next((style for style, report in REPORTS.items() if report.start.match(text)), None):
+            if style == "jvm" and self.crashes and self.crashes[-1].style == "jvm summary":
+                self.crashes.pop()  # the whole stack follows its top frame
+            self._open(line, style).headline = text
+        elif not (crash and crash.listening and (report := REPORTS.get(crash.style))):
+            return False
+        elif frame := report.frame_in(text):
+            crash.add(frame)
+        else:
+            crash.listening = not report.end.match(text)
             return False
         return True
 

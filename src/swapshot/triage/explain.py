@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from swapshot.records.errors import Finding, Kind, UsageError
 from swapshot.triage.clues import gather
+from swapshot.triage.own_build import OwnBuild
 from swapshot.triage.results import healthy, read_result
 from swapshot.triage.rules import Rules, load_rules
 from swapshot.triage.verdict import facts_of, judge
@@ -30,13 +31,15 @@ def explain(path: Path, *, package: str = "") -> Finding:
         raise UsageError(f"{path}: {error.strerror}. Give a log, a result file or a trace.") from None
 
 
-def explain_failure(log: Path, problem: str, *, package: str = "", layer: bool = False) -> Finding:
+def explain_failure(
+    log: Path, problem: str, *, package: str = "", layer: bool = False, own: OwnBuild | None = None
+) -> Finding:
     """Why a replay failed. `problem` is what the runner saw; with no `package`, the replay ran on this machine."""
     rules = load_rules()
     with log.open("rb") if log.is_file() else BytesIO() as stream:
         clues = gather(stream, rules, package)
     clues.append(gather(_stream_of(problem), rules, package))
-    finding = judge(clues, rules, layer=layer, on_host=not package, failed=True)
+    finding = judge(clues, rules, layer=layer, on_host=not package, failed=True, own=own)
     return _with_facts(finding or _unknown(problem or "The replay failed."), facts_of(clues, rules))
 
 

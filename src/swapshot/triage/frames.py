@@ -57,7 +57,7 @@ def tombstone_frame(text: str) -> Frame | None:
     return Frame(
         text,
         module="" if module.startswith(("<", "[anon")) else module.strip(),
-        function=_function_name(re.sub(r"(?:\+\d+)?\)\s*$", "", symbol)),
+        function=function_name(re.sub(r"(?:\+\d+)?\)\s*$", "", symbol)),
         offset=hex(int(found["pc"], 16)),
         number=int(found["number"]),
     )
@@ -67,7 +67,7 @@ def apitrace_frame(text: str) -> Frame | None:
     if "+0x" not in text or not (found := _APITRACE.fullmatch(text)):
         return None
     module, function, offset, source = found.groups("")
-    function = _function_name(function)
+    function = function_name(function)
     # apitrace counts from the symbol if the dynamic linker knows one. Only the small offset shows it in a debug build.
     if function and (not source or int(offset, 16) < _MODULE_HEADERS):
         offset = f"{function}+{offset}"
@@ -80,7 +80,7 @@ def gdb_frame(text: str) -> Frame | None:
         return None
     rest = found["rest"]
     place = _GDB_PLACE.search(rest) or _SANITIZER_PLACE.search(rest)
-    function = _function_name(rest[: place.start()] if place else rest)
+    function = function_name(rest[: place.start()] if place else rest)
     fields = place.groupdict("") if place else {}
     return Frame(
         text,
@@ -103,7 +103,7 @@ def codexl_frame(text: str) -> Frame | None:
     start, base, address = (None if field == "N/A" else int(field, 16) for field in end.groups())
     offset = hex(address - base) if address and base and address >= base else ""
     if source:
-        return Frame(text, module, _function_name(function), f"{source}:{line}", offset)
+        return Frame(text, module, function_name(function), f"{source}:{line}", offset)
     close = address and start and 0 <= address - start <= _EXPORT_REACH
     return Frame(text, module, offset=offset, export=function if close else "")
 
@@ -112,7 +112,7 @@ def _base_name(path: str) -> str:
     return re.split(r"[/\\!]", path)[-1]
 
 
-def _function_name(symbol: str) -> str:
+def function_name(symbol: str) -> str:
     """The qualified name alone, without mangling and parameters."""
     if not (start := re.match(r"_ZN?K?L?(?=\d)", symbol)):
         return symbol.replace("(anonymous namespace)::", "").partition("(")[0].strip()

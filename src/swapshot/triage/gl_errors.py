@@ -21,6 +21,7 @@ _KINDS = [
 ]
 _HARMLESS = re.compile(
     r"XDG_RUNTIME_DIR|drawable failed to resize|libEGL warning|avc: +denied|Open function \S+ failed|audit interface"
+    r"|^HWCPipe"
     r"|^LIBGL: (Log|Show|Error logging)|performance issue|shader compiler issue \d+: (Shader Stats|\w+ shader:)"
 )
 

@@ -7,10 +7,15 @@ from itertools import takewhile
 
 from swapshot.records.errors import Blame, Finding, Kind
 from swapshot.triage.frames import Frame
+from swapshot.triage.own_build import OwnBuild
 from swapshot.triage.rules import Owner
 
 _SYSTEM_FOLDER = re.compile(r"(?:target:)?(?:/usr)?/(?:lib\w*|system|apex)/|.*/windows/|[^/]*$")
 _OWNERS = ("driver", "layer", "replayer")
+_IN_OWN_BUILD = (
+    "The crash is in the build under test. `swapshot minimize` cuts the trace down, and `swapshot bisect` finds the "
+    "commit."
+)
 _VERDICTS: dict[str, tuple[str, Blame, str]] = {
     "driver": ("driver-crash", "driver", "Try another driver version or GPU, and report the stack to the vendor."),
     "layer": ("layer-crash", "layer", "Try the layer's other backend, bisect its builds, and report the stack."),
@@ -27,9 +32,10 @@ _VERDICTS: dict[str, tuple[str, Blame, str]] = {
 }
 
 
-def blame_stack(stack: Sequence[Frame], owners: Sequence[Owner], *, layer: bool) -> Finding | None:
+def blame_stack(stack: Sequence[Frame], owners: Sequence[Owner], *, layer: bool, own: OwnBuild) -> Finding | None:
     """None if the stack holds nothing but runtime code."""
-    roles = _roles(stack, owners, layer)
+    stack = own.with_symbols(stack)
+    roles = _roles(stack, owners, layer, own)
     top = next((index for index, role in enumerate(roles) if role != "skip"), None)
     if top is None:
         return None
@@ -44,6 +50,10 @@ def blame_stack(stack: Sequence[Frame], owners: Sequence[Owner], *, layer: bool)
     kind, blame, remedy = _VERDICTS[role]
     if role == "driver" and outside and (roles[inside[-1] + 1] == "layer" or _died_copying(stack[:top])):
         remedy += f" The driver may have been handed bad data, so its caller, {caller}, is the second suspect."
+    facts = {}
+    if own.holds(frame.module):
+        remedy = _IN_OWN_BUILD + ("" if frame.source else " Build it with -g to get the file and line.")
+        facts["crashed in"] = str(frame)
     return Finding(
         kind=kind,
         blame=blame,
@@ -54,6 +64,7 @@ def blame_stack(stack: Sequence[Frame], owners: Sequence[Owner], *, layer: bool)
         entry_call=next((f.api_call for f in by_trust if f.api_call), ""),
         caller=caller,
         stack=tuple(map(str, stack)),
+        facts=facts,
     )
 
 
@@ -76,15 +87,22 @@ def _role_of(frame: Frame, owners: Sequence[Owner]) -> str:
     return "unknown" if frame.module or frame.source or frame.function else "skip"
 
 
-def _roles(stack: Sequence[Frame], owners: Sequence[Owner], layer: bool) -> list[str]:
+def _roles(stack: Sequence[Frame], owners: Sequence[Owner], layer: bool, own: OwnBuild) -> list[str]:
     roles = [_role_of(frame, owners) for frame in stack]
     # One telling function name gives away a whole module, such as gl4es installed as libGL.so.1.
     known = {_home(frame): role for frame, role in zip(stack, roles, strict=True) if role in _OWNERS and _home(frame)}
     for index, frame in enumerate(stack):
         if roles[index] in ("unknown", "dispatcher") and _home(frame) in known:
             roles[index] = known[_home(frame)]
+        elif roles[index] in ("unknown", "dispatcher") and own.holds(frame.module):
+            roles[index] = own.role
         elif roles[index] == "dispatcher":
             roles[index] = _dispatcher_role(frame, layer)
+    # A bare name that is no API call is its caller's helper. A replayer's callee, though, may be anyone's.
+    for index in reversed(range(len(stack) - 1)):
+        is_helper = roles[index] == "unknown" and not _home(stack[index]) and not stack[index].api_call
+        if is_helper and not stack[index].source and roles[index + 1] in ("driver", "layer"):
+            roles[index] = roles[index + 1]
     return roles
 
 

@@ -16,7 +16,7 @@ rules:
   - kind: trace-damaged
     blame: trace
     match:
-      - 'unexpected end of file while reading trace'
+      - '^The trace is cut short'
       - 'error: unknown event -?\d+'
       - 'error: \(\w+\) unknown call detail'
       - 'error: unknown type -?\d+'
@@ -32,7 +32,28 @@ rules:
       - 'unsupported trace format version \d{3}'  # no tracer is that new
       - 'Unsupported file format version\D{0,3}\d{3}'
       - 'trace_file_brotli\.cpp.*Assertion'  # Brotli has no signature, so apitrace takes any strange file for it
-    remedy: Compare the file's checksum with the original's (it may be cut, or a Git LFS pointer), or record it again.
+    remedy: &compare >-
+      Compare the file's checksum with the original's (it may be cut, or a Git LFS pointer), or record it again.
+
+  - kind: trace-damaged
+    blame: trace
+    survivable: true  # the recording of a program that crashed ends so too
+    match: 'unexpected end of file while reading trace'
+    remedy: *compare
+
+  # The tracer's own warnings
+  - kind: trace-unsupported
+    blame: trace
+    match:
+      - 'apitrace: warning: .*user (?:memory )?arrays .*(?:not|longer) supported'
+      - 'apitrace: warning: .*trace will be incorrect'
+    remedy: apitrace could not record these vertex arrays. Record again with the arrays in buffer objects.
+
+  - kind: trace-unsupported
+    blame: trace
+    survivable: true
+    match: ['apitrace: warning: \w+ not fully supported', 'apitrace: warning: .*MAP_\w+_BIT\S* unsupported']
+    remedy: apitrace does not record what is written to such memory. Hide that extension from the program, and record again.
 
   - kind: replayer-too-old
     blame: replayer
@@ -55,7 +76,14 @@ rules:
 
   - kind: egl-config-rejected
     blame: config
-    match: ['Failed EGL sanity check', 'No suitable EGL configuration found']
+    match: 'No suitable EGL configuration found'
+    remedy: >-
+      The driver has no config as rich as the recorded one. For 32-bit depth, ask for 24 (JSON `"depthBits": 24`; in a
+      case's `options`, `depthBits=24`). Likewise lower `colorBitsRed` and its siblings to 8, or `msaa` to 0.
+
+  - kind: egl-config-rejected
+    blame: config
+    match: 'Failed EGL sanity check'
     remedy: >-
       Ask for a config that the device offers: `-msaa 0` (JSON `"msaa": 0`; in a case's `options`, `msaa=0`) or a sample
       count that it has, or other bit depths with `-overrideEGL`. A trace with no window needs `-noscreen -msaa 0`,
@@ -93,6 +121,7 @@ rules:
       - 'error: waffle_config_choose failed'
       - 'error: waffle_display_supports_context_api failed'
       - 'Failed to create GLES \(\d+\) context'
+      - 'EGL (?:pbuffer|context) creation failed'
     remedy: Replay on a backend that offers this GL version, and unset overrides such as MESA_GL_VERSION_OVERRIDE.
 
   - kind: tool-missing
@@ -100,12 +129,17 @@ rules:
     match: ['error: unavailable function eglGetProcAddress']
     remedy: eglretrace opens libEGL.so and libGLESv2.so by those names. On Debian, install libegl-dev and libgles-dev.
 
-  - kind: library-unloadable
+  - kind: library-missing
     blame: config
     survivable: true  # a child process, or a driver that is not the one in use
     match:
       - 'error while loading shared libraries: '
       - 'symbol lookup error: '
+      - 'java\.lang\.UnsatisfiedLinkError: '
+      - 'CANNOT LINK EXECUTABLE'
+      - 'dyld\S*: Library not loaded: '
+      - 'failed to load MobileGL: '
+      - 'error: couldn''t find libGL\.so'
       - 'version `[\w.]+'' not found \(required by '
     remedy: Install the library that is missing, or build the replayer, driver or layer against this machine's libraries.
 
@@ -122,6 +156,24 @@ rules:
       - 'Screenshot could not be created'
     remedy: Check the replayer's arguments against its `--help`. In swapshot they come from `args` and `options`.
 
+  - kind: bad-argument
+    blame: config
+    match: ['^Unknown argument: ', '^\S*retrace\S*: unrecognized option ']
+    remedy: Check the replayer's arguments against its `--help`. In swapshot they come from `args` and `options`.
+
+  - kind: no-picture
+    blame: config
+    survivable: true
+    match: 'retrace completed but did not create expected snapshot'
+    remedy: Choose a target_call at which a context is current and a framebuffer is bound, such as a draw.
+
+  - kind: window-in-use
+    blame: replayer
+    match: 'VK_ERROR_NATIVE_WINDOW_IN_USE_KHR that does not match.*Replay cannot continue'
+    remedy: >-
+      The trace makes a second surface, and the replayer has only one window on Android. Replay one surface with
+      `--surface-index`, or none with `--swapchain offscreen`.
+
   - kind: feature-missing
     blame: config
     blame_with_layer: layer
@@ -132,6 +184,12 @@ rules:
       - 'hardware unsupported or incompatible'
       - '(?<!capture file: )VK_ERROR_(?:EXTENSION|FEATURE)_NOT_PRESENT.*Replay cannot continue'
     remedy: Replay on a GPU, driver or layer that has this feature, or skip the case on this backend.
+
+  - kind: shader-build-failed
+    blame: layer
+    survivable: true
+    match: 'LIBGL: FPE .*(?:compile|link) failed'  # shaders that gl4es wrote itself
+    remedy: The layer generated a shader that the driver refuses. Report it to the layer's makers, with the driver's message.
 
   - kind: shader-build-failed
     blame: trace
@@ -157,6 +215,14 @@ rules:
       - '\bEGL_CONTEXT_LOST\b'
       - '(?<!capture file: )VK_ERROR_DEVICE_LOST'
       - 'GPU device lost error'
+      - '(?:amdgpu|radeon|radv\S*): The CS has been (?:rejected \(-125\)|cancelled)'
+      - 'amdgpu.* ring \S+ timeout'
+      - 'GPU HANG: ecode'
+      - 'Failed to submit batchbuffer: Input/output error'
+      - 'NVRM: Xid \S+ (?:8|13|31|32|43|69|79|109),'
+      - '(?i)GPU (?:hang detected|lockup)'
+      - 'gpu sched timeout'
+      - '(?i)zink: DEVICE LOST'
     remedy: The GPU hung and was reset. Reboot, narrow the trace to one draw, and report it to the vendor.
 
   # The device
@@ -349,7 +415,7 @@ owners:
       'libc.*', 'libc-*', 'libm.*', 'libdl.*', 'libpthread*', 'libc++*', 'libstdc++*', 'libgcc_s*', 'ld-*', 'linker*',
       'linux-vdso*', '?vdso?', 'libasan*', 'libclang_rt*', 'libart*', 'libbase.so', 'liblog.so', 'libutils.so',
       'libsigchain*', 'app_process*', '*.oat', '*.odex', '*.vdex', '*.jar', '*jit-cache*', 'ntdll*', 'kernel32*',
-      'kernelbase*', 'vcruntime*', 'msvc*', 'ucrtbase*',
+      'kernelbase*', 'vcruntime*', 'msvc*', 'ucrtbase*', 'libsystem_*', 'libdyld*', dyld, 'libobjc*',
     ]
     paths: ['*sysdeps/*', '*nptl/*', '*/glibc*', '*/libstdc++*', '/usr/include/*', '*libsanitizer/*', '*malloc.c:*']
     functions: [
@@ -362,7 +428,7 @@ owners:
       'libGLES_*', 'libGLESv2_*', 'libGLESv1_CM_*', 'libEGL_*', 'libGLX_*', 'libmali*', 'libllvm-*', 'libLLVM.*',
       'libgsl*', 'libadreno*', 'vulkan.*.so', '*_dri.so', 'libgallium*', 'libvulkan_*', 'libdrm_*', 'libnvidia-*',
       'nvoglv*', 'nvopencl*', 'amdocl*', 'libamdocl*', 'amdvlk*', 'atio*', 'ig*icd*', 'igdrcl*', 'igvk*', 'libsrv_um*',
-      'libIMGegl*',
+      'libIMGegl*', GLEngine, GLRendererFloat, '*GLDriver*', AppleMetalOpenGLRenderer, 'AGXMetal*',
     ]
   # Folder names come after module names: a replayer or a driver may lie in any folder.
   - owner: layer
@@ -380,4 +446,5 @@ owners:
     modules: [
       'libEGL.so*', 'libGL.so*', 'libGLX.so*', 'libOpenGL.so*', 'libGLESv?.so*', 'libGLESv1_CM.so*', 'libGLdispatch*',
       'libglapi*', 'libvulkan.so*', 'libOpenCL.so*', 'opengl32.dll', 'opencl.dll', 'vulkan-1.dll',
+      opengl32, libGL.dylib,
     ]

@@ -28,10 +28,18 @@ def signature(finding: Finding) -> str:
         module = re.sub(r"(?<=\.so)[.\d]+$|-[\d.]+(?=\.so)", "", finding.module.lower())
         place = f"{module} in {finding.entry_call}" if finding.entry_call else f"{module} at {_top_frame(finding)}"
         return f"{finding.kind} ({finding.blame}): {place}"
-    message = finding.evidence[:500]
+    return f"{finding.kind} ({finding.blame}): {without_variable_parts(finding.evidence)}"
+
+
+def is_same_failure(one: Finding, other: Finding) -> bool:
+    return signature(one) == signature(other) and (not one.module or _top_frame(one) == _top_frame(other))
+
+
+def without_variable_parts(message: str) -> str:
+    message = message[:500]
     for pattern, replacement in _VARIABLE_TEXT:
         message = pattern.sub(replacement, message)
-    return f"{finding.kind} ({finding.blame}): {message.strip()}"
+    return message.strip()
 
 
 def _top_frame(finding: Finding) -> str:

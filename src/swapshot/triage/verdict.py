@@ -9,15 +9,19 @@ from msgspec.structs import replace
 from swapshot.records.errors import Finding, Kind, finding_of
 from swapshot.triage.clues import Clues, Mention
 from swapshot.triage.crashes import Crash
+from swapshot.triage.own_build import OwnBuild
 from swapshot.triage.owners import blame_stack
 from swapshot.triage.processes import HOST
 from swapshot.triage.rules import Rule, Rules
 
 _NO_STACK_REMEDY = (
-    "Get a stack: on Android from `adb logcat -b crash -d` or /data/tombstones, elsewhere by replaying under gdb. "
-    "If the replay was only slow, raise {}."
+    "Get a stack: on Android from `adb logcat -b crash -d` or /data/tombstones, elsewhere by replaying under gdb."
 )
-_STALLED = re.compile(r"(?i:timed out|timeout\b)|ANR in")
+_TIMEOUT_REMEDY = (
+    "If the replay was only slow, raise {}. If it hangs, replay it under gdb and interrupt it for a stack."
+)
+_TIMED_OUT = re.compile(r"(?i:timed out|timeout\b)")
+_STALLED = re.compile(rf"{_TIMED_OUT.pattern}|ANR in")
 _ENDED_FROM_OUTSIDE = re.compile(rf"SIGKILL|SIGTERM|signal (?:9|15)\b|Killed|has died|{_STALLED.pattern}")
 
 
@@ -38,10 +42,12 @@ class _Death(NamedTuple):
         return not self.finding.stack and bool(_ENDED_FROM_OUTSIDE.search(self.finding.evidence))
 
 
-def judge(clues: Clues, rules: Rules, *, layer: bool, on_host: bool = False, failed: bool = False) -> Finding | None:
+def judge(
+    clues: Clues, rules: Rules, *, layer: bool, on_host: bool = False, failed: bool = False, own: OwnBuild | None = None
+) -> Finding | None:
     """What went wrong, or None if the log shows nothing. `failed` says that something is known to have."""
     layer = layer or bool(clues.all(rules.layers))
-    death = _death(clues, rules, layer)
+    death = _death(clues, rules, layer, own or OwnBuild())
     causes = [cause for cause in _causes(clues, rules) if not death or _may_explain(cause, death)]
     if failed and not (death and not death.from_outside) and (death or clues.all(rules.finished)):
         causes = [cause for cause in causes if not cause.rule.survivable]  # the replay did survive them
@@ -79,6 +85,8 @@ def _causes(clues: Clues, rules: Rules) -> list[_Cause]:
 def _may_explain(cause: _Cause, death: _Death) -> bool:
     if death.from_outside:
         return True
+    if cause.rule.survivable and death.finding.blame in ("driver", "layer"):
+        return False  # it could have gone on, and such code must not crash over it
     if death.pid and cause.sighting.process[0] not in (None, death.pid) and not cause.rule.any_process:
         # The two are unrelated. A stack with no graphics code on top is the likelier bystander.
         return death.finding.kind == Kind.CRASH_IN_UNKNOWN_MODULE and cause.rule.blame != "device"
@@ -87,9 +95,9 @@ def _may_explain(cause: _Cause, death: _Death) -> bool:
     return cause.position <= death.position or (cause.rule.blame != "device" and (in_report or not death.finding.stack))
 
 
-def _death(clues: Clues, rules: Rules, layer: bool) -> _Death | None:
+def _death(clues: Clues, rules: Rules, layer: bool, own: OwnBuild) -> _Death | None:
     """The best told crash: one with a known owner, else with a stack, else any."""
-    deaths = [_Death(crash.position, crash.pid, _crash_finding(crash, rules, layer)) for crash in clues.crashes]
+    deaths = [_Death(crash.position, crash.pid, _crash_finding(crash, rules, layer, own)) for crash in clues.crashes]
     end = max((sighting.position for sighting in clues.all(rules.finished)), default=0)
     signals = [
         _Death(sighting.position, sighting.process[0], _without_stack(sighting.text))
@@ -100,14 +108,16 @@ def _death(clues: Clues, rules: Rules, layer: bool) -> _Death | None:
     return min(deaths, key=lambda d: (d.finding.blame == "unknown", not d.finding.module, d.from_outside), default=None)
 
 
-def _crash_finding(crash: Crash, rules: Rules, layer: bool) -> Finding:
+def _crash_finding(crash: Crash, rules: Rules, layer: bool, own: OwnBuild) -> Finding:
     stack = crash.stack()
-    finding = blame_stack(stack, rules.owners, layer=layer)
+    finding = blame_stack(stack, rules.owners, layer=layer, own=own)
     if finding is None:
         headline = crash.headline or (stack[0].text if stack else "")
         finding = replace(_without_stack(headline), stack=tuple(map(str, stack)))
-    return replace(finding, facts=crash.facts)
+    return replace(finding, facts=crash.facts | finding.facts)
 
 
 def _without_stack(evidence: str) -> Finding:
-    return finding_of(evidence, kind="crash-without-stack", blame="unknown", remedy=_NO_STACK_REMEDY, column="timeout")
+    if _TIMED_OUT.search(evidence):
+        return finding_of(evidence, kind="replay-timeout", blame="unknown", remedy=_TIMEOUT_REMEDY, column="timeout")
+    return finding_of(evidence, kind="crash-without-stack", blame="unknown", remedy=_NO_STACK_REMEDY)

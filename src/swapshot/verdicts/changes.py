@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from swapshot.escapes import printable
-from swapshot.records.errors import Finding, Kind
-from swapshot.triage.signature import signature
+from swapshot.records.errors import Kind
+from swapshot.triage.signature import without_variable_parts
 from swapshot.verdicts.row import Row
 from swapshot.verdicts.worsening import doubled_faults
 
@@ -115,12 +115,21 @@ def _already_failed_so(old: Row, new: Row) -> bool:
     """One failure must not hide another: a wrong picture does not excuse a crash, nor a bad capture a wrong picture."""
     if new.status == "fail":
         return old.status == "fail" or (old.status == "error" and old.image == "mismatch")
-    return _fault(old) == _fault(new) and new.image in (old.image, "match")
+    return old.status == new.status and _is_same_error(old, new) and new.image in (old.image, "match")
 
 
-def _fault(row: Row) -> tuple[str, ...]:
-    finding = Finding(kind=row.kind, blame="unknown", evidence=printable(row.evidence).strip())
-    return row.status, row.blame, signature(finding)
+def _is_same_error(old: Row, new: Row) -> bool:
+    same_evidence = _gist(old.evidence) == _gist(new.evidence)
+    if old.tolerance or (old.kind, old.blame) == (new.kind, new.blame):
+        return same_evidence and (old.kind, old.blame) == (new.kind, new.blame)
+    # Release 0.1 wrote no `tolerance`, and had other kinds for some failures. What the trace lacks, it lacked then too.
+    same_ending = old.failed_step == new.failed_step and _gist(new.cause).startswith(_gist(old.cause))
+    is_told_better = same_evidence and old.blame == "unknown"
+    return is_told_better or (same_ending and (old.kind == Kind.UNKNOWN or new.kind == Kind.UNRECORDED_ARRAYS))
+
+
+def _gist(text: str) -> str:
+    return without_variable_parts(printable(text).strip())
 
 
 def _drift(old: Row, new: Row) -> str:

@@ -78,6 +78,15 @@ def test_only_a_whole_result_of_this_replay_counts(tmp_path, result, exit_code, 
     assert bool(found) == bool(problem)
 
 
+@pytest.mark.parametrize(("status", "kind"), [(1, "bad-argument"), (3, "library-missing"), (5, None), (6, None)])
+def test_a_status_that_names_a_cause_is_the_finding(tmp_path, status, kind):
+    asked = request(tmp_path, desktop(tmp_path))
+    asked.folder.mkdir()
+    (asked.folder / "result.json").write_text(json.dumps({"statusCode": status, "message": "why"}))
+    finding = mobilegl.read(asked, status).finding
+    assert (finding and finding.kind) == kind
+
+
 def test_the_desktop_replayer_is_driven_by_the_same_options(tmp_path, x_display):
     options = {"coherent_as_flush": "true", "use_pbuffer": "false", "mobilegl_env": "A=b=c", "angle_variant": "x"}
     outcome = policy.run(request(tmp_path, desktop(tmp_path), options=options, width=320, height=240))

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from swapshot.android.activity import Extra, Long
-from swapshot.records.errors import step_error
+from swapshot.records.errors import Finding, Kind, step_error
 from swapshot.records.files import read_json_if_whole
 from swapshot.records.specs import Backend
 from swapshot.replayers.app import Launch, Places
 from swapshot.replayers.mobilegl.library import HOW_TO_FIND, LIBRARY, PROGRAM, lacking_library, search_path_for_library
 from swapshot.replayers.mobilegl.options import OPTIONS, check_angle
 from swapshot.replayers.protocol import Command, Mode, Output, Request, Traits
+from swapshot.triage.results import read_result
 
 
 def _capture_obstacle(request: Request) -> str:
@@ -125,6 +126,7 @@ def read(request: Request, exit_code: int | None) -> Output:
     pictures[_target(request)] = request.folder / _PICTURE
     return Output(
         problem=_problem(request, result, exit_code),
+        finding=_finding(request) if result and result.get("statusCode") not in _COMPLETE else None,
         pictures={call: picture for call, picture in pictures.items() if picture.is_file()},
         # With no golden it reports a pass and a perfect score.
         result=result and result | _NOT_COMPARED,
@@ -188,6 +190,12 @@ def _problem(request: Request, result: dict[str, Any] | None, exit_code: int | N
     if not (request.folder / _PICTURE).is_file():
         return f"MobileGL reported status {status}, but wrote no picture."
     return ""
+
+
+def _finding(request: Request) -> Finding | None:
+    """Most status codes name a cause. For a replay that merely failed, the log knows more."""
+    told = read_result((request.folder / RESULT).read_bytes())
+    return told if told and told.kind not in (Kind.UNKNOWN, Kind.HEALTHY) else None
 
 
 def _line_with(log: Path, *signs: str) -> str:
