@@ -2,7 +2,7 @@
 # stay off the cluster because its phones or its RenderDoc server are reached, and locked, from this machine.
 # `use rule` would be shorter, but it cannot take its name from a variable.
 
-for place in corpus.places("replay_if_any", "replay", "capture", "validate_capture", "repeat", "diagnose"):
+for place in corpus.places("replay_if_any", "replay", "capture", "validate_capture", "repeat", "diagnose", "minimize"):
     original = getattr(rules, place.original)
 
     rule:

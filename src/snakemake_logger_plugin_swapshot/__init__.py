@@ -11,9 +11,9 @@ from snakemake_interface_logger_plugins.base import LogHandlerBase
 
 # The summary says these better.
 _SAID_ELSEWHERE = ("CalledProcessError", "At least one job did not", "Exiting because a job", "Job failed, going on")
-_UNCOUNTED = ("summary", "gate", "total")
+_UNCOUNTED = ("summary", "timing", "gate", "total")
 _QUIET = ("fetch", "unpack", "map_swap", "pull_capture", "score")
-_VARIANT = re.compile(r"^(replay|score|capture|pull_capture|validate_capture|repeat|diagnose)_(if_any|on_).*")
+_VARIANT = re.compile(r"^(replay|score|capture|pull_capture|validate_capture|repeat|diagnose|minimize)_(if_any|on_).*")
 
 
 class LogHandler(LogHandlerBase):

@@ -26,7 +26,7 @@ def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only li
     roots = [layout.PAIRS, layout.TRACES] if all(spec.source.sha256 for spec in maps) else [layout.PAIRS]
     kept |= {folder.parent for folder in kept}
     with workspace_lock():
-        own = layout.FETCHED, layout.UNPACKED, layout.HOMES, layout.RUN, Path(".snakemake/log")
+        own = layout.FETCHED, layout.UNPACKED, layout.HOMES, layout.RUN, layout.BISECT, Path(".snakemake/log")
         caches = [folder for folder in own if folder.exists()]
         unlisted = [folder for root in roots for folder in _unlisted(root, kept)]
         freed = 0

@@ -8,6 +8,8 @@ import typer
 
 from swapshot.cli.accept import accept
 from swapshot.cli.add import add
+from swapshot.cli.bench import bench
+from swapshot.cli.bisect import bisect
 from swapshot.cli.capture import capture
 from swapshot.cli.clean import clean
 from swapshot.cli.compare import compare
@@ -18,10 +20,14 @@ from swapshot.cli.explain import explain
 from swapshot.cli.import_ import import_
 from swapshot.cli.init import init
 from swapshot.cli.merge import merge
+from swapshot.cli.minimize import minimize
 from swapshot.cli.run import run
 from swapshot.cli.status import status
 
-COMMANDS = (init, doctor, run, status, accept, add, import_, capture, explain, diagnose, compare, merge, devices, clean)
+COMMANDS = (
+    *(init, doctor, run, status, accept, add, import_, capture),
+    *(explain, diagnose, minimize, bisect, bench, compare, merge, devices, clean),
+)
 
 
 def _enter(folder: Path | None) -> None:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from swapshot.plan.withdrawal import withdraw_unless_at_work
+from swapshot.plan.withdrawal import withdraw_timing, withdraw_unless_at_work
 from swapshot.run.intent import runs_nothing
 
 if TYPE_CHECKING:
@@ -41,9 +41,12 @@ def _withdraw_for(arguments: list[str]) -> None:
         elif not word.startswith("-"):
             command = command or word
     folder = Path(before, after)
-    if command in _JUDGING and not runs_nothing(arguments) and folder.is_dir():
+    if command in (*_JUDGING, "bench") and not runs_nothing(arguments) and folder.is_dir():
         with chdir(folder):
-            withdraw_unless_at_work(for_a_run=command == "run")
+            if command == "bench":
+                withdraw_timing()
+            else:
+                withdraw_unless_at_work(for_a_run=command == "run")
 
 
 def _run_command() -> None:

@@ -13,7 +13,7 @@ from swapshot.diagnosis.neighbours import off_by_one
 from swapshot.diagnosis.noise import really_differ
 from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.subject import Subject
-from swapshot.diagnosis.transforms import is_blank, transformed
+from swapshot.diagnosis.transforms import transformed
 from swapshot.host.display import shared_display
 from swapshot.images.files import Pixels
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
@@ -75,8 +75,11 @@ def _with_reference(subject: Subject, reference: Side, path: Path) -> DiagnosisR
     picture, name = subject.load(path), reference.name
     is_right = subject.likeness(path).matches
     differs = really_differ(subject.actual, picture, subject.criteria)
+    its_own = subject.spec.reference and subject.spec.reference.score
     if is_right:
         opinion = f"{name} matches the golden."
+    elif differs and its_own and subject.likeness(path, its_own).matches:
+        opinion = f"{name} passes its own row."
     elif differs:
         opinion = f"{name} does not match the golden either, so the fault may be {name}'s."
     else:
@@ -85,8 +88,8 @@ def _with_reference(subject: Subject, reference: Side, path: Path) -> DiagnosisR
     neighbour = off_by_one(subject, path)
     simple = neighbour or transformed(subject)
     comparable = picture.shape == subject.actual.shape
-    # That a picture is blank is plain to see, and does not tell where it was lost.
-    if differs and comparable and not neighbour and (not simple or is_blank(subject)):
+    # A transform tells what is wrong with the picture, but not which call made it so.
+    if differs and comparable and not neighbour:
         by_events = subject.own.replayer.TRAITS.steps_through_events
         found = diverges_at_event(subject, reference) if by_events else diverges(subject, reference, path)
         return _noting(replace(found, text=f"{simple.text} It {found.text}") if simple else found, "Reference", opinion)
@@ -122,7 +125,7 @@ def _noting(record: DiagnosisRecord, label: str, fact: str) -> DiagnosisRecord:
 
 
 def _command(spec: DiagnosisSpec) -> str:
-    pair = spec.repeat.replay
+    pair = spec.replay
     argv = ["swapshot", "diagnose", "--redo", "--case", pair.case, "--backend", pair.backend.name]
     argv += ["--reference", spec.reference.backend.name] if spec.reference else []
     argv += ["--repeat", str(spec.question.repeat)]

@@ -30,10 +30,13 @@ def diverges(subject: Subject, reference: Side, reference_picture: Path) -> Diag
     write = trail.first_bad
     skipper = probes.skipped_by.get(write)
     # A skipped call can give no state, but the call before it leaves the same.
-    state_facts, files = compare_state(subject, reference, write.call - 1 if skipper else write.call)
+    state = compare_state(subject, reference, write.call - 1 if skipper else write.call)
     event = "None: the call was not replayed." if skipper is subject.own else event_in_capture(subject, write)
-    facts = {"Event in the capture": event, **state_facts}
-    return replace(describe(subject, probes, trail, "call", partial(_text_of, subject), facts), files=files)
+    facts = {"Event in the capture": event, **state.facts}
+    found = describe(subject, probes, trail, "call", partial(_text_of, subject), facts)
+    made = [texture for texture in state.textures if texture.maker and not write.is_clear]
+    more = f" So do {len(made) - 1} more." if len(made) > 2 else " So does one more." if len(made) > 1 else ""
+    return replace(found, text=f"{found.text} Its bound {made[0]}.{more}" if made else found.text, files=state.files)
 
 
 def describe(

@@ -4,7 +4,7 @@ Correct drivers round many pixels a few levels apart, and put single pixels on t
 change them by any amount. So a pixel counts only if it differs clearly and has neighbours that do.
 """
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,14 +27,38 @@ def beyond_noise(first: Pixels, second: Pixels, criteria: Criteria | None = None
     """With `criteria`, only where they judge. Pictures of different sizes differ everywhere."""
     if first.shape != second.shape:
         return everywhere()
-    over = np.maximum(first, second) - np.minimum(first, second) > tolerance
-    differing = over[..., 0] | over[..., 1] | over[..., 2]
+    differing = difference(first, second) > tolerance
     if criteria:
         differing &= judged(first, criteria)
-    if differing.any():
-        neighbours = rank.sum(differing.view(np.uint8), np.ones((_WINDOW, _WINDOW), bool))
-        differing &= neighbours >= min(_CLUSTER, differing.size)
-    return np.asarray(block_reduce(differing, _CELL, np.any))
+    return np.asarray(block_reduce(clustered(differing), _CELL, np.any))
+
+
+def difference(first: Pixels, second: Pixels) -> NDArray[np.uint8]:
+    """Of each pixel's most different channel."""
+    levels = np.maximum(first, second) - np.minimum(first, second)
+    return np.asarray(np.maximum(np.maximum(levels[..., 0], levels[..., 1]), levels[..., 2]))
+
+
+def clustered(pixels: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    if not pixels.any():
+        return pixels
+    neighbours = rank.sum(pixels.view(np.uint8), np.ones((_WINDOW, _WINDOW), bool))
+    return np.asarray(pixels & (neighbours >= min(_CLUSTER, pixels.size)))
+
+
+class WrongPixels(NamedTuple):
+    mask: NDArray[np.bool_]  # one value for each pixel
+    tolerance: int
+    is_clustered: bool
+
+
+def wrong_pixels(first: Pixels, second: Pixels, criteria: Criteria) -> WrongPixels:
+    """Those beyond noise. Where a strict row tells the pictures apart without any, all that differ."""
+    tolerance, levels = tolerance_between(first, second, criteria), difference(first, second) * judged(first, criteria)
+    found = clustered(levels > tolerance)
+    if found.any() or compare(first, second, criteria).matches:
+        return WrongPixels(found, tolerance, is_clustered=True)
+    return WrongPixels(levels > 0, 0, is_clustered=False)
 
 
 def really_differ(first: Pixels, second: Pixels, criteria: Criteria) -> bool:

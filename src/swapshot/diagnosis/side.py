@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from swapshot.records.diagnosis import Reference
 from swapshot.records.errors import StepError
 from swapshot.replayers.policy import run
 from swapshot.replayers.protocol import Request, Shot
@@ -17,6 +18,11 @@ _DISPLAY_IF_NONE = '$([ "$DISPLAY" ] || echo xvfb-run -a)'
 def is_circumstance(error: StepError) -> bool:
     """Whether a replay failed for a reason that says nothing about the trace or the driver."""
     return error.failure.finding.blame in ("device", "config")
+
+
+def as_reference(own: Request, setup: Reference) -> Request:
+    folder = own.folder.with_name("reference")
+    return replace(own, backend=setup.backend, options=setup.options, timeout=setup.timeout, folder=folder)
 
 
 class Side:

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.subject import Subject
+from swapshot.diagnosis.textures import Difference, differing_textures
 from swapshot.records.diagnosis import Exhibit
 from swapshot.replayers.state import State, StateDumper, dump_state
 
@@ -14,9 +15,25 @@ _LABEL = "Differing state"
 _MOST_NAMED = 5
 
 
-def compare_state(subject: Subject, reference: Side, call: int) -> tuple[dict[str, str], tuple[Exhibit, ...]]:
-    """A fact and the files behind it."""
+class StateComparison(NamedTuple):
+    facts: dict[str, str]
+    files: tuple[Exhibit, ...]
+    textures: list[Difference]
+
+
+def compare_state(subject: Subject, reference: Side, call: int) -> StateComparison:
     own, theirs = _state(subject.own, call), _state(reference, call)
+    facts, files = _compare_values(subject, reference, call, own, theirs)
+    textures = differing_textures(subject, call, own.textures, theirs.textures) if own and theirs else []
+    if textures:
+        facts["Bound textures"] = f"{'; '.join(map(str, textures))}."
+    return StateComparison(facts, files, textures)
+
+
+def _compare_values(
+    subject: Subject, reference: Side, call: int, own: State | None, theirs: State | None
+) -> tuple[dict[str, str], tuple[Exhibit, ...]]:
+    """A fact and the files behind it."""
     either = own or theirs
     files = [
         subject.exhibit_text(stage, f"{re.sub('[^a-z]+', '-', stage.lower().removeprefix('gl_'))}.glsl", source)

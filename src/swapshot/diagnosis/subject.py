@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
-from swapshot.diagnosis.side import Side
+from swapshot.diagnosis.side import Side, as_reference
 from swapshot.diagnosis.timeline import Timeline, read_timeline
 from swapshot.images.area import judged_area, shown_by
 from swapshot.images.compare import compare
@@ -19,7 +19,7 @@ from swapshot.records.diagnosis import DiagnosisSpec, Exhibit, Reference
 from swapshot.records.errors import Kind, StepError
 from swapshot.records.files import read_json, write_text
 from swapshot.records.outputs import MapRecord, ReplayRecord
-from swapshot.records.specs import Criteria
+from swapshot.records.specs import Criteria, ScoreSpec
 from swapshot.replayers.protocol import Shot
 from swapshot.replayers.replay import request_for
 
@@ -38,14 +38,12 @@ class Subject:
         self.spec = spec
         self.replay = read_json(spec.score.replay_record, ReplayRecord)
         self.criteria = spec.score.criteria
-        request = request_for(spec.repeat.replay, MapRecord(trace=self.replay.trace, target=self.replay.target), set())
+        request = request_for(spec.replay, MapRecord(trace=self.replay.trace, target=self.replay.target), set())
         self.trace = request.trace
         self.own = Side(replace(request, folder=scratch / "own", log=spec.folder / _LOG))
 
     def reference(self, setup: Reference) -> Side:
-        own = self.own.request
-        folder = own.folder.with_name("reference")
-        return Side(replace(own, backend=setup.backend, options=setup.options, timeout=setup.timeout, folder=folder))
+        return Side(as_reference(self.own.request, setup))
 
     @property
     def target(self) -> Shot:
@@ -68,28 +66,29 @@ class Subject:
     def load(self, path: Path | str) -> Pixels:
         return load_rgb(Path(path), self.spec.limits.image_pixels)
 
-    def shown_by(self, golden: Pixels, picture: Pixels) -> Pixels:
+    def shown_by(self, golden: Pixels, picture: Pixels, criteria: Criteria | None = None) -> Pixels:
         """As much of a picture as is held against that golden."""
         if not self.replay.window_part or picture.shape != self.actual.shape:
             return picture
         size = golden.shape[1], golden.shape[0]
-        return np.array(shown_by(size, Image.fromarray(picture), self.replay.window_part, self.criteria))
+        return np.array(shown_by(size, Image.fromarray(picture), self.replay.window_part, criteria or self.criteria))
 
-    def likeness(self, path: Path | str) -> GoldenMatch:
-        """Judge a picture as the pair's own was judged."""
-        picture, wanted = self.load(path), self.spec.score.checksum.lower()
-        best = max((self._likeness(picture, golden) for golden in self.goldens), default=GoldenMatch(True, 0))
+    def likeness(self, path: Path | str, row: ScoreSpec | None = None) -> GoldenMatch:
+        """Judge a picture as the pair's own was judged, or by another row's goldens and limits."""
+        goldens, score = map(self.load, row.goldens) if row else self.goldens, row or self.spec.score
+        picture, wanted = self.load(path), score.checksum.lower()
+        best = max((self._likeness(picture, one, score.criteria) for one in goldens), default=GoldenMatch(True, 0))
         right_checksum = not wanted or checksum(Path(path), self.spec.limits.image_pixels) == wanted
         return GoldenMatch(best.matches and right_checksum, best.score)
 
-    def _likeness(self, picture: Pixels, golden: Pixels) -> GoldenMatch:
+    def _likeness(self, picture: Pixels, golden: Pixels, criteria: Criteria) -> GoldenMatch:
         try:
-            found = compare(self.shown_by(golden, picture), golden, self.criteria)
+            found = compare(self.shown_by(golden, picture, criteria), golden, criteria)
         except StepError as error:
             if error.failure.finding.kind not in (Kind.SIZE_MISMATCH, Kind.CROP_OUT_OF_BOUNDS):
                 raise
             return GoldenMatch(False, 0)
-        return GoldenMatch(found.matches, deciding_score(found.ssim, found.ssim_global, self.criteria)[1])
+        return GoldenMatch(found.matches, deciding_score(found.ssim, found.ssim_global, criteria)[1])
 
     def exhibit(self, title: str, name: str, picture: Pixels) -> Exhibit:
         """Keep a picture in the diagnosis's folder."""

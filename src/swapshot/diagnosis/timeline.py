@@ -12,7 +12,7 @@ from swapshot.traces.apitrace import SWAPS
 from swapshot.traces.index import reader_of
 from swapshot.traces.reader import Call
 
-_DRAW = re.compile(
+is_draw = re.compile(
     r"gl((Multi)?(Mode)?Draw(Range|Mesh)?(Arrays|Element|Tasks|TransformFeedback|Pixels|Tex)\w*"
     r"|CallLists?|End|Rect[dfis]v?|EvalMesh\d|Bitmap|CopyPixels)"
 ).fullmatch
@@ -100,7 +100,7 @@ class _Builder:
                 self._show_unseen(call, self._bindings.of(call))
         elif _ATTACHES(name) and self._unknown_surfaces[-1] in self._latest_on:
             self._unknown_surfaces.append(Image(f"the surface bound at call {call.number}"))
-        if _DRAW(name) or _CLEAR(name) or _BLIT(name) or is_target:
+        if is_draw(name) or _CLEAR(name) or _BLIT(name) or is_target:
             self._add_to_framebuffer(call, self._bindings.of(call), is_target)
         elif call.text and _COPY(name):
             self._add_copy(call, self._bindings.of(call))
@@ -117,7 +117,7 @@ class _Builder:
         given = arguments_of(call) if _BLIT(call.name) else {}
         framebuffer = context.framebuffer(given.get("drawFramebuffer", context.draw))
         surface, written = framebuffer.shown, framebuffer.written
-        sources = list(context.textures.values()) if _DRAW(call.name) else []
+        sources = list(context.textures.values()) if is_draw(call.name) else []
         misread = self._is_misread(context)
         if not call.text:
             surface = self._unknown_surfaces[-1]

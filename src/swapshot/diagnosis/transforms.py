@@ -37,12 +37,6 @@ def transformed(subject: Subject) -> DiagnosisRecord | None:
     return None
 
 
-def is_blank(subject: Subject) -> bool:
-    """Whether that is what `transformed` finds."""
-    shared = (_shared_part(subject.shown_by(one, subject.actual), one, subject.criteria) for one in subject.goldens)
-    return any(_blank(*parts) for parts in shared if parts)
-
-
 def explain(actual: Pixels, golden: Pixels, criteria: Criteria) -> str:
     """The diagnosis, or nothing if no transform explains the whole difference."""
     if not (parts := _shared_part(actual, golden, criteria)):

@@ -1,10 +1,10 @@
-"""Lines that show how far a download is. Several processes share the terminal, so there is no bar."""
+"""Lines that show how far a download is."""
 
-import sys
 import time
-from contextlib import suppress
 
 from rich.filesize import decimal
+
+from swapshot.host.terminal import say
 
 _SECONDS_BETWEEN_LINES = 5
 
@@ -20,9 +20,3 @@ class DownloadProgress:
             self._told = now
             rate = decimal(int(received / (now - self._began)))
             say(f"Downloading {self._name}: {decimal(received)}{self._of}, at {rate}/s")
-
-
-def say(line: str) -> None:
-    over_the_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
-    with suppress(OSError):  # the reader has gone
-        print(f"{over_the_bar}{line}\n", end="", file=sys.stderr, flush=True)

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
@@ -52,13 +52,28 @@ def child_with_daemons(
                     os.kill(int(folder.name), signal.SIGKILL)
 
 
+class Exit(NamedTuple):
+    code: int | None = None  # None while it runs
+    cpu_seconds: float = 0  # with the children that it waited for
+
+
 def wait(process: "subprocess.Popen[bytes]", timeout: float) -> int | None:
     """The exit code, or None if the process is still running after `timeout` seconds."""
+    return wait_for_exit(process, timeout).code
+
+
+def wait_for_exit(process: "subprocess.Popen[bytes]", timeout: float) -> Exit:
     # Popen.wait looks only every 50 ms, which every replay would pay, and conda's Python has no os.pidfd_open.
     deadline = time.monotonic() + timeout
-    while process.poll() is None and time.monotonic() < deadline:
+    while process.returncode is None:
+        pid, status, usage = os.wait4(process.pid, os.WNOHANG)
+        if pid:
+            process.returncode = os.waitstatus_to_exitcode(status)
+            return Exit(process.returncode, usage.ru_utime + usage.ru_stime)
+        if time.monotonic() >= deadline:
+            break
         time.sleep(_POLL_SECONDS)
-    return process.returncode
+    return Exit(process.returncode)
 
 
 def supervise(argv: Sequence[str], env: Mapping[str, str]) -> tuple[int, bool]:
@@ -115,6 +130,11 @@ def fatal_signal(exit_code: int) -> str:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0))
+
+
+def on_one_core() -> None:
+    """Keep this thread, and the processes that it starts, on the last core."""
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
 def _end_tree(process: "subprocess.Popen[bytes]", stop: int) -> None:

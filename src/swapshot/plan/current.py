@@ -9,13 +9,15 @@ from swapshot.captures.remarks import RULE
 from swapshot.plan.backends import Build
 from swapshot.plan.diagnoses import plan_diagnosis, record_of
 from swapshot.plan.downloads import is_fetched
+from swapshot.plan.inquiries import inquiry_record, plan_bench, plan_minimize
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
 from swapshot.plan.upgrade import by_todays_rule, upgraded_records
 from swapshot.records import layout
-from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec
+from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, Reference
 from swapshot.records.errors import Kind
 from swapshot.records.files import read_json_if_whole
+from swapshot.records.inquiries import InquiryRecord, InquirySpec, ReproRecord, TimingRecord
 from swapshot.records.outputs import (
     CaptureRecord,
     MapRecord,
@@ -37,6 +39,8 @@ class Current(PairRecords):
     """A pair's records for its present settings."""
 
     diagnosis: DiagnosisRecord | None = None
+    repro: ReproRecord | None = None
+    timing: TimingRecord | None = None
     unfinished: dict[str, Status] = {}  # by step, in order: those that failed or are running
     wants_capture: bool = False  # under `on-failure`, until the picture is known not to be wrong
     rdc_altered: bool = False  # since it was pulled
@@ -83,7 +87,29 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
     if score and (made := load(record_of(pair), DiagnosisRecord)):
         spec = plan_diagnosis(plan, pair, steps, made.question)
         current.diagnosis = made if diagnosis_holds(plan, spec, made) else None
+    _read_inquiries(plan, pair, steps, current)
     return current
+
+
+def _read_inquiries(plan: Plan, pair: Pair, steps: Steps, current: Current) -> None:
+    is_failing = current.score.image == "mismatch" if current.score else "replay" in current.unfinished
+    if is_failing and (repro := read_json_if_whole(inquiry_record(pair, "minimize"), ReproRecord)):
+        holds = inquiry_holds(plan, plan_minimize(plan, pair, steps, repro.asked_reference), repro)
+        current.repro = repro if holds else None
+    if current.replay and (timing := read_json_if_whole(inquiry_record(pair, "bench"), TimingRecord)):
+        holds = inquiry_holds(plan, plan_bench(plan, pair, steps, timing.asked_reference), timing)
+        current.timing = timing if holds else None
+
+
+def inquiry_holds(plan: Plan, spec: InquirySpec, record: InquiryRecord) -> bool:
+    own = plan.builds[spec.replay.backend.name].with_env(spec.env)
+    if _changed_build(own, record.builds) or _changed_reference(plan, spec.reference, record.reference_builds):
+        return False
+    return record.is_for(spec) and (not isinstance(record, ReproRecord) or Path(record.trace).exists())
+
+
+def _changed_reference(plan: Plan, reference: Reference | None, builds: dict[str, str]) -> str:
+    return _changed_build(plan.builds[reference.backend.name].with_env(reference.env), builds) if reference else ""
 
 
 def _unfinished_fetch(steps: Steps, current: Current) -> dict[str, Status]:
@@ -100,9 +126,7 @@ def _unfinished_fetch(steps: Steps, current: Current) -> dict[str, Status]:
 
 def diagnosis_holds(plan: Plan, spec: DiagnosisSpec, record: DiagnosisRecord) -> bool:
     """A new replay needs no check here: it deletes the diagnosis of the picture that it replaces."""
-    if (trusted := spec.reference) and _changed_build(
-        plan.builds[trusted.backend.name].with_env(trusted.env), record.reference_builds
-    ):
+    if _changed_reference(plan, spec.reference, record.reference_builds):
         return False
     return record.is_for(spec) and all(Path(exhibit.path).exists() for exhibit in (*record.pictures, *record.files))
 

@@ -45,6 +45,13 @@ def withdraw_unless_at_work(*, for_a_run: bool) -> None:
     withdraw_verdicts(for_a_run=for_a_run)
 
 
+def withdraw_timing() -> None:
+    from swapshot.plan.lock import run_in_progress
+
+    if _are_ours() and not run_in_progress():
+        layout.TIMING.unlink(missing_ok=True)
+
+
 def baseline_at(path: Path) -> Path:
     """The workspace's own summary serves as a baseline until a new one is written."""
     is_withdrawn = not _has_content(path) and path.resolve() == layout.SUMMARY.resolve()

@@ -37,6 +37,7 @@ class Reference(Struct, frozen=True, kw_only=True):
     options: dict[str, str] = {}
     env: dict[str, str] = {}  # of its row, and already in the backend's
     timeout: float = 900
+    score: ScoreSpec | None = None  # of its row, if that judges the same picture by other goldens or limits
 
 
 class DiagnosisSpec(Spec, frozen=True, kw_only=True):
@@ -45,6 +46,10 @@ class DiagnosisSpec(Spec, frozen=True, kw_only=True):
     score: ScoreSpec
     reference: Reference | None
     no_reference: str = ""  # why there is none
+
+    @property
+    def replay(self) -> ReplaySpec:
+        return self.repeat.replay
 
 
 class Exhibit(Struct, frozen=True):

@@ -18,6 +18,9 @@ JUNIT = RESULTS / "junit.xml"
 MARKDOWN = RESULTS / "summary.md"
 REPORT = RESULTS / "report/index.html"
 VERDICTS = (MARKDOWN, JUNIT, BACKENDS, MATRIX, FAILURES, REPORT, SUMMARY)
+TIMING = RESULTS / "timing.csv"
+BUGS = RESULTS / "bugs"
+BISECT = RESULTS / "bisect"  # the latest bisection, with a folder for each step
 BUILDS = RESULTS / "builds.json"
 
 # Whatever is in here can be deleted between runs without losing a result.
@@ -35,6 +38,7 @@ WITHDRAWN_SUMMARY = STATE / "withdrawn-summary.csv"  # from the start of a comma
 ACTUAL = "actual.png"
 DIFF = "diff.png"
 RDC = "capture.rdc"
+REPRO = "repro"
 REPLAY_LOG = "replay.log"
 CAPTURE_LOG = "capture.log"
 

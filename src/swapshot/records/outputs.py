@@ -100,7 +100,9 @@ class ReplayRecord(Record, frozen=True, kw_only=True):
     target: Target
     actual: str = ""  # empty if there is no picture to take
     actual_sha256: str = ""
-    window_part: Region | None = None  # where the recorded window lies in a picture that is larger
+    window_part: Region | None = (
+        None  # where the recorded window, or the bound texture, lies in a picture that is larger
+    )
     device: str = ""  # a serial; empty for this machine
     renderer: str = ""
     seconds: float = 0

@@ -14,7 +14,7 @@ from swapshot.drivers.observation import ForeignHomeError, Observation, observin
 from swapshot.host.display import display
 from swapshot.host.machine import this_machine
 from swapshot.host.probe import IGNORED_PRELOAD
-from swapshot.host.processes import child_with_daemons, fatal_signal, wait
+from swapshot.host.processes import Exit, child_with_daemons, fatal_signal, wait_for_exit
 from swapshot.records.errors import Finding
 from swapshot.records.files import sha256_of
 from swapshot.records.outputs import Capture
@@ -80,7 +80,7 @@ def _attempt(replayer: Replayer, request: Request, added: dict[str, str], unreco
     with own_log(request, [line]) as own:
         with observing(request.backend) as seen:
             started = time.monotonic()
-            exit_code, problem, finding = _execute(
+            (exit_code, cpu_seconds), problem, finding = _execute(
                 command.argv, os.environ | seen.env | env | unrecorded | seen.witness, own
             )
             seconds = time.monotonic() - started
@@ -98,7 +98,13 @@ def _attempt(replayer: Replayer, request: Request, added: dict[str, str], unreco
         output = replace(output, problem=problem, finding=output.finding if ending == "died" else None)
     output = replace(output, warnings=(*output.warnings, *unused_paths(request.backend, seen.sightings)))
     attempt = Attempt(
-        output=output, ending=ending, finding=finding, seconds=seconds, commands=(line,), builds=seen.contents
+        output=output,
+        ending=ending,
+        finding=finding,
+        seconds=seconds,
+        cpu_seconds=cpu_seconds,
+        commands=(line,),
+        builds=seen.contents,
     )
     return _with_driver(attempt, seen, request, command.context or f"egl-{request.facts.api}")
 
@@ -121,31 +127,31 @@ def _with_driver(attempt: Attempt, seen: Observation, request: Request, context:
     return replace(attempt, renderer=told, output=replace(attempt.output, warnings=(*attempt.output.warnings, doubt)))
 
 
-def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tuple[int | None, str, Finding | None]:
-    """The exit code or, if the process did not end by itself, the problem and what is known of its reason."""
+def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tuple[Exit, str, Finding | None]:
+    """How it exited or, if the process did not end by itself, the problem and what is known of its reason."""
     name = Path(argv[0]).name
     with request.log.open("wb") as log:
         if not shutil.which(argv[0], path=env.get("PATH")):
             problem = f"The replayer {argv[0]} was not found, or is not executable."
             remedy = "Install it, or set the backend's `program`; `swapshot doctor` checks both."
-            return None, problem, Finding(kind="tool-missing", blame="config", evidence=problem, remedy=remedy)
+            return Exit(), problem, Finding(kind="tool-missing", blame="config", evidence=problem, remedy=remedy)
         deadline = time.monotonic() + request.timeout
         with child_with_daemons(argv, env, stdout=log, stderr=subprocess.STDOUT) as process:
             while True:
-                exit_code = wait(process, min(_LOG_CHECK_SECONDS, deadline - time.monotonic()))
+                ended = wait_for_exit(process, min(_LOG_CHECK_SECONDS, deadline - time.monotonic()))
                 flooded = os.fstat(log.fileno()).st_size > request.limits.log_bytes
-                if exit_code is not None or flooded or time.monotonic() >= deadline:
+                if ended.code is not None or flooded or time.monotonic() >= deadline:
                     break
         if flooded:
             log.truncate(request.limits.log_bytes)
             problem = f"{name} wrote more than limits.log_bytes ({request.limits.log_bytes}) of log."
             remedy = "Silence what floods the log, or raise `limits.log_bytes` in config.yaml."
-            return None, problem, Finding(kind="log-too-large", blame="config", evidence=problem, remedy=remedy)
-    if exit_code is None:
-        return None, f"{name} timed out after {request.timeout:g} s.", None
-    if signal_name := fatal_signal(exit_code):
-        return None, f"{name} was killed by {signal_name}.", None
-    return exit_code, "", None
+            return Exit(), problem, Finding(kind="log-too-large", blame="config", evidence=problem, remedy=remedy)
+    if ended.code is None:
+        return Exit(), f"{name} timed out after {request.timeout:g} s.", None
+    if signal_name := fatal_signal(ended.code):
+        return Exit(), f"{name} was killed by {signal_name}.", None
+    return ended, "", None
 
 
 def _probed_renderer(request: Request, context: str) -> str:

@@ -11,7 +11,7 @@ from swapshot.records.aim import Aim, Heard
 from swapshot.records.driver import Driver
 from swapshot.records.errors import Finding
 from swapshot.records.outputs import Capture, TraceFacts, TraceFormat
-from swapshot.records.specs import Backend, CaptureApi, Limits
+from swapshot.records.specs import Backend, CaptureApi, Limits, Region
 
 Ending = Literal["finished", "died", "timed-out"]
 
@@ -21,6 +21,13 @@ class Shot(Struct, frozen=True):
 
     call: int
     swap: int | None = None  # its index, if that call is a swap
+
+
+class Loop(Struct, frozen=True):
+    """The trace's last frame is played so many more times. A picture is then of the last time."""
+
+    times: int
+    clocks_frames: bool = False
 
 
 class Chooser(Protocol):
@@ -44,6 +51,7 @@ class Request(Struct, frozen=True, kw_only=True):
     capture_frame: int | None = None  # None: no RenderDoc
     chooser: Chooser | None = None  # without one, just that frame is captured
     stop_call: int | None = None  # with a capture, where the frame is known to be over; None: the end of the trace
+    loop: Loop | None = None
     width: int | None = None
     height: int | None = None
     options: dict[str, str] = {}
@@ -71,7 +79,10 @@ class Output(Struct, frozen=True, kw_only=True):
     finding: Finding | None = None  # the reason for it, if the replayer's own files tell more than its log
     capture_obstacle: str = ""  # why no capture of this trace can be right, if only its replay shows that
     pictures: dict[int, Path] = {}  # by call; a shot with nothing to read has none
+    surface_parts: dict[int, Region] = {}  # by call: where the surface lies in a picture that is larger
     result: Any = None
+    frames: int = 0  # that were played; only with a loop
+    frame_seconds: tuple[float, ...] = ()  # of each but the first, if they were clocked
     renderer: str = ""  # if the replayer tells it
     chosen_options: dict[str, str] = {}
     warnings: tuple[str, ...] = ()
@@ -85,6 +96,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     finding: Finding | None = None  # the reason for the output's problem, if no log need be read for it
     renderer: str = ""
     seconds: float = 0
+    cpu_seconds: float = 0  # on this machine
     commands: tuple[tuple[str, ...], ...] = ()  # none if it was not started, as nothing could be captured
     capture: Capture = Capture(state="off")
     under_renderdoc: bool = False
@@ -114,6 +126,9 @@ class Traits(Struct, frozen=True, kw_only=True):
     sets_size: bool = True  # of the surface
     trace_is_capture: bool = False  # so there is nothing to capture
     steps_through_events: bool = False  # `diagnose` compares RenderDoc's events, and not the trace's calls
+    can_loop: bool = False
+    # If a request's options name calls: what gives it for a cut trace, from each call's number in the whole one.
+    renumbering: Callable[[Request], Callable[[Sequence[int]], Request] | None] | None = None
     has_layer: bool = False  # the driver gets a translation layer's calls, not the trace's
     # It ends before the target swap unless it is to take a later picture, and may present frames of its own.
     stops_short: bool = False

@@ -111,6 +111,7 @@ def record_of(attempt: Attempt, mapped: MapRecord, picture: str) -> ReplayRecord
         target=mapped.target,
         actual=picture,
         actual_sha256=sha256_of(Path(picture)) if picture else "",
+        window_part=attempt.output.surface_parts.get(mapped.target.call or 0),
         device=attempt.device,
         renderer=attempt.renderer,
         seconds=attempt.seconds,

@@ -16,6 +16,7 @@ from swapshot.replayers.registry import needs_our_display
 class State(Struct, frozen=True):
     shaders: dict[str, str]  # the source of each bound stage
     values: dict[str, Any]  # nested; without what merely describes the driver
+    textures: dict[str, bytes] = {}  # the image of each level of the bound ones, by the replayer's label
 
 
 @runtime_checkable

@@ -10,6 +10,7 @@ from swapshot.records import layout
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec
 from swapshot.records.files import read_json_if_whole
 from swapshot.records.outputs import Status
+from swapshot.records.specs import ReplaySpec, Spec
 from swapshot.report.console import console
 
 
@@ -20,10 +21,8 @@ def print_diagnoses(plan: Plan, specs: list[DiagnosisSpec], unscored: int) -> bo
         found = read_json_if_whole(spec.record, DiagnosisRecord)
         found = found if found and diagnosis_holds(plan, spec, found) else None
         complete &= bool(found)
-        subject = f"{spec.repeat.replay.case} on {spec.repeat.replay.backend.name}"
-        screen.print(Text(printable(subject), "bold" if found else "bold red"))
-        for line in _lines(spec, found) if found else _failure_lines(spec):
-            screen.print(Padding(printable(line), (0, 0, 0, 2), expand=False))
+        lines = _lines(spec, found) if found else failure_lines(spec.repeat, spec)
+        print_about(spec.replay, lines or ["The diagnosis was interrupted."], bool(found))
     if not specs:
         screen.print("No selected pair has a wrong picture. `swapshot diagnose --passing` checks their stability.")
     if unscored:
@@ -35,9 +34,16 @@ def _lines(spec: DiagnosisSpec, found: DiagnosisRecord) -> list[str]:
     return [found.text, *(f"{label}: {fact}" for label, fact in found.facts.items()), f"See {spec.folder}"]
 
 
-def _failure_lines(spec: DiagnosisSpec) -> list[str]:
-    for step in (spec.repeat, spec):
+def print_about(pair: ReplaySpec, lines: list[str], went_well: bool) -> None:
+    screen = console()
+    screen.print(Text(printable(f"{pair.case} on {pair.backend.name}"), "bold" if went_well else "bold red"))
+    for line in filter(None, lines):
+        screen.print(Padding(printable(line), (0, 0, 0, 2), expand=False))
+
+
+def failure_lines(*steps: Spec) -> list[str]:
+    for step in steps:
         status = read_json_if_whole(layout.status_of(step.record), Status)
         if status and status.failure:
             return [f"The step {step.step} failed: {status.failure.cause}", status.failure.finding.remedy]
-    return ["The diagnosis was interrupted."]
+    return []

@@ -1,4 +1,4 @@
-"""Errors grouped by their cause: failures.csv, and a bug report for each group."""
+"""Errors grouped by their cause: failures.csv, and a bug report for each group and each wrong picture."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,13 +12,12 @@ from swapshot.plan.pairs import file_name
 from swapshot.records import layout
 from swapshot.records.errors import Failure
 from swapshot.records.files import digest_of
-from swapshot.report.commands import replay_commands, rerun_command
+from swapshot.report.bug_parts import pair_facts, to_reproduce, trace_hash
 from swapshot.report.csv_files import write_csv
 from swapshot.report.folder import Folder
+from swapshot.report.wrong_pictures import report_of, wrong_picture_report
 from swapshot.triage.signature import signature
 from swapshot.verdicts.row import Verdict
-
-BUGS = layout.RESULTS / "bugs"
 
 _MOST_PAIRS = 50  # in a bug report; failures.csv names them all
 _COLUMNS = (
@@ -46,7 +45,7 @@ class Group:
 
     @property
     def report(self) -> Path:
-        return BUGS / f"{file_name(self.failure.finding.kind)}-{digest_of(self.signature)[:8]}.md"
+        return layout.BUGS / f"{file_name(self.failure.finding.kind)}-{digest_of(self.signature)[:8]}.md"
 
 
 def group_failures(verdicts: Iterable[Verdict]) -> list[Group]:
@@ -62,14 +61,17 @@ def group_failures(verdicts: Iterable[Verdict]) -> list[Group]:
     return sorted(groups, key=lambda group: (-len(group.verdicts), group.signature))
 
 
-def write_failures(groups: Sequence[Group]) -> None:
+def write_failures(groups: Sequence[Group], verdicts: Iterable[Verdict]) -> None:
     write_csv(
         layout.FAILURES,
         pd.DataFrame(map(_csv_row, groups), columns=_COLUMNS, dtype=object).map(lambda cell: printable(str(cell))),
     )
-    folder = Folder(BUGS)
+    folder = Folder(layout.BUGS)
     for group in groups:
         folder.write(group.report.name, bug_report(group).encode())
+    for verdict in verdicts:
+        if path := report_of(verdict):
+            folder.write(path.name, wrong_picture_report(verdict).encode())
     folder.sweep()
 
 
@@ -96,10 +98,7 @@ def _paragraphs(group: Group) -> Iterator[str]:
         yield from ("## Evidence", markdown_code([finding.evidence]))
     if finding.stack:
         yield from ("## Stack", markdown_code(finding.stack))
-    yield "## To reproduce"
-    if commands := replay_commands(first):
-        yield from ("The replay ran:", markdown_code(commands))
-    yield from ("In the swapshot workspace:", markdown_code([rerun_command(first.row)]))
+    yield from to_reproduce(first)
     if finding.remedy:
         yield f"**Remedy:** {markdown_sentence(finding.remedy)}"
     if len(group.verdicts) > 1:
@@ -107,7 +106,7 @@ def _paragraphs(group: Group) -> Iterator[str]:
         yield markdown_table(
             ["Case", "Backend", "Device", "Driver", "Trace SHA-256"],
             (
-                (v.row.case, v.row.backend, v.row.device, v.row.renderer, _trace_hash(v))
+                (v.row.case, v.row.backend, v.row.device, v.row.renderer, trace_hash(v))
                 for v in group.verdicts[:_MOST_PAIRS]
             ),
         )
@@ -117,17 +116,8 @@ def _paragraphs(group: Group) -> Iterator[str]:
 
 def _facts(verdict: Verdict, failure: Failure) -> list[tuple[str, str]]:
     row, finding = verdict.row, failure.finding
-    assert verdict.pair.steps, "a skipped pair cannot fail"
-    source, backend = verdict.pair.steps.replay.source, verdict.pair.steps.replay.backend
     return [
-        ("Case", row.case),
-        ("Trace", f"{source.member} in {source.path}" if source.member else source.path),
-        ("Trace SHA-256", _trace_hash(verdict)),
-        ("Target call", "" if row.target_call is None else str(row.target_call)),
-        ("Backend", f"{row.backend}, replayed by {backend.replayer}"),
-        ("Device", row.device or ("no phone was reached" if backend.phones else "the host")),
-        ("Driver", row.renderer or "unknown"),
-        ("Driver's version and library", row.driver),
+        *pair_facts(verdict),
         *finding.facts.items(),
         ("Failed step", row.failed_step),
         ("Blame", finding.blame),
@@ -144,10 +134,3 @@ def _attachments(verdict: Verdict) -> list[str]:
     if not verdict.row.log:
         return []
     return [verdict.row.log, *map(str, sorted(Path(verdict.row.log).with_suffix("").glob("*.json")))]
-
-
-def _trace_hash(verdict: Verdict) -> str:
-    if mapped := verdict.current.replay or verdict.current.map_swap:
-        return mapped.trace.sha256
-    steps = verdict.pair.steps
-    return f"{steps.replay.source.sha256} (as packed)" if steps and steps.replay.source.sha256 else ""

@@ -36,7 +36,7 @@ def write_summary(
         write_junit(gate)
         write_markdown(gate)
         groups = group_failures(gate.verdicts)
-        write_failures(groups)
+        write_failures(groups, gate.verdicts)
         write_html(plan, gate, groups)
         plan.hashes.save()
     return gate

@@ -5,23 +5,26 @@ import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from swapshot.corpus.mistakes import unknown
-from swapshot.plan.current import Current, diagnosis_holds, outdated_records, read_current
-from swapshot.plan.diagnoses import plan_diagnosis
+from swapshot.plan.current import Current, outdated_records, read_current
 from swapshot.plan.merging import noting_builds
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan, discard_disturbed
 from swapshot.plan.selection import select
 from swapshot.plan.upgrade import save_upgraded
 from swapshot.records import layout
-from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
 from swapshot.records.errors import UsageError
 from swapshot.records.files import replacing, write_json
-from swapshot.records.step import read_record
+from swapshot.records.inquiries import Inquiry
+from swapshot.run.inquiries import backends_of, outdated_steps, plan_inquiries, steps_of
 from swapshot.run.options import SAVED, RunOptions
 from swapshot.verdicts.gate import Outcome
+from swapshot.verdicts.judging import judge
 from swapshot.verdicts.row import Row
+
+S = TypeVar("S", bound=Inquiry)
 
 _OUTCOME = layout.RUN / "outcome.pickle"
 _IF_DISTURBED = "run again. If every run changes it, narrow the backend's `watch`."
@@ -38,9 +41,9 @@ class Agenda:
     plan: Plan
     options: RunOptions
     selected: list[Pair]
-    updating: list[Pair]  # none while diagnosing
+    updating: list[Pair]  # none during an inquiry
     baseline: list[Row] | None = None
-    diagnoses: list[DiagnosisSpec] | None = None
+    inquiries: list[Inquiry] | None = None
     unscored: int = 0  # selected pairs that have no picture to diagnose
     asked: float = field(default_factory=time.time)  # Snakemake takes an input with the old content for an old one
 
@@ -48,7 +51,10 @@ class Agenda:
     def backends(self) -> set[str]:
         """Those that it may replay on."""
         names = {pair.backend for pair in self.updating if pair.steps}
-        return names.union(*map(backends_of, self.diagnoses or ()))
+        return names.union(*map(backends_of, self.inquiries or ()))
+
+    def asking(self, shape: type[S]) -> list[S]:
+        return [inquiry for inquiry in self.inquiries or () if isinstance(inquiry, shape)]
 
     @property
     def redoes(self) -> bool:
@@ -73,13 +79,10 @@ class Agenda:
                 needed += [spec.record for spec in steps.all() if spec not in unwanted]
             if save_upgrades:
                 save_upgraded(plan.builds[pair.backend], current.upgraded)
-        for spec in self.diagnoses or ():
-            needed += [spec.repeat.record, spec.record]
-            found = read_record(spec, DiagnosisRecord)
-            if self.options.redo or "repeat" in forced or not read_record(spec.repeat, RepeatRecord):
-                outdated |= {spec.repeat.record, spec.record}
-            elif "diagnose" in forced or not found or found.reference_failed or not diagnosis_holds(plan, spec, found):
-                outdated.add(spec.record)
+        for inquiry in self.inquiries or ():
+            needed += [spec.record for spec in steps_of(inquiry)]
+            redone = steps_of(inquiry) if self.options.redo else outdated_steps(plan, inquiry, forced)
+            outdated |= {spec.record for spec in redone}
         if save_upgrades:
             plan.hashes.save()  # the steps check the same files
         return list(dict.fromkeys(needed)), outdated
@@ -115,27 +118,25 @@ def final_outcome() -> Outcome:
 
 
 def make_agenda(plan: Plan, options: RunOptions) -> Agenda:
-    selected, question, backends = select(plan, options.selection), options.question, plan.corpus.settings.backends
+    selected, backends = select(plan, options.selection), plan.corpus.settings.backends
+    question = options.question or options.minimize or options.bench
+    if options.bench and not (options.bench.reference or plan.corpus.settings.reference):
+        raise UsageError("bench needs a backend to compare with. Give --reference, or set `reference` in config.yaml.")
     if question and question.reference and question.reference not in backends:
         raise UsageError(f"--reference: {unknown('backend', question.reference, backends)}")
     if meant := [word for word in options.targets if any(pair.case == word for pair in plan.pairs)]:
         raise UsageError(f"{meant[0]}: is a case, not a rule or a file. Select it with `--case {meant[0]}`.")
     if not question or options.stage == "update":
         return Agenda(plan, options, selected, selected, _read_baseline(options.baseline))
-    currents = [(pair, read_current(plan, pair, pair.steps)) for pair in selected if pair.steps]
-    unscored = [(pair, current) for pair, current in currents if not current.score]
-    if options.stage == "catch-up" and (never_run := [pair for pair, current in unscored if not _failed(current)]):
-        return Agenda(plan, options, selected, never_run)
-    diagnoses = [
-        plan_diagnosis(plan, pair, pair.steps, question)
-        for pair, current in currents
-        if pair.steps and current.score and (options.passing or current.score.image == "mismatch")
-    ]
-    return Agenda(plan, options, selected, [], diagnoses=diagnoses, unscored=len(unscored))
-
-
-def backends_of(spec: DiagnosisSpec) -> list[str]:
-    return [spec.repeat.replay.backend.name, *([spec.reference.backend.name] if spec.reference else [])]
+    verdicts = [judge(plan, pair, run_in_progress=False) for pair in selected if pair.steps]
+    unscored = [verdict for verdict in verdicts if not verdict.current.score]
+    # A replay that failed may have been on an earlier build.
+    unknown_yet = [one.pair for one in unscored if not _failed(one.current) or not options.question]
+    if options.stage == "catch-up" and unknown_yet:
+        return Agenda(plan, options, selected, unknown_yet)
+    return Agenda(
+        plan, options, selected, [], inquiries=plan_inquiries(plan, verdicts, options), unscored=len(unscored)
+    )
 
 
 def _read_baseline(path: str) -> list[Row] | None:

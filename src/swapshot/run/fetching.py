@@ -6,6 +6,7 @@ from pathlib import Path
 
 from swapshot.escapes import printable
 from swapshot.host.bounded_cache import using
+from swapshot.plan.downloads import is_fetched
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import plan_with
 from swapshot.records.errors import StepError
@@ -36,6 +37,15 @@ def with_hashes_learnt(agenda: Agenda) -> Agenda:
     return dataclasses.replace(agenda, plan=plan, selected=selected, updating=updating)
 
 
+def fetch_all(agenda: Agenda) -> Agenda:
+    """For a command that replays without the rules."""
+    agenda = with_hashes_learnt(agenda)
+    for spec in {spec.digest: spec for pair in agenda.updating for spec in _fetches(pair)}.values():
+        if not is_fetched(spec, agenda.plan.hashes):
+            _fetch_now(spec)
+    return agenda
+
+
 def keeping_downloads(agenda: Agenda) -> AbstractContextManager[None]:
     """No other run and no `clean` takes the selected pairs' files away. Afterwards the cache is cut to its size."""
     specs = [spec for pair in agenda.selected for spec in _fetches(pair)]
@@ -55,7 +65,7 @@ def _unknown(pair: Pair) -> list[FetchSpec]:
 
 def _fetch_now(spec: FetchSpec) -> None:
     from swapshot.downloads.fetch import fetch
-    from swapshot.downloads.progress import say
+    from swapshot.host.terminal import say
 
     try:
         run_step(spec, fetch)

@@ -19,14 +19,18 @@ from swapshot.plan.current import read_current
 from swapshot.plan.pairs import Pair, file_name
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
+from swapshot.records.inquiries import BenchSpec
 from swapshot.records.specs import FetchSpec, Spec, Steps
 from swapshot.report.console import explained
 from swapshot.run import internals, placement
+from swapshot.run.inquiries import steps_of
 from swapshot.run.invocation import Invocation
 from swapshot.run.options import SAVED
 from swapshot.steps.optional import MAKERS
 
 InputFunction = Callable[[Any], str | list[str]]
+
+_COMMANDS = {"repeat": "diagnose", "diagnose": "diagnose", "minimize": "minimize", "bench": "bench"}  # by step
 
 _opened: dict[int, "RuleInputs"] = {}
 
@@ -89,7 +93,10 @@ class RuleInputs:
         def records(wildcards: Any) -> list[str]:
             digest = wildcards.get("target") or wildcards.get("archive")
             steps = self._traces[digest] if digest else self._steps(wildcards)
-            fetches, reads_both = steps.fetches, step == "diagnose" or (step == "replay" and steps.replay.wanted)
+            fetches, reads_both = (
+                steps.fetches,
+                step in ("diagnose", "bench") or (step == "replay" and steps.replay.wanted),
+            )
             read = fetches.all() if reads_both else fetches.goldens if step == "score" else fetches.trace
             return [record for spec in read for record in self._after(step, wildcards, spec)]
 
@@ -166,7 +173,14 @@ class RuleInputs:
     def records(self, _wildcards: Any) -> list[str]:
         """The outdated ones. The summary reads the current ones too, but Snakemake need not be told of those."""
         stock = self._invocation.stock
-        return [record for record in stock.needed if stock.whole_graph or record in stock.outdated]
+        records = [record for record in stock.needed if stock.whole_graph or record in stock.outdated]
+        return records + ([str(layout.TIMING)] if self._agenda.asking(BenchSpec) else [])
+
+    def timings(self, _wildcards: Any) -> list[str]:
+        if not (specs := self._agenda.asking(BenchSpec)):
+            with explained():
+                raise UsageError(f"{layout.TIMING} cannot be made: use `swapshot bench`.")
+        return [spec.record for spec in specs]
 
     def pictures(self, _wildcards: Any) -> list[str]:
         """For `snakemake --report`: those of each pair whose picture is wrong."""
@@ -203,10 +217,10 @@ class RuleInputs:
         return {spec.digest: steps for steps in planned for spec in (steps.unpack, steps.map_swap)}
 
     @cached_property
-    def _diagnoses(self) -> dict[tuple[str, str], Spec]:
+    def _inquiries(self) -> dict[tuple[str, str], Spec]:
         """By the record of the pair's replay, and the step."""
-        specs = self._agenda.diagnoses or ()
-        return {(spec.repeat.replay.record, one.step): one for spec in specs for one in (spec.repeat, spec)}
+        specs = self._agenda.inquiries or ()
+        return {(spec.replay.record, one.step): one for spec in specs for one in steps_of(spec)}
 
     def _job(self, step: str, wildcards: Any) -> tuple[Spec, str]:
         """Its spec, and what progress lines call it."""
@@ -219,9 +233,9 @@ class RuleInputs:
             return self._traces[wildcards.target].map_swap, self._traces[wildcards.target].replay.case
         pair, steps = self._pair(wildcards), self._steps(wildcards)
         subject = f"{pair.case} on {pair.backend}"
-        if step in ("repeat", "diagnose"):
-            found = self._diagnoses.get((steps.replay.record, step))
-            return found or _refuse(wildcards, "use `swapshot diagnose`."), subject
+        if step in _COMMANDS:
+            found = self._inquiries.get((steps.replay.record, step))
+            return found or _refuse(wildcards, f"use `swapshot {_COMMANDS[step]}`."), subject
         spec = next((spec for spec in steps.all() if spec.step == step), None)
         return spec or _refuse(wildcards, "it has `capture: never`. Set that to auto."), subject
 

@@ -96,7 +96,7 @@ class Invocation:
         agenda, builds = self.agenda, self.agenda.plan.builds
         if agenda.options.bare:
             self._held.enter_context(workspace_lock())
-        if agenda.diagnoses is None:
+        if agenda.inquiries is None:
             withdraw_verdicts(for_a_run=True)  # jobs run, whatever the options seemed to say
         updated = sorted({pair.backend for pair in agenda.updating if pair.steps})
         mistakes = [mistake for name in updated for mistake in builds[name].absent]

@@ -3,16 +3,22 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from swapshot.host.processes import supervise
 from swapshot.plan.withdrawal import withdraw_verdicts
 from swapshot.records import layout
+from swapshot.records.diagnosis import DiagnosisSpec
+from swapshot.records.inquiries import BenchSpec, MinimizeSpec
 from swapshot.records.user_cache import cache_root
 from swapshot.run.intent import runs_nothing
 from swapshot.run.location import WORKFLOW
 from swapshot.run.options import ONLY_STEPS_FAILED, SAVED, RunOptions
+
+if TYPE_CHECKING:
+    from swapshot.run.agenda import Agenda
 
 _DRY_RUN = {"-n", "--dry-run", "--dryrun"}
 
@@ -25,7 +31,7 @@ def run_workflow(options: RunOptions, arguments: Sequence[str]) -> int:
 
     with workspace_lock():
         if options.stage != "update":
-            return _diagnose(options, arguments)[0]
+            return _inquire(options, arguments)[0]
         if not runs_nothing(arguments):
             withdraw_verdicts(for_a_run=True)  # another run may have ended since this program began
         return _update(options, arguments)
@@ -47,7 +53,7 @@ def _update(options: RunOptions, arguments: Sequence[str]) -> int:
         from swapshot.report.summary import write_summary
 
         agenda = load_agenda()
-        interrupted = _diagnose(replace(options, stage="diagnose"), arguments)[1]
+        interrupted = _inquire(replace(options, stage="inquire"), arguments)[1]
         outcome = write_summary(agenda.plan, agenda.selected, baseline=agenda.baseline).outcome
     print_outcome(outcome)
     if outcome.passed and (interrupted or not sound):
@@ -55,20 +61,31 @@ def _update(options: RunOptions, arguments: Sequence[str]) -> int:
     return 0 if outcome.passed and sound and not interrupted else 1
 
 
-def _diagnose(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:
+def _inquire(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:
     """Which pairs fail is known only after a run, so this is an invocation of its own."""
     exit_code, interrupted = _invoke(options, arguments)
     if not SAVED.exists():
         return exit_code or int(interrupted), interrupted
-    from swapshot.report.diagnoses import print_diagnoses
     from swapshot.run.agenda import final_outcome, load_agenda
 
     final_outcome()
-    if exit_code and not ONLY_STEPS_FAILED.exists():
+    if exit_code and not ONLY_STEPS_FAILED.exists() and not (interrupted and options.minimize):
         return 1, interrupted
-    if (agenda := load_agenda()).diagnoses is None:
-        return (1, True) if interrupted else _diagnose(replace(options, stage="diagnose"), arguments)
-    return int(not print_diagnoses(agenda.plan, agenda.diagnoses, agenda.unscored) or interrupted), interrupted
+    if (agenda := load_agenda()).inquiries is None:
+        return (1, True) if interrupted else _inquire(replace(options, stage="inquire"), arguments)
+    return int(not _print_answers(agenda) or interrupted), interrupted
+
+
+def _print_answers(agenda: "Agenda") -> bool:
+    """Whether they make for exit code 0."""
+    from swapshot.report.diagnoses import print_diagnoses
+    from swapshot.report.inquiries import print_repros, print_timing
+
+    if agenda.options.minimize:
+        return print_repros(agenda.asking(MinimizeSpec))
+    if agenda.options.bench:
+        return print_timing(agenda.asking(BenchSpec))
+    return print_diagnoses(agenda.plan, agenda.asking(DiagnosisSpec), agenda.unscored)
 
 
 def _invoke(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:
@@ -80,7 +97,7 @@ def _invoke(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:
 def _snakemake(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool]:
     argv = [sys.executable, "-P", "-m", "snakemake", "--snakefile", own_or_ours("Snakefile")]
     argv += ["--workflow-profile", own_or_ours("profiles/default"), "--rerun-incomplete"]
-    # Either makes the summary a target beside the user's own. A diagnosis goes no further than that.
+    # Either makes the summary a target beside the user's own. An inquiry goes no further than that.
     argv += ["--forcerun" if options.stage == "update" else "--until", str(layout.SUMMARY)]
     argv.append("--nolock")  # it also ends that option's list, before the user's targets
     # The user's own `--forcerun` would replace ours.

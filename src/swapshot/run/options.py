@@ -9,6 +9,7 @@ import msgspec
 from swapshot.records import layout
 from swapshot.records.diagnosis import Question
 from swapshot.records.errors import UsageError
+from swapshot.records.inquiries import BenchOptions, MinimizeOptions
 from swapshot.records.selection import Selection
 
 # What the Snakefile leaves for the command line.
@@ -24,9 +25,12 @@ class RunOptions(msgspec.Struct, frozen=True, kw_only=True):
     baseline: str = ""  # an earlier summary.csv: only what is worse than there fails the run
     targets: tuple[str, ...] = ()  # that Snakemake is given; a case's name among them is a mistake
     redo: bool = False
-    # With a question, an invocation at stage `diagnose` follows. `catch-up` runs only the pairs that have no result.
-    stage: Literal["update", "catch-up", "diagnose"] = "update"
+    # With one of the three inquiries, an invocation at stage `inquire` follows. `catch-up` runs only the pairs that
+    # have no result.
+    stage: Literal["update", "catch-up", "inquire"] = "update"
     question: Question | None = None
+    minimize: MinimizeOptions | None = None
+    bench: BenchOptions | None = None
     passing: bool = False  # diagnose right pictures too
     workspace: bytes = msgspec.field(default_factory=os.getcwdb)
     bare: bool = False  # no command line is there to hold the lock and to print the summary

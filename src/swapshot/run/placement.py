@@ -7,7 +7,8 @@ from typing import NamedTuple
 from swapshot.plan.pairs import file_name
 from swapshot.plan.plan import Plan
 from swapshot.records.files import digest_of
-from swapshot.run.agenda import Agenda, backends_of
+from swapshot.run.agenda import Agenda
+from swapshot.run.inquiries import backends_of
 
 
 class Place(NamedTuple):
@@ -43,8 +44,8 @@ def places(agenda: Agenda, rule: str) -> Iterator[Place]:
     plan, step = agenda.plan, rule.removesuffix("_if_any")
     for name, build in plan.builds.items():
         backend, used = build.backend, {name}
-        if step == "diagnose":
-            used = used.union(*(names for names in map(backends_of, agenda.diagnoses or ()) if names[0] == name))
+        if step in ("diagnose", "minimize"):
+            used = used.union(*(names for names in map(backends_of, agenda.inquiries or ()) if names[0] == name))
         phones = {pool: 1 for one in sorted(used) for pool in pool_of(plan, one)}
         local = bool(phones or (backend.renderdoc.remote and step not in ("replay", "capture")))
         if step == "validate_capture" and backend.capture_api != "vulkan":

@@ -6,7 +6,7 @@ function names. Everything is little-endian.
 
 import re
 import struct
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Container, Generator, Iterator
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -38,7 +38,7 @@ _SETS_STATE = re.compile(
 ).fullmatch
 
 
-class _CallRecord(NamedTuple):
+class CallRecord(NamedTuple):
     number: int
     thread: int
     name: str
@@ -73,7 +73,7 @@ class PatraceReader:
                 raise damaged(self._name, "holds no calls")
 
     def calls(self, first: int = 0, last: int | None = None) -> Generator[Call, None, None]:
-        with closing(self._records(lambda _name: True, first)) as records:
+        with closing(self.records(lambda _name: True, first)) as records:
             for record in records:
                 if last is not None and record.number > last:
                     return
@@ -83,7 +83,7 @@ class PatraceReader:
         """As paretrace counts them: not swaps of pbuffers, and nothing of threads that it does not replay."""
         state = _SurfaceTracker()
         only_thread = None if self.header.get("multiThread") else self.header.get("defaultTid", 0)
-        with closing(self._records(lambda name: name in SWAPS or _IS_DRAW(name) or _SETS_STATE(name))) as records:
+        with closing(self.records(lambda name: name in SWAPS or _IS_DRAW(name) or _SETS_STATE(name))) as records:
             for record in records:
                 try:
                     landmark = state.follow(record)
@@ -125,7 +125,10 @@ class PatraceReader:
                     raise cramjam.DecompressionError("a chunk claims more than it can hold")
                 yield memoryview(cramjam.snappy.decompress_raw(packed))
 
-    def _records(self, is_wanted: Callable[[str], object], first: int = 0) -> Generator[_CallRecord, None, None]:
+    def records(
+        self, is_wanted: Callable[[str], object], first: int = 0, also: Container[int] = ()
+    ) -> Generator[CallRecord, None, None]:
+        """Those from `first` on whose name is wanted, and those whose number is in `also`."""
         number = 0
         names: dict[int, str] = {}
         try:
@@ -145,8 +148,8 @@ class PatraceReader:
                     start += length
                     if not body <= start <= end:
                         raise struct.error("a record does not fit its chunk")
-                    if function in wanted and number >= first:
-                        yield _CallRecord(number, thread, names[function], chunk[body:start])
+                    if (function in wanted and number >= first) or (also and number in also):
+                        yield CallRecord(number, thread, names[function], chunk[body:start])
                     number += 1
         except (struct.error, cramjam.DecompressionError) as error:
             raise damaged(self._name, f"is damaged at call {number}", evidence=str(error)) from error
@@ -185,7 +188,7 @@ class _SurfaceTracker:
         self._pbuffers: set[int] = set()
         self._contexts = Contexts()
 
-    def follow(self, record: _CallRecord) -> Landmark | None:
+    def follow(self, record: CallRecord) -> Landmark | None:
         if record.name in SWAPS:
             if record.word(1) in self._pbuffers:
                 return None

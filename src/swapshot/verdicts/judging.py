@@ -31,6 +31,7 @@ def judge(plan: Plan, pair: Pair, run_in_progress: bool) -> Verdict:
     _fill_capture(row, pair.steps, current)
     if current.diagnosis:
         row.diagnosis, row.first_bad_call = current.diagnosis.text, current.diagnosis.first_bad_call
+    row.repro = current.repro.trace if current.repro else ""
 
     failures = [_breach(plan, pair, current), _first_failure(row, pair, current, run_in_progress)]
     known = None

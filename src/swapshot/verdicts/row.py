@@ -61,6 +61,7 @@ class Row:
     mean_difference: float | None = None
     gl_errors: str = ""
     attempts: int | None = None
+    repro: str = ""
 
 
 COLUMNS = tuple(column.name for column in fields(Row))

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from swapshot.replayers.apitrace.ignored_calls import renumbering
+from swapshot.replayers.apitrace.loops import NO_VSYNC, frames_played, loop_options
 from swapshot.replayers.apitrace.platforms import is_on_glx, platform, unheeded_variable
 from swapshot.replayers.apitrace.shaders import link_warnings
 from swapshot.replayers.apitrace.state import read_state as read_state
@@ -18,6 +20,8 @@ TRAITS = Traits(
     libraries=("libEGL.so", "libGLESv2.so", "libGLESv1_CM.so"),  # the probe opens the numbered ones
     sets_size=False,
     spoils_gles_captures=True,  # RenderDoc then records the parameters of older textures as zeros
+    can_loop=True,
+    renumbering=renumbering,
     lacks=unheeded_variable,
     platform=platform,
 )
@@ -51,9 +55,14 @@ def command(request: Request) -> Command:
         argv += ["-s", str(request.folder / _PREFIX)]
         for start in range(0, len(calls), _CALLS_PER_ARGUMENT):
             argv += ["-S", ",".join(map(str, calls[start : start + _CALLS_PER_ARGUMENT]))]
+    argv += loop_options(request.loop, request) if request.loop else []
     argv += request.backend.args
     argv += [f"--{key}={value}" if value else f"--{key}" for key, value in (visual.options | request.options).items()]
-    return Command((*argv, str(request.trace)), context="glx-gl" if is_on_glx(request.backend, visual.program) else "")
+    return Command(
+        (*argv, str(request.trace)),
+        NO_VSYNC if request.loop else {},
+        context="glx-gl" if is_on_glx(request.backend, visual.program) else "",
+    )
 
 
 def state_command(request: Request, call: int) -> Command:
@@ -65,7 +74,10 @@ def read(request: Request, exit_code: int | None) -> Output:
     pictures = {shot.call: path for shot in request.shots if (path := _picture(request, shot.call)).is_file()}
     visual = _visual(request)
     warnings = (*visual.warnings, *shortfall(visual, request.log), *link_warnings(request.log))
+    frames, frame_seconds = frames_played(request.log) if request.loop else (0, ())
     return Output(
+        frames=frames,
+        frame_seconds=frame_seconds,
         problem=_problem(request, exit_code),
         pictures=pictures,
         chosen_options={key: value or "true" for key, value in visual.options.items()},
@@ -82,6 +94,8 @@ def _snapshot_calls(request: Request) -> list[int]:
     if request.capture_frame is not None and (calls or request.stop_call is not None):
         # A swap is snapshotted before it runs, so RenderDoc sees the frame end only if a later call is asked for.
         calls.append(_NEVER if request.stop_call is None else request.stop_call)
+    if request.loop and calls:
+        calls += [calls[-1] - 1, _NEVER]  # it takes no snapshot of the call that it took the last one of
     return sorted(set(calls))
 
 

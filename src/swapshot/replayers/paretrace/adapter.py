@@ -7,13 +7,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from swapshot.records.errors import step_error
+from swapshot.records.errors import finding_of, step_error
 from swapshot.records.files import write_json
 from swapshot.replayers.app import Launch, Places
 from swapshot.replayers.logs import logged
+from swapshot.replayers.paretrace.margins import blacken_margins
 from swapshot.replayers.paretrace.options import OPTIONS
 from swapshot.replayers.paretrace.parameters import choose_options, parameters
-from swapshot.replayers.paretrace.preflight import preflight
+from swapshot.replayers.paretrace.preflight import beyond_the_driver, preflight
 from swapshot.replayers.paretrace.shots import pictures_in, snapshots_of
 from swapshot.replayers.protocol import Command, Output, Request, Traits
 
@@ -35,6 +36,9 @@ RESULT = "results.json"
 _PARAMETERS = "parameters.json"
 _RENDERER = rb"\.cpp,\d+: Renderer: ([^\r\n]*)"
 _ERROR = re.compile(r"\[c(?P<call>\d+),f\d+\] (?P<text>.*)", re.DOTALL)
+_NO_CONFIG = "No suitable EGL configuration found"
+_WHY_NO_PICTURE = "paretrace did not play that call, or cannot read its framebuffer, such as one with only depth."
+_OTHER_TARGET = "Choose a swap as the target, or a draw into a colour attachment."
 _BEFORE_ANY_CALL = 2**32 - 1
 
 
@@ -71,11 +75,16 @@ def read(request: Request, exit_code: int | None) -> Output:
     choice = choose_options(request)
     pictures = pictures_in(request.folder, snapshots_of(request))
     result, problem = _read_result(request.folder / RESULT, exit_code)
+    finding = beyond_the_driver(request.facts.header, request.options) if _NO_CONFIG in problem else None
     if not problem and request.shots and (last := request.shots[-1].call) not in pictures:
-        problem = f"No picture at call {last}: paretrace did not play that call, or cannot read its framebuffer."
+        problem = f"No picture at call {last}: {_WHY_NO_PICTURE}"
+        finding = finding_of(problem, kind="no-picture", blame="config", remedy=_OTHER_TARGET)
+    parts = blacken_margins(request.trace, pictures) if pictures else {}
     return Output(
         problem=problem,
+        finding=finding,
         pictures=pictures,
+        surface_parts=parts,
         result=result,
         renderer=logged(request.log, _RENDERER),
         chosen_options=choice.added,

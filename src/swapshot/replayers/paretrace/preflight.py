@@ -5,6 +5,13 @@ from typing import Any, NamedTuple
 
 from swapshot.records.errors import Finding
 
+# For each key of a header's EGL config: the option that overrules it, and the most that every driver offers.
+_COMMON = {
+    "depth": ("depthBits", 24),
+    "stencil": ("stencilBits", 8),
+    **{colour: (f"colorBits{colour.title()}", 8) for colour in ("red", "green", "blue", "alpha")},
+    "msaaSamples": ("msaa", 0),
+}
 _NO_CONFIG = Finding(
     kind="egl-config-rejected",
     blame="config",
@@ -52,11 +59,32 @@ def preflight(header: Mapping[str, Any], options: Mapping[str, str]) -> Prefligh
             warnings.append("offscreen is bound to fail, as the trace has no window to take its size from. Remove it.")
     if samples > 0:  # another count changes the pixels, so that choice is left to the user
         findings.append(_multisampled(samples))
+    if excess := beyond_the_driver(header, {"msaa": "0"}):
+        findings.append(excess)
     if header.get("cleanExit") is False or header.get("glesVersion") == 0:
         findings.append(_UNFINISHED)
         warnings.append(_UNFINISHED.evidence)
     added = {key: value for key, value in needed.items() if key not in options}
     return Preflight(added, tuple(warnings), tuple(findings))
+
+
+def beyond_the_driver(header: Mapping[str, Any], options: Mapping[str, str]) -> Finding | None:
+    """If the recorded EGL config asks for more than every driver offers. `options` are the user's."""
+    config = _mapping(_replayed_thread(header).get("EGLConfig"))
+    asked = {option: options.get(option, str(_number(config.get(key)))) for key, (option, _) in _COMMON.items()}
+    excess = {
+        option: most for option, most in _COMMON.values() if asked[option].isdecimal() and int(asked[option]) > most
+    }
+    if not excess:
+        return None
+    return Finding(
+        kind="egl-config-rejected",
+        blame="config",
+        evidence=f"The replay asks for an EGL config with {', '.join(f'{key}={asked[key]}' for key in excess)}, "
+        "and paretrace stops on a driver that has none.",
+        remedy=f"There, put `{'|'.join(f'{key}={most}' for key, most in excess.items())}` into the case's `options`. "
+        "Pixels may then differ.",
+    )
 
 
 def window_size(header: Mapping[str, Any]) -> tuple[int, int] | None:

@@ -7,6 +7,7 @@ from swapshot.records.outputs import Breach
 from swapshot.report.commands import replay_commands, rerun_command, selector
 from swapshot.report.failures import Group
 from swapshot.report.html.store import Store
+from swapshot.report.wrong_pictures import report_of
 from swapshot.verdicts.row import Verdict
 
 
@@ -38,7 +39,8 @@ def details_of(verdict: Verdict, group: Group | None, store: Store) -> dict[str,
             store,
             ("Replay log", row.log),
             ("Capture manifest", row.rdc and f"{row.rdc}.json"),
-            ("Bug report", str(group.report) if group else ""),
+            ("Bug report", str(group.report if group else report_of(verdict) or "")),
+            ("Reproducer", current.repro.report if current.repro else ""),
         ),
     }
 
@@ -73,7 +75,11 @@ def _texts(store: Store, *files: tuple[str, str]) -> list[dict[str, str]]:
 def _commands(verdict: Verdict) -> dict[str, str]:
     row = verdict.row
     undiagnosed = row.image == "mismatch" and not verdict.current.diagnosis
+    mapped = verdict.current.replay or verdict.current.map_swap
+    has_crashed = verdict.failure and verdict.failure.finding.module
+    can_be_cut = mapped and mapped.trace.format == "apitrace" and (row.image == "mismatch" or has_crashed)
     return {
+        "minimize": f"swapshot minimize {selector(row)}" if can_be_cut and not row.repro else "",
         "rerun": rerun_command(row),
         "diagnose": f"swapshot diagnose {selector(row)}" if undiagnosed else "",
         "capture": row.rdc and f"qrenderdoc {shell_word(row.rdc)}",

@@ -10,6 +10,7 @@ import msgspec
 from swapshot.plan.plan import Plan
 from swapshot.records import layout
 from swapshot.records.files import write_text
+from swapshot.records.inquiries import TimingRecord
 from swapshot.report.commands import accept_option
 from swapshot.report.failures import Group
 from swapshot.report.html.details import breaches_in, details_of
@@ -21,6 +22,7 @@ from swapshot.verdicts.row import STATUSES
 _PAGE = Path(__file__).with_name("page")
 _INCLUDE = re.compile(r"/\* include (\S+) \*/")
 _PAIRS_PER_FILE = 50  # of details
+_TIMING_SHOWN = ("verdict", "ratio", "low", "high", "reference", "note")
 
 
 def write_html(plan: Plan, gate: Gate, groups: Sequence[Group]) -> None:
@@ -90,7 +92,12 @@ def _entries(gate: Gate, groups: Sequence[Group], store: Store) -> list[dict[str
                     "group": group and group.report.stem,
                     "changes": changes.get(id(row), {}),
                     "accept": accept_option(row),
+                    "timing": _timing(verdict.current.timing),
                     "details": (details, place),
                 }
             )
     return entries
+
+
+def _timing(record: TimingRecord | None) -> dict[str, object] | None:
+    return {key: getattr(record, key) for key in _TIMING_SHOWN} if record else None

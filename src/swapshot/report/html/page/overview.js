@@ -44,6 +44,7 @@ function showOverview() {
   showGroups(keys.get("group"));
   if (focused) byId(focused).focus();
   showMatrix(cases);
+  showTiming(pairs);
   showPlot(pairs);
 }
 

@@ -74,6 +74,7 @@ function explanation({ row }, pair) {
     ["Remedy", withCode(row.remedy)],
     ["GL errors", row.gl_errors.replaceAll(" | ", "\n")],
     ["Diagnosis", row.diagnosis],
+    ["Reproducer", row.repro],
     ["Baseline", changes.join("; ")],
     ["Warning", row.warnings],
   ]);
@@ -136,6 +137,7 @@ function commandsCard({ commands }, pair) {
     ["Make this picture the golden", pair.accept && acceptCommand([pair])],
     ["Replay it again", commands.rerun],
     ["Find where it first goes wrong", commands.diagnose],
+    ["Cut it down to a small trace", commands.minimize],
     ["Open the capture", commands.capture],
     ["What the replay ran", commands.replay],
   ].filter(([, line]) => line);

@@ -1,0 +1,80 @@
+"""`swapshot bisect`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from swapshot.cli.options import Backends, Cases, Tags, selection_of
+from swapshot.records import layout
+from swapshot.records.errors import UsageError
+
+if TYPE_CHECKING:
+    from swapshot.bisecting.bisect import Bisection
+    from swapshot.bisecting.repository import Commit, Repository
+
+_BUILD = "A shell command that builds the checked-out commit to where the backend looks for it. It runs in --repo."
+
+
+def bisect(
+    repo: Annotated[Path, typer.Option(metavar="DIR", exists=True, file_okay=False, help="The driver's git checkout.")],
+    good: Annotated[str, typer.Option(metavar="REV", help="A commit at which the selected pairs pass.")],
+    bad: Annotated[str, typer.Option(metavar="REV", help="A later commit at which some of them fail.")],
+    build: Annotated[str, typer.Option(metavar="COMMAND", help=_BUILD)],
+    cases: Cases = [],
+    backends: Backends = [],
+    tags: Tags = [],
+) -> None:
+    """Find the first commit of a driver or layer at which the selected pairs fail."""
+    from swapshot.bisecting.bisect import Bisection
+    from swapshot.bisecting.repository import Repository
+    from swapshot.host.display import shared_display
+    from swapshot.host.processes import interrupt_on_termination
+    from swapshot.plan.lock import workspace_lock
+    from swapshot.plan.plan import make_plan
+    from swapshot.run.agenda import make_agenda
+    from swapshot.run.fetching import fetch_all, keeping_downloads
+    from swapshot.run.options import RunOptions
+
+    repository = Repository(repo)
+    ends = repository.commit(good, "--good"), repository.commit(bad, "--bad")
+    if repository.is_ancestor(ends[1], ends[0]):
+        raise UsageError(f"--bad, {ends[1]}, does not come after --good. Swap them, or give other commits.")
+    repository.require_clean()
+    interrupt_on_termination()
+    with shared_display():
+        agenda = make_agenda(make_plan(), RunOptions(selection=selection_of(cases, backends, tags)))
+        with workspace_lock():
+            agenda = fetch_all(agenda)
+            agenda.plan.corpus.settings.downloads.unset_tokens()
+            with keeping_downloads(agenda):
+                bisection = Bisection(agenda.plan, agenda.selected, repository, build)
+                raise typer.Exit(_search(bisection, repository, *ends))
+
+
+def _search(bisection: "Bisection", repository: "Repository", good: "Commit", bad: "Commit") -> int:
+    from swapshot.bisecting.bisect import NoAnswerError
+    from swapshot.escapes import printable
+
+    start, is_restored = repository.commit(), False
+    try:
+        try:
+            suspects = bisection.search(good, bad)
+        except KeyboardInterrupt:
+            raise
+        except Exception:
+            is_restored = bisection.rebuild()
+            raise
+        is_restored = bisection.rebuild()
+    except NoAnswerError as error:
+        print(printable(str(error)))
+        return 1
+    finally:
+        if bisection.built and not is_restored:
+            print(printable(f"The checkout is back at {start}, but its build is not. Build it before the next run."))
+    print(f"\nThe pictures and logs of each step are in {layout.BISECT}.")
+    if len(suspects) > 1:
+        print("The first bad commit is one of these, but skipped commits hide which:")
+    for commit in suspects:
+        print(printable(f"{'' if len(suspects) > 1 else 'First bad commit: '}{commit.id} {commit.title}"))
+    return int(len(suspects) > 1)

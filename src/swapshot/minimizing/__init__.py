@@ -1,0 +1,1 @@
+"""Cut a failing trace down to a small one that still fails."""

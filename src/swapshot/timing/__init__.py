@@ -1,0 +1,1 @@
+"""Whether one backend is slower than another."""
