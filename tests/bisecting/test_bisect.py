@@ -5,7 +5,16 @@ import signal
 import pytest
 
 from tests.support.demo import MISSING_TOWER
-from tests.support.growing_layer import BUILD, CRASH, GREEN_SAILS, RED_TOWER, UNBUILDABLE, git, make_history
+from tests.support.growing_layer import (
+    BUILD,
+    CRASH,
+    GREEN_SAILS,
+    RED_TOWER,
+    UNBUILDABLE,
+    git,
+    make_history,
+    write_source,
+)
 from tests.support.shading_layer import preloading
 from tests.support.waiting import wait_until
 from tests.support.workspace import row
@@ -85,9 +94,27 @@ def test_the_users_changes_are_safe_and_so_are_a_builds(workspace, history):
     assert "uncommitted changes, as in settings.h" in workspace.swapshot(*arguments(), code=2)
     assert settings.read_text() == edited
     git(workspace / "layer", "checkout", ".")
-    assert commits["guilty"] in workspace.swapshot(*arguments(build=f"{BUILD}; echo // generated >> settings.h"))
-    assert is_as_it_was(workspace)
-    assert "// generated" in (workspace / "results/bisect/changed-1.patch").read_text()
+    said = workspace.swapshot(*arguments(build=f"{BUILD}; echo // generated >> settings.h"))
+    assert (commits["guilty"] in said, "swapshot-aside" in said, is_as_it_was(workspace)) == (True, True, True)
+    assert "// generated" in next((workspace / "layer/.git/swapshot-aside").rglob("*.patch")).read_text()
+
+
+def test_untracked_files_that_other_commits_track_are_no_obstacle_and_no_loss(workspace, history):
+    history(first={})
+    layer = workspace / "layer"
+    workspace.write("layer/sub/local.cfg", "the project's")
+    git(layer, "add", "sub")
+    git(layer, "commit", "-m", "good")
+    git(layer, "rm", "sub/local.cfg")
+    for name in (".gitignore", "version.h", "sub/notes"):
+        workspace.write(f"layer/{name}", "local.cfg")
+    write_source(layer, RED_TOWER)
+    git(layer, "add", ".gitignore", "version.h", "settings.h", "sub")
+    git(layer, "commit", "-m", "guilty")
+    mine = workspace.write("layer/sub/local.cfg", "mine")
+    build = f"cd .. && {BUILD} && touch version.h"
+    said = workspace.swapshot("bisect", "--repo", "layer/sub", "--good", "main~1", "--bad", "main", "--build", build)
+    assert (said.endswith(" guilty\n"), mine.read_text(), is_as_it_was(workspace)) == (True, "mine", True)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -62,6 +62,23 @@ def test_the_best_so_far_outlasts_the_time_limit_and_ctrl_c(workspace):
     assert search.returncode == 1
     assert 0 < len(list(calls(trace))) <= MISSING_TOWER.target + 1
 
+    frames = f"--calls=0-{SKYLINE.swaps[0]},{SKYLINE.swaps[7] + 1}-{MISSING_TOWER.target}"
+    subprocess.run(["apitrace", "trim", frames, "-o", trace, MISSING_TOWER.unpack(workspace.root)], check=True)
+    workspace.swapshot("minimize", "--minutes", "0.001")
+    assert len(list(calls(trace))) < 500, "it goes on from the earlier one"
+
+
+def test_the_references_own_fault_is_not_followed(workspace):
+    for name, fault in (("sails", growing_layer.GREEN_SAILS), ("tower", growing_layer.RED_TOWER)):
+        growing_layer.build(workspace / name, fault)
+    workspace.configure(
+        {name: preloading(f"{name}/build/liblayer.so") for name in ("sails", "tower")}, reference="tower"
+    )
+    workspace.table(row(MISSING_TOWER, backends="sails"))
+    workspace.swapshot("minimize")
+    trace = workspace / workspace.summary()["missing-tower", "sails"]["repro"]
+    assert "glUniform1i(location = 1, v0 = 5)" in trace.with_suffix(".txt").read_text(), "the boat"
+
 
 def test_each_pair_without_a_reproducer_says_why(workspace):
     workspace.configure({"llvmpipe": LLVMPIPE, "twin": LLVMPIPE}, reference="llvmpipe")

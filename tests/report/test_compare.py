@@ -55,6 +55,7 @@ def error(kind, blame, evidence, cause=KILLED):
             error("library-missing", "config", "dlopen", "Code 3."),
             True,
         ),
+        (error("unknown", "unknown", "Code 3.", "Code 3."), error("library-missing", "config", "x", "Code 4."), False),
         (error("unknown", "unknown", "Code 3.", "Code 3."), error("layer-crash", "layer", "a.so+0x2"), False),
         (
             error("driver-crash", "driver", "a.so+0x1"),

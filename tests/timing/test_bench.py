@@ -2,6 +2,8 @@
 
 import pytest
 
+from swapshot.plan.inquiries import plan_bench
+from swapshot.plan.plan import make_plan
 from tests.support import growing_layer
 from tests.support.demo import BLOOM, CUBE, DROPPED_CUBE, FRACTAL, MISSING_TOWER, SKYLINE
 from tests.support.shading_layer import preloading
@@ -40,6 +42,8 @@ def test_what_cannot_be_timed_is_inconclusive_and_says_why(workspace):
     }
     assert {case: reason in rows[case]["note"] for case, reason in reasons.items()} == dict.fromkeys(rows, True)
 
+    workspace.configure({"twin": LLVMPIPE, "unbuilt": preloading()}, defaults={"backends": "twin"})
+    assert "build/liblayer.so" in workspace.swapshot("bench", "--backend", "twin", "--reference", "unbuilt", code=2)
     assert "Give --reference" in workspace.swapshot("bench", "--backend", "twin", code=2)
     assert not (workspace / "results/timing.csv").exists(), "no gate may read the earlier run's"
 
@@ -59,3 +63,12 @@ def test_a_layer_that_only_waits_is_not_the_same(workspace):
         said = bench.communicate()[0]
     cells = workspace.summary("results/timing.csv")["cube", "idle"]
     assert (cells["verdict"] in ("slower", "inconclusive"), float(cells["ratio"]) > 1) == (True, True), said
+
+
+def test_a_reference_without_a_row_is_timed_with_the_rows_settings(workspace, monkeypatch):
+    workspace.configure({"llvmpipe": LLVMPIPE, "twin": LLVMPIPE}, reference="llvmpipe")
+    workspace.table(row(CUBE, backends="twin", env="LP_NUM_THREADS=1", options="singlethread"))
+    monkeypatch.chdir(workspace.root)
+    plan = make_plan()
+    reference = plan_bench(plan, plan.pairs[0], plan.pairs[0].steps, "").reference
+    assert (reference.backend.env["LP_NUM_THREADS"], list(reference.options)) == ("1", ["singlethread"])

@@ -24,10 +24,10 @@ class NoAnswerError(Exception):
 
 
 class Bisection:
-    def __init__(self, plan: Plan, pairs: list[Pair], repository: Repository, build: str) -> None:
+    def __init__(self, plan: Plan, pairs: list[Pair], repository: Repository, build: str, build_folder: Path) -> None:
         shutil.rmtree(layout.BISECT, ignore_errors=True)
         layout.BISECT.mkdir(parents=True)
-        self._repository, self._command = repository, build
+        self._repository, self._command, self._build_folder = repository, build, build_folder
         self._replays = Replays(plan, pairs, layout.BISECT)
         self._scores: dict[Key, ScoreSpec] = {
             (pair.case, pair.backend): pair.steps.score for pair in pairs if pair.steps
@@ -40,11 +40,12 @@ class Bisection:
     def search(self, good: Commit, bad: Commit) -> list[Commit]:
         """The first bad commit, or those that it hides among."""
         repository = self._repository
-        with repository.bisecting(layout.BISECT):
+        with repository.bisecting():
             self._check_ends(good, bad)
             suspects = repository.mark("bad", bad) or repository.mark("good", good)
             while not suspects:
-                commit = repository.commit()
+                commit = repository.next_to_test()
+                repository.check_out(commit)
                 suspects = repository.mark(self._judge(commit), commit)
         return suspects
 
@@ -115,10 +116,13 @@ class Bisection:
 
     def _build(self, commit: Commit, log: Path) -> bool:
         self.built = commit
+        if not self._build_folder.is_dir():
+            log.write_text(f"This commit has no {self._build_folder}.\n")
+            return False
         with (
             log.open("wb") as output,
             child(
-                ["sh", "-c", self._command], cwd=self._repository.folder, stdout=output, stderr=subprocess.STDOUT
+                ["sh", "-c", self._command], cwd=self._build_folder, stdout=output, stderr=subprocess.STDOUT
             ) as build,
         ):
             return build.wait() == 0

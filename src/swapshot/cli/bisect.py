@@ -48,7 +48,7 @@ def bisect(
             agenda = fetch_all(agenda)
             agenda.plan.corpus.settings.downloads.unset_tokens()
             with keeping_downloads(agenda):
-                bisection = Bisection(agenda.plan, agenda.selected, repository, build)
+                bisection = Bisection(agenda.plan, agenda.selected, repository, build, repo.absolute())
                 raise typer.Exit(_search(bisection, repository, *ends))
 
 
@@ -60,17 +60,19 @@ def _search(bisection: "Bisection", repository: "Repository", good: "Commit", ba
     try:
         try:
             suspects = bisection.search(good, bad)
-        except KeyboardInterrupt:
-            raise
         except Exception:
-            is_restored = bisection.rebuild()
+            is_restored = bool(bisection.built) and repository.commit() == start and bisection.rebuild()
             raise
         is_restored = bisection.rebuild()
     except NoAnswerError as error:
         print(printable(str(error)))
         return 1
     finally:
-        if bisection.built and not is_restored:
+        if any(path.is_file() for path in repository.aside.rglob("*")):
+            print(printable(f"Files and changes that were in the way of a checkout are kept in {repository.aside}."))
+        if (now := repository.commit()) != start:
+            print(printable(f"The checkout is still at {now}. Use `git bisect reset`, and go back to {start}."))
+        elif bisection.built and not is_restored:
             print(printable(f"The checkout is back at {start}, but its build is not. Build it before the next run."))
     print(f"\nThe pictures and logs of each step are in {layout.BISECT}.")
     if len(suspects) > 1:

@@ -6,11 +6,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from swapshot.diagnosis.noise import SLIGHT, clustered, difference, wrong_pixels
+from swapshot.diagnosis.noise import SLIGHT, WrongPixels, clustered, difference
 from swapshot.images.files import Pixels, load_rgb
 from swapshot.minimizing.player import Played
 from swapshot.records.errors import Failure
-from swapshot.records.specs import ScoreSpec
 from swapshot.triage.signature import is_same_failure
 
 _LEAST_PIXELS = 10
@@ -48,10 +47,9 @@ class SameFailure:
 class WrongPicture:
     """Some of the wrong pixels look as they did on one backend, and the two backends still differ there."""
 
-    def __init__(self, actual: Pixels, reference: Pixels, score: ScoreSpec) -> None:
-        self._before, self._limit = (actual, reference), score.limits.image_pixels
-        self._wrong = wrong_pixels(actual, reference, score.criteria)
-        self.count = int(self._wrong.mask.sum())
+    def __init__(self, actual: Pixels, reference: Pixels, wrong: WrongPixels, max_pixels: int) -> None:
+        self._before, self._wrong, self._limit = (actual, reference), wrong, max_pixels
+        self._count = int(self._wrong.mask.sum())
         # Where a draw is missing, those pixels show what lay behind it. To drop that too, the reference must be held.
         self.held = 0
 
@@ -75,7 +73,7 @@ class WrongPicture:
 
     def _are_enough(self, pixels: NDArray[np.bool_]) -> bool:
         counted = clustered(pixels) if self._wrong.is_clustered else pixels
-        return int(counted.sum()) >= min(_LEAST_PIXELS, (self.count + 1) // 2)
+        return int(counted.sum()) >= min(_LEAST_PIXELS, (self._count + 1) // 2)
 
     def _picture_of(self, played: Played | None) -> "Pixels | None":
         if not played or played.failure or not played.picture:

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from swapshot.diagnosis.noise import difference, wrong_pixels
 from swapshot.diagnosis.side import as_reference
 from swapshot.escapes import printable
 from swapshot.host.display import shared_display
 from swapshot.host.terminal import say
 from swapshot.images.files import load_rgb
+from swapshot.images.score import score_of
 from swapshot.minimizing.best import Best, OutOfTimeError
 from swapshot.minimizing.cuts import read_cut
 from swapshot.minimizing.faults import SameFailure, WrongPicture
@@ -67,10 +69,13 @@ class _Minimizer:
             earlier = shutil.copyfile(self._folder / TRACE, best.new_path())
         else:
             self._save("The search was stopped.")
+        reduction = Reduction(best, self._mapped.target, self._is_gles, spec.first_bad_call)
+        if earlier:  # whatever the time, or a larger trace would take its place
+            reduction.resume(earlier)
         best.deadline, best.on_probe = deadline, self._after_probe
         is_complete, doubt = True, ""
         try:
-            for stage in Reduction(best, self._mapped.target, self._is_gles, spec.first_bad_call).stages(earlier):
+            for stage in reduction.stages():
                 self._stage = stage
                 self._tell()
             doubt = "" if best.prove(best.cut) else _FLAKY
@@ -95,7 +100,7 @@ class _Minimizer:
         return as_reference(self._request, self._spec.reference) if self._spec.reference else None
 
     def _start_with_a_picture(self) -> Best:
-        spec, reference, call = self._spec, self._reference(), self._mapped.target.call
+        reference, call = self._reference(), self._mapped.target.call
         assert reference
         assert call is not None
         name = reference.backend.name
@@ -103,16 +108,32 @@ class _Minimizer:
             picture = run(replace(reference, folder=self._scratch / "whole")).output.pictures[call]
         except StepError as error:
             raise StepError(replace(error.failure, cause=f"{name} cannot replay the case: {error}")) from error
-        paths = read_json(spec.replay.record, ReplayRecord).actual, picture
-        actual, theirs = (load_rgb(Path(path), spec.limits.image_pixels) for path in paths)
-        if actual.shape != theirs.shape:
-            raise _no_reproducer(f"{name}'s picture has another size.", "Set the case's `width` and `height`.")
-        if not (fault := WrongPicture(actual, theirs, spec.score)).count:
-            raise _no_reproducer(f"{name} draws the same picture, so there is no difference to keep.", _SEE_DIAGNOSIS)
+        fault = self._wrong_picture(name, picture)
         best = Best(fault, Player(self._request), Player(reference), self._scratch)
         if not best.start(read_cut(self._request.trace, call, self._is_gles, self._request.timeout)):
             raise _no_reproducer("The wrong picture did not come again.", _SEE_DIAGNOSIS)
         return best
+
+    def _wrong_picture(self, name: str, references_picture: Path) -> WrongPicture:
+        spec, replay = self._spec, read_json(self._spec.replay.record, ReplayRecord)
+        assert spec.reference
+        actual, theirs = (
+            load_rgb(Path(path), spec.limits.image_pixels) for path in (replay.actual, references_picture)
+        )
+        if actual.shape != theirs.shape:
+            raise _no_reproducer(f"{name}'s picture has another size.", "Set the case's `width` and `height`.")
+        wrong = wrong_pixels(actual, theirs, spec.score.criteria)
+        if not wrong.mask.any():
+            raise _no_reproducer(f"{name} draws the same picture, so there is no difference to keep.", _SEE_DIAGNOSIS)
+        as_theirs = replace(replay, actual=str(references_picture))
+        scores = [score_of(row, as_theirs, draw_diff=False) for row in (spec.score, spec.reference.score) if row]
+        if all(score.image == "mismatch" for score in scores):  # the search must not follow the reference's own fault
+            golden = load_rgb(Path(scores[0].golden), spec.limits.image_pixels) if scores[0].golden else actual
+            is_right = golden.shape == theirs.shape and difference(theirs, golden) <= wrong.tolerance
+            wrong = wrong._replace(mask=wrong.mask & is_right)
+        if not wrong.mask.any():
+            raise _no_reproducer(f"{name} draws these pixels wrongly too.", "Give another --reference.")
+        return WrongPicture(actual, theirs, wrong, spec.limits.image_pixels)
 
     def _start_with_a_failure(self) -> Best:
         """The trace may end at the call that crashed. A reference that fails too cannot vouch for any cut."""
@@ -144,6 +165,8 @@ class _Minimizer:
     def _save(self, remark: str) -> None:
         source, calls = self._spec.replay.source, len(self._best.cut.pieces)
         name = Path(source.member or source.path).name
-        story = f"It was cut from {self._calls_before:,} calls of {name} (SHA-256 {self._request.facts.sha256})"
+        story = (
+            f"It was cut from {self._calls_before:,} calls of {name} (unpacked SHA-256 {self._request.facts.sha256})"
+        )
         write_folder(self._folder, self._spec, self._best, f"{story} to {calls:,}. {remark}".strip())
         self._is_saved = True

@@ -42,17 +42,18 @@ class Reduction:
     def __init__(self, best: Best, target: Target, is_gles: bool, first_bad_call: int | None) -> None:
         self._best, self._whole, self._is_gles = best, best.cut, is_gles
         self._target, self._first_bad_call = target, first_bad_call
+        self._may_renumber = not any(player and player.names_calls for player in (best.own, best.reference))
 
-    def stages(self, earlier: Path | None) -> Iterator[str]:
-        """Each name comes before its stage. `earlier` is a reproducer from an earlier search."""
+    def resume(self, earlier: Path) -> None:
+        """Go on from the reproducer of an earlier search, if it still fails."""
+        if self._may_renumber and (cut := self._read(earlier, lambda last, _swap: last)):
+            self._holding_either(lambda: self._best.try_without((), cut))
+
+    def stages(self) -> Iterator[str]:
+        """Each name comes before its stage."""
         best = self._best
-        may_renumber = not any(player and player.names_calls for player in (best.own, best.reference))
-        if earlier and may_renumber:
-            yield "trying the earlier reproducer"
-            if cut := self._read(earlier, lambda last, _swap: last):
-                self._holding_either(lambda: best.try_without((), cut))
         yield "trimming frames"
-        if not (may_renumber and best.cut is self._whole and self._gltrim()):
+        if not (self._may_renumber and best.cut is self._whole and self._gltrim()):
             self._drop(best.cut.inner_frames())
         yield "dropping draws"
         self._try([piece for piece in best.cut.pieces if piece.is_query and not piece.is_kept])
@@ -61,6 +62,7 @@ class Reduction:
         yield "dropping calls"
         self._drop_leftovers()
         self._drop(best.cut.units())
+        self._drop([(vertex,) for unit in best.cut.units() for vertex in unit[1:-1]])
 
     def _gltrim(self) -> bool:
         best, swap, swap_call = self._best, self._target.swap, self._target.swap_call

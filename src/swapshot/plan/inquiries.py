@@ -36,7 +36,7 @@ def plan_minimize(plan: Plan, pair: Pair, steps: Steps, asked_reference: str) ->
 
 def plan_bench(plan: Plan, pair: Pair, steps: Steps, asked_reference: str) -> BenchSpec:
     """A backend may be timed against itself, which shows this machine's noise."""
-    reference = plan_reference(plan, pair, steps, asked_reference, may_be_itself=True)
+    reference = plan_reference(plan, pair, steps, asked_reference, for_timing=True)
     return BenchSpec(
         digest=digest_of("bench", _REVISIONS["bench"], steps.score.digest, reference.identity),
         record=inquiry_record(pair, "bench"),

@@ -17,11 +17,12 @@ class PlannedReference(NamedTuple):
     identity: object  # for digests
 
 
-def plan_reference(plan: Plan, pair: Pair, steps: Steps, asked: str, may_be_itself: bool = False) -> PlannedReference:
+def plan_reference(plan: Plan, pair: Pair, steps: Steps, asked: str, *, for_timing: bool = False) -> PlannedReference:
+    """For timing, it may be the pair's own backend, and with no row of its own it gets the pair's settings."""
     name = asked or plan.corpus.settings.reference
-    if obstacle := _obstacle(plan, steps, name, may_be_itself):
+    if obstacle := _obstacle(plan, steps, name, may_be_itself=for_timing):
         return PlannedReference(None, obstacle, obstacle)
-    setup = _reference(plan, pair, steps, name)
+    setup = _reference(plan, pair, steps, name, for_timing)
     return PlannedReference(setup, "", [name, build_of(plan, name).with_env(setup.env).replay_digest, setup.options])
 
 
@@ -43,15 +44,16 @@ def _obstacle(plan: Plan, steps: Steps, name: str, may_be_itself: bool) -> str:
     return " ".join(build_of(plan, name).absent)  # without its build, it would replay on some other driver
 
 
-def _reference(plan: Plan, pair: Pair, steps: Steps, name: str) -> Reference:
-    """Never with the failing row's `options` or `env`, which may be the fault."""
+def _reference(plan: Plan, pair: Pair, steps: Steps, name: str, like_the_pair: bool) -> Reference:
+    """A failing row's `options` or `env` may be the fault, so they are not passed on unless that is asked for."""
     own_rows = (entry.case for entry in plan.corpus.entries if (entry.case.name, entry.backend) == (pair.case, name))
     row = next(own_rows, None)
     cells = row or plan.corpus.settings.defaults
+    env, options = (pair.env, steps.replay.options) if like_the_pair and not row else (cells.env, cells.options)
     return Reference(
-        backend=build_of(plan, name).with_env(cells.env).backend,
-        options=cells.options,
-        env=cells.env,
+        backend=build_of(plan, name).with_env(env).backend,
+        options=options,
+        env=env,
         timeout=row.timeout if row else steps.replay.timeout,
         score=_other_judgement(plan, pair, steps, name),
     )

@@ -32,7 +32,9 @@ def _repro_lines(spec: MinimizeSpec, repro: ReproRecord) -> list[str]:
     draws = f"{repro.draws:,} draw{'s' * (repro.draws != 1)}"
     return [
         f"Cut from {repro.calls_before:,} calls to {repro.calls:,}, with {draws}, in {repro.replays:,} replays.",
-        repro.doubt if repro.is_complete else "Time ran out. Give the command again to go on from here.",
+        repro.doubt
+        if repro.is_complete
+        else "Time ran out. Give the command again, or more --minutes, for a smaller trace.",
         f"See {repro.report}. For a bug tracker, {spec.folder / layout.REPRO}.zip holds its folder.",
     ]
 
@@ -63,6 +65,6 @@ def print_timing(specs: Sequence[BenchSpec]) -> bool:
     for spec, one in zip(specs, found, strict=True):
         if lines := [one.note] if one and one.note else failure_lines(spec):
             print_about(spec.replay, lines, bool(one))
-    if layout.TIMING.exists():
+    if any(one and one.ratio for one in found):
         screen.print(f"A ratio above 1 is slower than the reference. See {layout.TIMING} and {layout.REPORT}.")
     return all(one and one.verdict != "slower" for one in found)

@@ -18,7 +18,7 @@ from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.files import replacing, write_json
 from swapshot.records.inquiries import Inquiry
-from swapshot.run.inquiries import backends_of, outdated_steps, plan_inquiries, steps_of
+from swapshot.run.inquiries import backends_of, outdated_steps, plan_inquiries, require_reference, steps_of
 from swapshot.run.options import SAVED, RunOptions
 from swapshot.verdicts.gate import Outcome
 from swapshot.verdicts.judging import judge
@@ -120,10 +120,10 @@ def final_outcome() -> Outcome:
 def make_agenda(plan: Plan, options: RunOptions) -> Agenda:
     selected, backends = select(plan, options.selection), plan.corpus.settings.backends
     question = options.question or options.minimize or options.bench
-    if options.bench and not (options.bench.reference or plan.corpus.settings.reference):
-        raise UsageError("bench needs a backend to compare with. Give --reference, or set `reference` in config.yaml.")
     if question and question.reference and question.reference not in backends:
         raise UsageError(f"--reference: {unknown('backend', question.reference, backends)}")
+    if options.bench:
+        require_reference(plan, options.bench)
     if meant := [word for word in options.targets if any(pair.case == word for pair in plan.pairs)]:
         raise UsageError(f"{meant[0]}: is a case, not a rule or a file. Select it with `--case {meant[0]}`.")
     if not question or options.stage == "update":

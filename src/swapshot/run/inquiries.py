@@ -6,8 +6,9 @@ from swapshot.plan.current import diagnosis_holds, inquiry_holds
 from swapshot.plan.diagnoses import plan_diagnosis
 from swapshot.plan.inquiries import plan_bench, plan_minimize
 from swapshot.plan.plan import Plan
+from swapshot.plan.reference import build_of
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
-from swapshot.records.errors import Kind
+from swapshot.records.errors import Kind, UsageError
 from swapshot.records.inquiries import BenchOptions, BenchSpec, Inquiry, MinimizeOptions, MinimizeSpec, ReproRecord
 from swapshot.records.specs import Spec
 from swapshot.records.step import read_record
@@ -17,7 +18,7 @@ from swapshot.verdicts.row import Verdict
 
 def plan_inquiries(plan: Plan, verdicts: list[Verdict], options: RunOptions) -> list[Inquiry]:
     if options.minimize:
-        failing = (one for one in verdicts if one.row.image == "mismatch" or _failed_before_its_score(one))
+        failing = (one for one in verdicts if one.row.status in ("fail", "error", "xfail"))
         return [_minimizing(plan, one, options.minimize, options.redo) for one in failing]
     if options.bench:
         return [_timing(plan, one, options.bench, len(verdicts)) for one in verdicts]
@@ -27,6 +28,14 @@ def plan_inquiries(plan: Plan, verdicts: list[Verdict], options: RunOptions) -> 
         for one in verdicts
         if one.pair.steps and one.current.score and (options.passing or one.current.score.image == "mismatch")
     ]
+
+
+def require_reference(plan: Plan, options: BenchOptions) -> None:
+    """Or every pair would be inconclusive, and a gate would pass."""
+    if not (name := options.reference or plan.corpus.settings.reference):
+        raise UsageError("bench needs a backend to compare with. Give --reference, or set `reference` in config.yaml.")
+    if absent := build_of(plan, name).absent + build_of(plan, name).absent_here:
+        raise UsageError(*absent)
 
 
 def steps_of(inquiry: Inquiry) -> tuple[Spec, ...]:
@@ -52,19 +61,15 @@ def backends_of(inquiry: Inquiry) -> list[str]:
     return [inquiry.replay.backend.name, *([inquiry.reference.backend.name] if inquiry.reference else [])]
 
 
-def _failed_before_its_score(verdict: Verdict) -> bool:
-    return verdict.row.status in ("error", "xfail") and not verdict.current.score
-
-
 def _minimizing(plan: Plan, verdict: Verdict, options: MinimizeOptions, afresh: bool) -> MinimizeSpec:
     row, current = verdict.row, verdict.current
     assert verdict.pair.steps
     spec = plan_minimize(plan, verdict.pair, verdict.pair.steps, options.reference)
     status, mapped, obstacle = current.unfinished.get("replay"), current.replay or current.map_swap, spec.obstacle
     failure = status and status.failure
-    if not current.score:
+    if row.image != "mismatch":
         if not failure or not failure.commands or failure.is_lost or failure.finding.kind == Kind.DRIVER_NOT_FOUND:
-            obstacle = f"It is not the driver that fails here: {row.cause}"
+            obstacle = f"Only a wrong picture or a replay that the driver fails can be cut down. {row.cause}"
         elif failure.finding.module:  # a crash is known by its stack
             obstacle = ""
     if mapped and mapped.trace.format != "apitrace":

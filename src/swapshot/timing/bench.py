@@ -63,6 +63,8 @@ def _measure(spec: BenchSpec, record: TimingRecord, scratch: Path) -> TimingReco
     by_cpu = by_cpu_time(own, reference, spec.comparisons) if method == "cpu" else None
     found = by_cpu or by_frame_times(own, reference, spec.comparisons)
     notes = [_WAITS if found.method != method else "", found.note, _NOISY if found.verdict == "inconclusive" else ""]
+    if (spec.env, spec.replay.options) != (spec.reference.env, spec.reference.options):
+        notes.append("The two backends' rows differ in `env` or `options`, which may be the reason.")
     ratio, low, high = (round(value, 4) for value in found.interval)
     return replace(
         record,

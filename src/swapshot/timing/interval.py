@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from swapshot.records.inquiries import Speed
 
 MARGIN = 1.03  # a smaller difference counts as none
-_RISK = 0.01  # that any interval of a run misses its true ratio
+_RISK = 0.01  # that any interval of a run misses its true ratio, at one look
 
 
 class Interval(NamedTuple):

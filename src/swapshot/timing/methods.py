@@ -46,7 +46,7 @@ def by_cpu_time(own: Arm, reference: Arm, comparisons: int) -> Measurement | Non
                 break
     found = interval_of(cpu, comparisons)
     # They share the core, so with no more work to do, the backend must not end later.
-    if found.verdict in ("same", "faster") and median(wall) > MARGIN:
+    if found.verdict != "slower" and median(wall) > MARGIN:
         return None
     return Measurement("cpu", found.verdict, found, rounds, loops)
 

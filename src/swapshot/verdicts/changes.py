@@ -123,7 +123,7 @@ def _is_same_error(old: Row, new: Row) -> bool:
     if old.tolerance or (old.kind, old.blame) == (new.kind, new.blame):
         return same_evidence and (old.kind, old.blame) == (new.kind, new.blame)
     # Release 0.1 wrote no `tolerance`, and had other kinds for some failures. What the trace lacks, it lacked then too.
-    same_ending = old.failed_step == new.failed_step and _gist(new.cause).startswith(_gist(old.cause))
+    same_ending = old.failed_step == new.failed_step and printable(new.cause).startswith(old.cause)
     is_told_better = same_evidence and old.blame == "unknown"
     return is_told_better or (same_ending and (old.kind == Kind.UNKNOWN or new.kind == Kind.UNRECORDED_ARRAYS))
 
