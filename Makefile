@@ -2,6 +2,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 HAS := $(BIN)/python tools/has.py
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal --durations 10
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/swapshot
 UNSHARE := unshare --user --map-root-user --net
 
 .PHONY: demo test quick test-hosts lint benchmark reference setup setup-test pins
@@ -15,20 +16,23 @@ ifeq ($(shell id -u),0)
 	$(PYTEST) -m 'not hosts'
 else # The Android rig makes network namespaces.
 	$(PYTEST) -m 'not hosts and not android'
-	$$($(UNSHARE) true && echo $(UNSHARE)) $(PYTEST) -m android
+	$$($(UNSHARE) true && echo $(UNSHARE)) $(PYTEST) -m 'android and not hosts'
 endif
 
 quick: lint
 	$(PYTEST) -m 'not hosts and not slow and not android and not browser and not slurm'
 
-test-hosts:
+test-hosts: setup-test
 	@tools/install-debian-packages tools/debian-root.txt
 	tools/test-hosts
+	tools/install-wine "$(CACHE)/trixie" "$(CACHE)/wine"
+	CI=1 $$([ $$(id -u) = 0 ] || echo $(UNSHARE)) $(BIN)/pytest -m wine
 
 lint: setup-test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --follow-imports silent --cache-dir .mypy_cache/win32 src/swapshot/host/windows.py
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/snakefmt --check Snakefile rules
 

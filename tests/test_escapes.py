@@ -12,8 +12,8 @@ from swapshot.escapes import (
     markdown_table,
     printable,
     printable_lines,
-    shell_word,
 )
+from swapshot.host.shell import shell_word
 
 MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()!|~#$@<>&'\" aé:/\n\r\t\x1b\u202e", "```", "&lt;", "<b>", "<http://a>"]

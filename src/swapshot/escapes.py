@@ -1,7 +1,6 @@
 """Users' text as text: on a terminal, in a shell command, in a spreadsheet and in Markdown."""
 
 import re
-import shlex
 from collections.abc import Container, Iterable, Sequence
 
 # Control characters, those that turn text round or break its line, and those that XML forbids.
@@ -25,17 +24,6 @@ def printable(text: str) -> str:
 
 def printable_lines(text: str) -> str:
     return "\n".join(printable(line.expandtabs()) for line in text.split("\n"))
-
-
-def shell_word(text: str) -> str:
-    """A word that survives being shown and copied, which a control character between plain quotes would not."""
-    if not _CONTROL.search(text):
-        return shlex.quote(text)
-    return (
-        "$'"
-        + "".join(f"\\x{byte:02x}" if byte in b"\\'" or not 32 <= byte < 127 else chr(byte) for byte in text.encode())
-        + "'"
-    )
 
 
 def guarded(cell: str) -> str:

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from swapshot.drivers.files import DriverFiles
 from swapshot.drivers.observation import observing
 from swapshot.host import compiler
+from swapshot.host.user_cache import cache_root
 from swapshot.records.errors import StepError
 from swapshot.records.hashes import FileHashes
-from swapshot.records.user_cache import cache_root
 from swapshot.replayers import policy
 from tests.support import this_mesa
 from tests.support.demo import CUBE

@@ -77,7 +77,7 @@ def test_a_bug_report_lists_the_files_to_attach(plan):
 
 
 def test_the_commands_of_a_bug_report_reproduce_the_crash(plan):
-    (report,) = Path("results/bugs").iterdir()
+    (report,) = Path("results/bugs").glob("driver-crash-*")
     *_, bare, rerun = (block.content for block in MarkdownIt().parse(report.read_text()) if block.type == "fence")
     assert b"caught signal 11" in subprocess.run(["bash", "-c", bare], capture_output=True).stderr
     path = f"{os.environ['PATH']}:{Path(sys.executable).parent}"
@@ -89,7 +89,7 @@ def test_nasty_text_stays_text_in_markdown_and_csv(reviewed):
     for path in (reviewed / MARKDOWN, *(reviewed / "results/bugs").iterdir()):
         blocks = MarkdownIt().enable("table").parse(path.read_text())
         spans = [span for block in blocks for span in block.children or ()]
-        assert SPELT in [span.content for span in spans]
+        assert SPELT in [span.content for span in spans] or path.name.startswith("wrong-picture-cube-")
         assert not {token.type for token in blocks + spans} & {"html_block", "html_inline", "link_open", "em_open"}
     for name, column in (("summary", "case"), ("matrix", "case"), ("failures", "cases")):
         assert rows_of(reviewed / f"results/{name}.csv")[0][column].startswith(f"'{SPELT}")

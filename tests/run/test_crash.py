@@ -30,7 +30,7 @@ def test_one_driver_bug_is_one_problem_with_a_report_that_reproduces_it(workspac
     for cells in workspace.summary().values():
         assert [cells[key] for key in ("status", "kind", "blame")] == ["error", "driver-crash", "driver"]
         assert "libGLES_mali.so: glClear" in cells["evidence"]
-        assert "driver" in cells["remedy"]
+        assert "the build under test" in cells["remedy"]
 
     (group,) = csv.DictReader((workspace / "results/failures.csv").read_text().splitlines())
     assert [group[key] for key in ("module", "entry_call", "cases")] == ["libGLES_mali.so", "glClear", "cube|skyline"]

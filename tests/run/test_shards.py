@@ -35,3 +35,14 @@ def test_shards_split_the_corpus_and_merge_joins_them_on_a_machine_with_another_
     assert "came to its end" in joined.swapshot("merge", one.root, code=2)
     (two / "results/builds.json").unlink()
     assert "has no builds.json" in joined.swapshot("merge", two.root, code=2)
+
+
+def test_a_case_keeps_its_results_when_one_in_other_letters_joins_it(tmp_path):
+    shard, joined = machines = [Workspace(tmp_path / name) for name in ("shard", "joined")]
+    shard.table(row(CUBE))
+    shard.swapshot("run")
+    for machine in machines:
+        machine.table(row(CUBE), row(SKYLINE, name="Cube"))
+    shard.swapshot("run")
+    assert [pair.partition("+")[0] for pair in shard.replays()] == ["Cube", "cube/llvmpipe"]
+    joined.swapshot("merge", shard.root)

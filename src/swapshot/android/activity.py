@@ -4,7 +4,7 @@ import json
 import re
 import time
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from msgspec import Struct
@@ -13,6 +13,7 @@ from swapshot.android.adb import SYSTEM_DOWN, Phone, one_line, script
 from swapshot.android.errors import PhoneUnfitError
 from swapshot.android.waiting import until
 
+_LEAVES_ITS_FOLDER = re.compile(r"(^|/)\.\.(/|$)|[\\:]")  # the last two on Windows
 _POLL_SECONDS = (0.05, 1.0)  # at first, and at most
 _GONE_SECONDS = 3  # `pidof` can miss a live process, which counts as gone once every poll has missed it for this long
 _CUT_RESULT_SECONDS = 3  # the result file is written in place; it counts as cut once it stays unfinished this long
@@ -102,7 +103,7 @@ def write_file(phone: Phone, package: str, path: str, text: str) -> None:
 def fetch_folder(phone: Phone, package: str, folder: str, target: Path, log_bytes: int) -> None:
     """Copy the files of a private folder here. A log is cut at `log_bytes`, and empty if it cannot be read."""
     names = phone.must("run-as", package, *script('cd "$1" && find . -type f', folder)).splitlines()
-    for name in (Path(name) for name in names if ".." not in Path(name).parts):
+    for name in (PurePosixPath(name) for name in names if not _LEAVES_ITS_FOLDER.search(name)):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         read = ("head", "-c", str(log_bytes)) if name.suffix == ".log" else ("cat",)
         with (target / name).open("wb") as sink:

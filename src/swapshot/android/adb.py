@@ -92,7 +92,7 @@ class Phone:
 
     def push(self, source: Path, path: str) -> None:
         # adbutils' own push sends 4 KiB at a time, ignores short writes and drops the reason for a refusal.
-        self.history.append(("adb", "-s", self.serial, "push", str(source), path))
+        self.history.append(("adb", "-s", self.serial, "push", source.as_posix(), path))
         with source.open("rb") as stream, self._service("sync:", f"the push of {source.name}") as link:
             link.conn.sendall(_sync_packet(b"SEND", f"{path},{0o100644}".encode()))
             while chunk := stream.read(_SYNC_CHUNK):

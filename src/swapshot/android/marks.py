@@ -39,14 +39,15 @@ def awaits_validation(serial: str) -> bool:
 
 
 def clear(serial: str, kind: Mark) -> None:
-    _file(serial, kind).unlink(missing_ok=True)
+    with contextlib.suppress(PermissionError):  # on Windows, while another job reads it; it soon expires
+        _file(serial, kind).unlink(missing_ok=True)
 
 
 def _read_mark(serial: str, kind: Mark) -> str:
     file = _file(serial, kind)
-    with contextlib.suppress(FileNotFoundError):
+    with contextlib.suppress(FileNotFoundError, PermissionError):
         if time.time() - file.stat().st_mtime < _MARK_SECONDS:
-            return file.read_text(errors="replace")
+            return file.read_text("utf-8", errors="replace")
     return ""
 
 

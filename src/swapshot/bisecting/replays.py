@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from swapshot.plan import pools
 from swapshot.plan.backends import resolve_backends
-from swapshot.plan.pairs import Pair, file_name
+from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan, plan_with
+from swapshot.records import layout
 from swapshot.records.errors import Failure, Kind, StepError, UsageError, step_error
 from swapshot.records.hashes import FileHashes
 from swapshot.records.outputs import PairRecords
@@ -51,7 +52,7 @@ class Replays:
         for phones in filter(None, (build.backend.phones for build in builds.values())):
             pools.restore(phones)
         pairs = {(pair.case, pair.backend): pair for pair in plan.pairs}
-        return {key: self._run(plan, pairs[key], folder.joinpath(*map(file_name, key))) for key in keys}
+        return {key: self._run(plan, pairs[key], folder / pairs[key].folder.relative_to(layout.PAIRS)) for key in keys}
 
     def _run(self, plan: Plan, pair: Pair, folder: Path) -> PairResult:
         steps, build, found = pair.steps, plan.build_for(pair), PairRecords()

@@ -24,7 +24,7 @@ def capture(spec: CaptureSpec) -> CaptureRecord:
         made = CaptureRecord(trace=mapped.trace, target=mapped.target, capture=none)
     else:
         made = _caught(spec, mapped, frame)
-    with Path(spec.log).open("a") as log:
+    with Path(spec.log).open("a", encoding="utf-8", newline="") as log:
         notes = (*made.tries, made.capture.note, made.search, made.doubt)
         log.writelines(f"swapshot: {note}\n" for note in notes if note)
     return made

@@ -58,7 +58,7 @@ def _common(
         "targetCall": target.call if target else None,
         "targetSwap": target.swap if target else None,
         "captureFrame": frame,
-        "output": str(rdc),
+        "output": rdc.as_posix(),
         "commands": commands,
         "commandLines": [shlex.join(command) for command in commands],
     }

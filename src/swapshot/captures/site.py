@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager, contextmanager
 from msgspec import Struct
 
 from swapshot.host.display import display
+from swapshot.host.user_cache import own_cache
 from swapshot.records.files import digest_of
 from swapshot.records.outputs import CaptureRecord
 from swapshot.records.specs import Backend
-from swapshot.records.user_cache import own_cache
 from swapshot.renderdoc.install import Install
 
 _NO_LAVAPIPE = (

@@ -172,7 +172,7 @@ class Tries:
         """Those at the target and at its swap."""
         target, path = self._target, Path(self._spec.picture)
         if self._pictures_apart and not self._pictured:
-            copy = str(shutil.copyfile(self._search.picture, path)) if self._search.picture else ""
+            copy = shutil.copyfile(self._search.picture, path).as_posix() if self._search.picture else ""
             return copy, copy
         source = self._pictured or kept
         picture = keep_picture(source, target.call, path)

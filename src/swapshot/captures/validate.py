@@ -29,7 +29,7 @@ def validate(spec: ValidateSpec) -> ValidateRecord:
     if capture.state != "captured":
         return ValidateRecord(verdict="unsupported", note=capture.note, rule=RULE)
     if problem := alteration(rdc, capture) or container.damage(rdc):
-        return ValidateRecord(verdict="invalid", note=f"The capture {rdc} {problem}.", rule=RULE)
+        return ValidateRecord(verdict="invalid", note=f"The capture {spec.rdc} {problem}.", rule=RULE)
 
     from swapshot.captures import pictures
 
@@ -65,7 +65,8 @@ def _examine(spec: ValidateSpec, made: CaptureRecord, scratch: Path) -> tuple[Si
         seen = examine(install, rdc, scratch, replay=can_replay, remote=site.remote, env=site.env, timeout=spec.timeout)
         if seen.timed_out:
             # No verdict, or it would stand after the timeout was raised.
-            cause = f"RenderDoc timed out after {spec.timeout:g} s on {rdc}."
+            cause = f"RenderDoc timed out after {spec.timeout:g} s on {spec.rdc}."
+            cause += "" if seen.version else f" {cannot_start(install, 'was still waiting')}"
             raise step_error(cause, kind="capture-timeout", blame="replayer", remedy="Raise {}.", column="timeout")
         return seen
 
@@ -115,4 +116,4 @@ def _note_no_draw(remarks: Remarks, replay: Replay, made: CaptureRecord) -> None
 def _keep(file: Path, folder: Path) -> str:
     with replacing(folder / file.name) as scratch:
         shutil.copyfile(file, scratch)
-    return str(folder / file.name)
+    return (folder / file.name).as_posix()

@@ -15,14 +15,15 @@ from swapshot.corpus.case import Case
 from swapshot.corpus.load import load_corpus
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.host.display import shared_display
+from swapshot.host.user_cache import unpacked_cache
 from swapshot.plan.backends import Build, resolve_backends
-from swapshot.plan.pairs import file_name, plan_steps, plan_trace
+from swapshot.plan.names import file_name
+from swapshot.plan.pairs import plan_steps, plan_trace
 from swapshot.records import layout
 from swapshot.records.errors import Failure, StepError
 from swapshot.records.hashes import FileHashes
 from swapshot.records.outputs import PairRecords
 from swapshot.records.specs import Limits, TraceSource
-from swapshot.records.user_cache import unpacked_cache
 from swapshot.replayers.registry import replayer_named, replayers_by_mode
 from swapshot.steps.chain import run_steps
 from swapshot.traces.unpack import unpacked

@@ -14,6 +14,7 @@ from swapshot.corpus.settings import BackendSettings
 from swapshot.downloads.urls import is_url
 from swapshot.host.compiler import compiler
 from swapshot.host.display import has_display
+from swapshot.host.system import REPLAYS_HERE, how_to_install
 from swapshot.plan.backends import resolve_backends, unprobed
 from swapshot.plan.plan import Plan, make_plan
 from swapshot.records import layout
@@ -50,12 +51,18 @@ def all_checks(examples: Path) -> Iterator[Check]:
     yield from of_table
     for build in builds.values():
         yield from (Check("problem", build.backend.name, mistake) for mistake in build.absent + build.absent_here)
-        yield from phone_checks(build.backend) if build.backend.phones else local_checks(build)
+        if build.backend.phones:
+            yield from phone_checks(build.backend)
+        elif REPLAYS_HERE:
+            yield from local_checks(build)
 
 
 def _tools(examples: Path) -> Iterator[Check]:
     path = shutil.which("apitrace")
-    yield Check("ok" if path else "problem", "apitrace", path or "Not on PATH.", "apt install apitrace")
+    remedy = how_to_install("apitrace", "Unpack apitrace from apitrace.github.io, and add its bin folder to PATH.")
+    yield Check("ok" if path else "problem", "apitrace", path or "Not on PATH.", remedy)
+    if not REPLAYS_HERE:
+        return
     if eglretrace_lacks_them(examples):
         finding = "eglretrace opens libEGL.so by that name, which is absent."
         yield Check("problem", "apitrace", finding, "apt install libegl-dev libgles-dev")
@@ -65,7 +72,8 @@ def _tools(examples: Path) -> Iterator[Check]:
 
 
 def _display(backends: list[Backend]) -> Check:
-    if not any(backend.phones or needs_our_display(backend) for backend in backends):  # captures replay here
+    is_needed = any(backend.phones or needs_our_display(backend) for backend in backends)  # captures replay here
+    if not (is_needed and REPLAYS_HERE):
         return Check("ok", "display", "No backend needs DISPLAY or an Xvfb.")
     if screen := os.environ.get("DISPLAY"):
         return Check("ok", "display", f"DISPLAY is {screen}")
@@ -76,7 +84,7 @@ def _display(backends: list[Backend]) -> Check:
 
 def _renderdoc(settings: RenderDocSettings) -> Check:
     found = install.find(settings)
-    if obstacle := found.cannot_capture("vulkan"):
+    if REPLAYS_HERE and (obstacle := found.cannot_capture("vulkan")):
         return Check("warning", "RenderDoc", "Pictures are scored, but nothing is captured on this machine.", obstacle)
     lacks_x = not (found.module or has_display({}))  # which is no problem for headless backends
     if obstacle := found.cannot_examine() or ("qrenderdoc needs DISPLAY or an Xvfb." if lacks_x else ""):
@@ -85,7 +93,7 @@ def _renderdoc(settings: RenderDocSettings) -> Check:
         finding = f"{launch.version(found)}, from {found.examiner}"
     except StepError as error:
         return Check("problem", "RenderDoc", str(error))
-    if obstacle := found.cannot_capture("gl"):
+    if REPLAYS_HERE and (obstacle := found.cannot_capture("gl")):
         return Check("warning", "RenderDoc", f"{finding}. It cannot capture GL on this machine.", obstacle)
     return Check("ok", "RenderDoc", finding)
 

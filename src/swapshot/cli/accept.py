@@ -34,6 +34,7 @@ def accept(
     from swapshot.editing.accepting import carry_out, describe, score_again
     from swapshot.editing.candidates import exact_sharers, refuse_blank, sort_out
     from swapshot.editing.staging import editing
+    from swapshot.editing.undo import undo_command
     from swapshot.editing.wording import counted
     from swapshot.host.display import shared_display
     from swapshot.plan.lock import run_in_progress
@@ -59,7 +60,7 @@ def accept(
         elif dry_run:
             _say("Nothing was changed. To do this, leave out -n.")
         else:
-            _say(f"Accepted. To undo it: sh {carry_out(plan.corpus, acceptance)}")
+            _say(f"Accepted. To undo it: {undo_command(carry_out(plan.corpus, acceptance))}")
             plan = make_plan()
             score_again(plan, acceptance.cells)
             rows = [verdict.row for verdict in write_summary(plan, plan.pairs).verdicts]

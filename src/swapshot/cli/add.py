@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from swapshot.host.shell import expand_patterns
 from swapshot.records.errors import StepError, UsageError
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def add(
     from swapshot.host.display import shared_display
     from swapshot.host.processes import interrupt_on_termination
 
-    rows = asked_rows(traces, name, trace_file, calls, swaps)
+    rows = asked_rows(expand_patterns(traces), name, trace_file, calls, swaps)
     interrupt_on_termination()
     with editing(), shared_display():
         corpus = load_corpus()

@@ -14,9 +14,9 @@ def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only li
     from rich.filesize import decimal
 
     from swapshot.host.bounded_cache import trim
+    from swapshot.host.user_cache import download_cache, unpacked_cache
     from swapshot.plan.lock import workspace_lock
     from swapshot.plan.plan import make_plan
-    from swapshot.records.user_cache import download_cache, unpacked_cache
 
     plan = make_plan()
     kept = {pair.folder for pair in plan.pairs}

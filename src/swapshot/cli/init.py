@@ -1,6 +1,5 @@
 """`swapshot init`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,8 @@ import typer
 
 from swapshot.editing.naming import REPLACED
 from swapshot.escapes import printable
+from swapshot.host.shell import shell_word
+from swapshot.host.system import REPLAYS_HERE
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.files import replacing
@@ -40,6 +41,10 @@ def init(
         raise UsageError(
             f"{', '.join(in_the_way[:3])}: already there, and `init` overwrites nothing. Use another folder."
         )
+    if demo and not REPLAYS_HERE:
+        raise UsageError(
+            "--demo: its backends replay on this machine, which only Linux can do. Leave it out, for phones."
+        )
     findings: list[str] = []
     if not demo:
         from swapshot.editing.proposals import propose
@@ -52,7 +57,7 @@ def init(
         with replacing(folder / path) as scratch:
             scratch.write_bytes(content)
 
-    swapshot = "swapshot" if folder == Path() else f"swapshot -C {shlex.quote(str(folder))}"
+    swapshot = "swapshot" if folder == Path() else f"swapshot -C {shell_word(str(folder))}"
     print(f"Made a workspace in {folder.resolve()}.")
     for finding in findings:
         print(f"  {printable(finding)}")

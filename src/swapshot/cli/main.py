@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from swapshot.host.system import print_in_utf8
 from swapshot.plan.withdrawal import withdraw_timing, withdraw_unless_at_work
 from swapshot.run.intent import runs_nothing
 
@@ -18,6 +19,7 @@ _JUDGING = ("run", "status", "merge")
 
 
 def main() -> None:
+    print_in_utf8()
     try:
         _withdraw_for(sys.argv[1:])
         _run_command()
@@ -58,7 +60,7 @@ def _run_command() -> None:
     enter.expose_value = False
     for command in program.commands.values():  # type: ignore[attr-defined]
         command.params.append(enter)
-    program(help_option_names=["-h", "--help"])
+    program(help_option_names=["-h", "--help"], windows_expand_args=False)  # it would expand names and patterns too
 
 
 def build_app() -> "typer.Typer":

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from swapshot.cli.options import Backends, Baseline, Cases, Tags, selection_of
+from swapshot.host.shell import expand_patterns
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 
@@ -26,6 +27,7 @@ def merge(
     from swapshot.report.summary import summarise
     from swapshot.verdicts.reading import read_rows
 
+    folders = expand_patterns(folders)
     sources = [folder / layout.RESULTS if (folder / layout.RESULTS).is_dir() else folder for folder in folders]
     for source in sources:
         if not came_to_its_end(source):
@@ -38,7 +40,7 @@ def merge(
     with workspace_lock():
         builds = builds_at(sources, here.corpus.settings, here.builds)
         adopt_downloads(sources)
-        plan = plan_with(here.corpus, builds, here.hashes)
+        plan = plan_with(here.corpus, builds, here.hashes, sources)
         pairs = select(plan, selection_of(cases, backends, tags))
         taken = sum(adopt(plan, pair, pair.steps, sources) for pair in pairs if pair.steps)
         print(f"Took {taken} pairs from {len(sources)} folders.")

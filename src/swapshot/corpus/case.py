@@ -42,7 +42,7 @@ def _sha256(text: str) -> str:
 
 def _golden(path: str) -> str:
     """A picture that is its own golden would always pass."""
-    if f"{os.path.realpath(path)}/".startswith(f"{os.path.realpath(layout.PAIRS)}/"):
+    if f"{os.path.realpath(path)}{os.sep}".lower().startswith(f"{os.path.realpath(layout.PAIRS)}{os.sep}".lower()):
         raise ValueError(f"{path!r} is overwritten by each replay: use `swapshot accept`, which keeps a copy")
     return path
 

@@ -1,6 +1,5 @@
 """The `diagnose` step: try each explanation of a wrong picture in turn."""
 
-import shlex
 import shutil
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from swapshot.diagnosis.side import Side
 from swapshot.diagnosis.subject import Subject
 from swapshot.diagnosis.transforms import transformed
 from swapshot.host.display import shared_display
+from swapshot.host.shell import shell_word
 from swapshot.images.files import Pixels
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
 from swapshot.records.errors import StepError
@@ -130,4 +130,4 @@ def _command(spec: DiagnosisSpec) -> str:
     argv += ["--reference", spec.reference.backend.name] if spec.reference else []
     argv += ["--repeat", str(spec.question.repeat)]
     is_wrong = read_json(spec.score.record, ScoreRecord).image == "mismatch"
-    return shlex.join(argv if is_wrong else [*argv, "--passing"])
+    return " ".join(map(shell_word, argv if is_wrong else [*argv, "--passing"]))

@@ -93,15 +93,15 @@ class Subject:
     def exhibit(self, title: str, name: str, picture: Pixels) -> Exhibit:
         """Keep a picture in the diagnosis's folder."""
         save_png(self.spec.folder / name, picture)
-        return Exhibit(title, str(self.spec.folder / name))
+        return Exhibit(title, (self.spec.folder / name).as_posix())
 
     def exhibit_difference(self, title: str, name: str, first: Pixels, second: Pixels) -> list[Exhibit]:
         if first.shape != second.shape:
             return []
         backdrop = Image.fromarray(first)
         save_png(self.spec.folder / name, heatmap(backdrop, judged_area(backdrop, Image.fromarray(second), Criteria())))
-        return [Exhibit(title, str(self.spec.folder / name))]
+        return [Exhibit(title, (self.spec.folder / name).as_posix())]
 
     def exhibit_text(self, title: str, name: str, text: str) -> Exhibit:
         write_text(self.spec.folder / name, text)
-        return Exhibit(title, str(self.spec.folder / name))
+        return Exhibit(title, (self.spec.folder / name).as_posix())

@@ -11,6 +11,7 @@ from pathlib import Path
 from swapshot.downloads.faults import wrong
 from swapshot.downloads.pointers import sha256_behind
 from swapshot.host.bounded_cache import lock_of, scratch_of
+from swapshot.host.files import move_over, protect, refer_to
 from swapshot.host.locks import locked
 from swapshot.records.errors import StepError, step_error
 from swapshot.records.files import digest_of, replacing, sha256_of
@@ -27,7 +28,7 @@ def fetch(spec: FetchSpec) -> FetchRecord:
         with locked(lock_of(entry)):  # whoever waits here finds the file afterwards
             sha256 = spec.sha256 if _is_whole(entry) else _from_any_origin(spec, scratch_of(entry))
         with replacing(Path(spec.link)) as link:
-            link.symlink_to(Path(spec.cache, sha256, _CONTENT))
+            refer_to(Path(spec.cache, sha256, _CONTENT), link)
     except OSError as error:
         cause = f"{Path(spec.link).name} cannot be kept in {spec.cache}: {error.strerror}."
         remedy = "Free some space with `swapshot clean`, or set XDG_CACHE_HOME to another folder."
@@ -69,8 +70,8 @@ def _from_origin(spec: FetchSpec, origin: Origin, file: Path) -> str:
         raise wrong(origin.url, how, f"Restore the file on the server. If it is meant to differ, {origin.if_meant}.")
     if not _is_whole(entry):  # a good file stays: a step of another run may be reading it
         entry.mkdir(exist_ok=True)
-        file.chmod(0o444)
-        file.replace(entry / _CONTENT)
+        protect(file)
+        move_over(file, entry / _CONTENT)
     if re.fullmatch(r'"[!#-~]*"', received.etag):  # a weak one does not promise the same bytes
         (entry / note).write_text(received.etag)
     return received.sha256

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote, urlsplit
 
+from swapshot.host.files import NOT_ON_WINDOWS
+
 _LONGEST_NAME = 100
 
 
@@ -40,7 +42,8 @@ def name_in(url: str) -> str:
     inner = parts.query.partition("=")[2]
     path = urlsplit(inner).path if is_url(inner) and "[" not in inner else parts.path
     name = re.sub(r"[^A-Za-z0-9._-]+", "_", unquote(path.rpartition("/")[2]))
-    return name[-_LONGEST_NAME:].lstrip(".-") or "download"
+    name = name[-_LONGEST_NAME:].lstrip(".-") or "download"
+    return f"_{name.rstrip('.')}" if NOT_ON_WINDOWS.search(name) else name
 
 
 def shown(url: str) -> str:

@@ -12,9 +12,9 @@ from swapshot.drivers.files import DriverFiles, key_in, origin_key
 from swapshot.drivers.home import users_folder
 from swapshot.drivers.variables import DRIRC_FOLDER, MANIFEST_LISTS, entries_of, folders_by_variable
 from swapshot.host.machine import mount_namespace
+from swapshot.host.user_cache import own_cache
 from swapshot.host.witness import Sighting
 from swapshot.records.hashes import stamp_of
-from swapshot.records.user_cache import own_cache
 
 _MESA = re.compile(r"_dri\.so|libgallium|_mesa\.so|libvulkan_|libOSMesa|libE?GL\.so")
 _DRIRC = re.compile(rb"/[^\0]*/drirc(\.d)?")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from swapshot.drivers.variables import expand_path, folders_by_variable
 from swapshot.escapes import printable
+from swapshot.host.user_cache import cache_root, own_cache
 from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.records.hashes import FileHashes
-from swapshot.records.user_cache import cache_root, own_cache
 
 _SYSTEM_FOLDER = re.compile(r"(/usr)?/lib\w*(/[\w-]+-linux-\w+)?")
 
@@ -20,12 +20,12 @@ def files_matching(pattern: str) -> dict[Path, str]:
     """Each file, with its name below what the pattern matched. Links are followed."""
     path = Path(pattern if os.path.exists(pattern) else expand_path(pattern))  # noqa: PTH110 (it raises nothing)
     matches = [path] if path.exists() else map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    ours = tuple(f"{os.path.realpath(folder)}/" for folder in _written_by_runs())
+    ours = tuple(f"{os.path.realpath(folder)}{os.sep}" for folder in _written_by_runs())
     visited: set[str] = set()
     return {
-        file: printable(str(file.relative_to(match)))
+        file: printable(file.relative_to(match).as_posix())
         for match in matches
-        if path.exists() or not f"{os.path.realpath(match)}/".startswith(ours)
+        if path.exists() or not f"{os.path.realpath(match)}{os.sep}".startswith(ours)
         for file in _files_in(match, ours, visited)
     }
 
@@ -38,12 +38,12 @@ def _files_in(path: Path, ours: tuple[str, ...], visited: set[str]) -> Iterator[
     if path.is_file():
         yield path
     for folder, subfolders, names in os.walk(path, followlinks=True):
-        if (real := f"{os.path.realpath(folder)}/") in visited or real in ours:
+        if (real := f"{os.path.realpath(folder)}{os.sep}") in visited or real in ours:
             subfolders.clear()
             continue
         visited.add(real)
         subfolders.sort()
-        if real == f"{Path.cwd()}/":  # where a run's own output is kept
+        if real == f"{Path.cwd()}{os.sep}":  # where a run's own output is kept
             names = [name for name in names if not name.endswith(".log")]
         yield from (file for name in names if os.path.isfile(file := Path(folder, name)))  # noqa: PTH113 (no errors)
 

@@ -11,7 +11,7 @@ from swapshot.editing.candidates import Candidate, comparison_of
 from swapshot.editing.naming import GOLDENS, free_path, from_workspace
 from swapshot.editing.staging import PairKey, pair_key
 from swapshot.editing.table_edit import TableEdit
-from swapshot.plan.pairs import file_name
+from swapshot.plan.names import case_folders, file_name
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 
@@ -27,7 +27,7 @@ class GoldenChange:
 
     @property
     def overwrites(self) -> bool:
-        return str(self.golden) in self.source.entry.case.golden
+        return any(Path(golden) == self.golden for golden in self.source.entry.case.golden)
 
     @property
     def file(self) -> Path | None:
@@ -97,7 +97,7 @@ class _GoldenFiles:
     """Who is judged by each file, however its path is spelt, while pairs move to files of their own."""
 
     def __init__(self, corpus: Corpus, by_case: dict[str, list[Entry]]) -> None:
-        self._by_case = by_case
+        self._by_case, self._stems = by_case, case_folders(by_case)
         self._users: dict[Path, set[PairKey]] = defaultdict(set)
         for entry in (entry for entries in by_case.values() for entry in entries):
             for golden in entry.case.golden:
@@ -116,12 +116,12 @@ class _GoldenFiles:
         # A download lies behind a link that `clean` removes and a fetch replaces.
         is_local = bool(case.golden) and not path.is_relative_to(layout.FETCHED)
         if not is_local or self._users[path.resolve()] or not _may_replace(path):
-            stem = file_name(case.name)
+            stem = self._stems[case.name]
             if case.golden or len(entries) < len(self._by_case[case.name]):
                 stem += f".{file_name(source.entry.backend)}"
             path = free_path(path.parent if is_local else GOLDENS, stem, ".png", self._users)
         self._users[path.resolve()] |= keys
-        return GoldenChange(source, entries, path, (*kept, str(path)))
+        return GoldenChange(source, entries, path, (*kept, path.as_posix()))
 
 
 def _may_replace(golden: Path) -> bool:

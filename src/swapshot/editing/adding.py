@@ -18,7 +18,8 @@ from swapshot.editing.packing import stage_trace
 from swapshot.editing.staging import staged_table
 from swapshot.editing.table_edit import Cells, TableEdit
 from swapshot.plan import pools
-from swapshot.plan.pairs import file_name, plan_steps, plan_trace
+from swapshot.plan.names import case_folders, file_name
+from swapshot.plan.pairs import plan_steps, plan_trace
 from swapshot.records import layout
 from swapshot.records.errors import Failure, StepError, step_error
 from swapshot.records.files import is_scratch, replacing
@@ -44,11 +45,12 @@ def add_case(corpus: Corpus, new: NewCase, force: bool) -> list[str]:
 
     named = _named_files(corpus)
     with ExitStack() as table, ExitStack() as files:  # the row comes last
-        cells["trace"] = str(stage_trace(files, Path(str(cells["trace"])), named))
+        cells["trace"] = stage_trace(files, Path(str(cells["trace"])), named).as_posix()
         if record.actual:
-            golden = free_path(GOLDENS, file_name(case.name), ".png", named)
+            stem = case_folders({case.name, *(entry.case.name for entry in corpus.entries)})[case.name]
+            golden = free_path(GOLDENS, stem, ".png", named)
             write_golden(files.enter_context(replacing(golden)), record, case, corpus.settings.limits.image_pixels)
-            cells["golden"] = str(golden)
+            cells["golden"] = golden.as_posix()
         if case.backends and backend not in case.backends:  # those of `defaults`
             cells["backends"] = "|".join([*case.backends, backend])
         edit = TableEdit(corpus.table)

@@ -58,4 +58,4 @@ class MesaList:
     def _place_of(self, trace: str) -> str:
         """A file that is already here is used. piglit joins URL and path as text."""
         local = self.foreign.folder / trace.lstrip("/")
-        return self._url + quote(trace, safe="/%+,=@") if self._url and not local.is_file() else str(local)
+        return self._url + quote(trace, safe="/%+,=@") if self._url and not local.is_file() else local.as_posix()

@@ -132,10 +132,10 @@ def _cells(case: _ManifestCase, backend: Any, folder: Path, smoke: bool) -> Cell
     }
     tags = {"verify": case.verify, "split": case.split and case.ci, "android_smoke": smoke}
     return {
-        "trace": str(folder / case.trace_archive),
+        "trace": (folder / case.trace_archive).as_posix(),
         "trace_file": case.trace_file,
         "target_call": case.target_call,
-        "golden": "|".join(str(folder / name) for name in (pictures.golden, pictures.alternate_golden) if name),
+        "golden": "|".join((folder / name).as_posix() for name in (pictures.golden, pictures.alternate_golden) if name),
         "metric": "ssim_global",
         "threshold": case.ssim_threshold if override.ssim_threshold is None else override.ssim_threshold,
         "tile_threshold": 0,

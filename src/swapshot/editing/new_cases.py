@@ -53,7 +53,7 @@ def asked_rows(
     targets = _targets(list(dict.fromkeys(calls)), list(dict.fromkeys(swaps)))
     chosen = {} if member is None else {"trace_file": member}
     return [
-        {"name": stem + ending, "trace": str(path), **chosen, **target}
+        {"name": stem + ending, "trace": path.as_posix(), **chosen, **target}
         for path, stem in zip(paths, stems, strict=True)
         for ending, target in targets.items()
     ]

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from swapshot.editing.naming import TRACES, free_path, split_suffixes
-from swapshot.plan.pairs import file_name
+from swapshot.plan.names import file_name
 from swapshot.records.files import is_scratch, replacing
 from swapshot.traces.kinds import COMPRESSIONS, kind_of_file
 

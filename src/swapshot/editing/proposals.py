@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,8 +11,9 @@ import yaml
 from swapshot.corpus.settings import BackendSettings
 from swapshot.drivers.software import is_software
 from swapshot.host.display import Platform, has_display
+from swapshot.host.system import REPLAYS_HERE
 from swapshot.plan.backends import probe_backends, unprobed
-from swapshot.replayers.registry import platform_of, replayer_named
+from swapshot.replayers.registry import platform_of, replayer_named, replayers_by_mode
 
 _SURFACELESS = {"WAFFLE_PLATFORM": "surfaceless_egl"}
 _FOREIGN_GOLDENS = "Goldens will come from llvmpipe. To hold a GPU against them, set `tolerance: normal` in `defaults`."
@@ -34,6 +35,8 @@ class Proposed(NamedTuple):
 
 def propose(demo_config: str) -> Proposed:
     """The demo's config.yaml with this machine's backends, or as it is if none works."""
+    if not REPLAYS_HERE:
+        return _on_phones(demo_config)
     candidates = [*_on_gpus(), *_in_software(demo_config)]
     usable = [one for one in candidates if platform_of(unprobed(one.name, one.settings)) == one.platform]
     probes = probe_backends({one.what: one.settings for one in usable})
@@ -52,6 +55,13 @@ def propose(demo_config: str) -> Proposed:
     if "llvmpipe" in backends and any(one.name in backends and not one.settings.renderer for one in candidates):
         findings.append(_FOREIGN_GOLDENS)
     return Proposed(_config(demo_config, backends), findings)
+
+
+def _on_phones(demo_config: str) -> Proposed:
+    modes = replayers_by_mode()
+    entries = (f"  {mode}:\n    replayer: {replayer}\n    devices: any\n" for mode, replayer in modes.items())
+    finding = f"Only Linux replays by itself, so the backends are {' and '.join(modes)}, on any phone."
+    return Proposed(_with_backends(demo_config, next(iter(modes)), entries), [finding])
 
 
 def pattern_for(renderer: str) -> str:
@@ -104,12 +114,16 @@ def _why_not(proposal: Proposal, renderers: list[str]) -> str:
 
 
 def _config(demo_config: str, backends: dict[str, BackendSettings]) -> str:
-    head = demo_config.partition("\nbackends:\n")[0]
     reference = "llvmpipe" if "llvmpipe" in backends else next(iter(backends))
     entries = (
         f"  {name}:\n    replayer: {own.replayer}\n    env: {_inline(own.env)}\n    renderer: {_inline(own.renderer)}\n"
         for name, own in backends.items()
     )
+    return _with_backends(demo_config, reference, entries)
+
+
+def _with_backends(demo_config: str, reference: str, entries: Iterable[str]) -> str:
+    head = demo_config.replace("\r\n", "\n").partition("\nbackends:\n")[0]  # git may have converted it
     return re.sub("(?m)^reference: .*", f"reference: {reference}", head) + "\nbackends:\n" + "\n".join(entries)
 
 

@@ -77,9 +77,9 @@ def _in_use(cache: Path) -> set[str]:
     entries: set[str] = set()
     for claim in list((cache / _USERS).glob("*.txt")):
         with locked(lock_of(claim), patience=0) as ended:
-            if ended:
-                claim.unlink()
-                lock_of(claim).unlink(missing_ok=True)
-            else:
+            if not ended:
                 entries.update(claim.read_text().split())
+        if ended:  # only now, as Windows deletes no open file
+            claim.unlink()
+            lock_of(claim).unlink(missing_ok=True)
     return entries

@@ -1,14 +1,15 @@
 """The small C libraries that go into a replayer's process. Each is compiled on first use."""
 
+import hashlib
 import os
 import platform
 import shutil
 import subprocess
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from swapshot.host.processes import child
-from swapshot.records.files import digest_of, replacing
-from swapshot.records.user_cache import own_cache
+from swapshot.host.user_cache import own_cache
 
 _COMPILERS = ("cc", "gcc", "clang")
 
@@ -23,7 +24,8 @@ def compiler() -> str | None:
 
 def compiled(source: Path) -> Path:
     """A home folder may be shared by machines of several kinds, so the name tells which one it is for."""
-    digest = digest_of(source.read_text(), platform.machine(), os.confstr("CS_GNU_LIBC_VERSION"))
+    machine = f"{platform.machine()} {os.confstr('CS_GNU_LIBC_VERSION')}"
+    digest = hashlib.sha256(machine.encode() + source.read_bytes()).hexdigest()[:24]
     library = own_cache() / f"libswapshot-{source.stem}-{digest}.so"
     if not library.is_file():
         try:
@@ -36,9 +38,12 @@ def compiled(source: Path) -> Path:
 def _compile(source: Path, library: Path) -> None:
     if not (program := compiler()):
         raise CompileError("It needs a C compiler, once, for a small library: install gcc and libc6-dev.")
-    with replacing(library) as scratch:
+    library.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=library.parent) as folder:
+        scratch = Path(folder, library.name)
         argv = [program, "-shared", "-fPIC", "-O2", "-o", str(scratch), str(source), "-ldl"]
         with child(argv, stderr=subprocess.PIPE) as process:
             said = " ".join(process.communicate()[1].decode(errors="replace").split())[:300]
         if process.returncode:
             raise CompileError(f"{program} cannot build {source.name} ({said}): install gcc and libc6-dev.")
+        scratch.replace(library)

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Literal
 
 from swapshot.host.processes import child
+from swapshot.host.system import REPLAYS_HERE
 
 # How a replayer reaches its driver. On "any" that is its own affair, so it gets an X display in case.
 Platform = Literal["any", "x11", "surfaceless", "gbm", "wayland"]
@@ -23,7 +24,7 @@ def uses_x(platform: Platform) -> bool:
 
 def has_display(env: Mapping[str, str]) -> bool:
     """Whether a program with `env` on top of ours can be given one."""
-    return bool(env.get("DISPLAY", os.environ.get("DISPLAY") or shutil.which(_XVFB[0])))
+    return not REPLAYS_HERE or bool(env.get("DISPLAY", os.environ.get("DISPLAY") or shutil.which(_XVFB[0])))
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def display(needed: bool = True) -> Iterator[None]:
     Without a working Xvfb nothing is set, and a program that needs a display says so in its log.
     """
     with ExitStack() as own:
-        if needed and not os.environ.get("DISPLAY") and shutil.which(_XVFB[0]):
+        if needed and REPLAYS_HERE and not os.environ.get("DISPLAY") and shutil.which(_XVFB[0]):
             (_keepers[0] if _keepers else own).enter_context(_xvfb())
         yield
 

@@ -5,6 +5,8 @@ import socket
 from collections.abc import Iterable
 from pathlib import Path
 
+from swapshot.host.system import REPLAYS_HERE
+
 _NETWORK = (
     "nfs",
     "cifs",
@@ -23,7 +25,7 @@ _NETWORK = (
 
 
 def mount_namespace() -> str:
-    return str(Path("/proc/self/ns/mnt").readlink())
+    return str(Path("/proc/self/ns/mnt").readlink()) if REPLAYS_HERE else ""
 
 
 def this_machine() -> str:

@@ -20,8 +20,10 @@ from swapshot.escapes import printable
 from swapshot.host.display import display
 from swapshot.host.machine import this_machine
 from swapshot.host.probe import Probe, vulkan_devices
+from swapshot.host.system import REPLAYS_HERE
 from swapshot.plan import pools
 from swapshot.plan.apks import apk_mistakes, phones_of
+from swapshot.plan.names import awkward_backends
 from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.records.hashes import FileHashes
@@ -61,7 +63,7 @@ class Build:
         own = dict(env) if backend.phones else expanded(env)
         digest = digest_of(self.replay_digest, key)
         # A cache of shaders need not know of the variables that shaped them.
-        homes = f"{layout.HOMES}/{digest_of(backend.name, key)[:8]}/{digest}"
+        homes = f"{layout.HOMES.as_posix()}/{digest_of(backend.name, key)[:8]}/{digest}"
         backend = replace(backend, env=backend.env | own, homes=homes)
         if key not in self.row_files:
             self.row_files[key] = self.files.under(os.environ | backend.env)
@@ -83,7 +85,7 @@ def resolve_backends(settings: Settings, names: set[str], hashes: FileHashes) ->
 
 def probe_backends(backends: Mapping[str, BackendSettings]) -> dict[str, Probe]:
     """Those on this machine, each on the platform that its replayer will use."""
-    local = [unprobed(name, own) for name, own in backends.items() if own.devices is None]
+    local = [unprobed(name, own) for name, own in backends.items() if own.devices is None and REPLAYS_HERE]
     with display(any(map(needs_our_display, local))), ThreadPoolExecutor() as threads:
         return dict(threads.map(lambda one: (one.name, _probe(one)), local))
 
@@ -124,7 +126,7 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
     backend = replace(
         backend,
         watched=digest_of_files(watched_files(own.watch, programs_of(backend).values()), hashes),
-        homes=f"{layout.HOMES}/{digest_of(name)[:8]}/{replay_digest}",
+        homes=f"{layout.HOMES.as_posix()}/{digest_of(name)[:8]}/{replay_digest}",
     )
     renderdoc = install.find(backend.renderdoc)
     former = install.find(replace(backend.renderdoc, folder=""))  # 0.1 had no such key
@@ -140,7 +142,7 @@ def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Bu
         validation_digest=digest_of(examiner, backend.capture_api == "vulkan" and icd, backend.renderdoc.remote),
         pool=pools.survey(phones, replayer_named(backend.replayer)) if phones else None,
         files=DriverFiles(os.environ | backend.env, None if phones else hashes, {WATCH: backend.watched}),
-        absent=(*_absent(backend, seen), *apk_mistakes(name, phones, hashes)),
+        absent=(*_absent(backend, seen), *_beyond_this_system(backend, settings), *apk_mistakes(name, phones, hashes)),
         absent_here=() if phones else tuple(_absent_here(backend, seen)),
     )
 
@@ -154,6 +156,17 @@ def _absent_here(backend: Backend, seen: Probe) -> Iterator[str]:
             f"{layout.CONFIG}: backends.{backend.name}.env.{name}" if name in backend.env else f"The inherited {name}"
         )
         yield f"{place}: {problem}, so the system's driver would be tested in its place. {_BUILD_IT}"
+
+
+def _beyond_this_system(backend: Backend, settings: Settings) -> Iterator[str]:
+    place = f"{layout.CONFIG}: backends.{backend.name}"
+    if not REPLAYS_HERE and not backend.phones:
+        yield (
+            f"{place}: replays on this machine, which only Linux can do. From here swapshot drives phones: "
+            "give the backend `devices`, or select the others with --backend."
+        )
+    if not REPLAYS_HERE and backend.name in awkward_backends(settings.backends):
+        yield f"{place}: this system cannot keep a folder of that name apart from another. Rename the backend."
 
 
 def _absent(backend: Backend, seen: Probe) -> Iterator[str]:

@@ -14,7 +14,7 @@ _REVISIONS = {"repeat": 1, "diagnose": 2}
 
 
 def record_of(pair: Pair) -> str:
-    return f"{pair.folder}/diagnosis/diagnose.json"
+    return f"{pair.place}/diagnosis/diagnose.json"
 
 
 def plan_diagnosis(plan: Plan, pair: Pair, steps: Steps, question: Question) -> DiagnosisSpec:
@@ -22,7 +22,7 @@ def plan_diagnosis(plan: Plan, pair: Pair, steps: Steps, question: Question) -> 
     last, limits = steps.capturing.validate_capture if steps.capturing else steps.replay, steps.replay.limits
     repeat = RepeatSpec(
         digest=digest_of("repeat", _REVISIONS["repeat"], last.digest, question.repeat),
-        record=f"{pair.folder}/repeats/repeat.json",
+        record=f"{pair.place}/repeats/repeat.json",
         limits=limits,
         supersedes=("*",),
         replay=replace(steps.replay, attempts=1, wanted=None),  # a second attempt would hide what is looked for

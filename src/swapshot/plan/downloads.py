@@ -9,13 +9,13 @@ from swapshot.corpus.case import Case
 from swapshot.corpus.settings import Settings
 from swapshot.downloads.pointers import sha256_behind
 from swapshot.downloads.urls import as_base, is_url, lies_under, name_in
+from swapshot.host.user_cache import download_cache
 from swapshot.records import layout
 from swapshot.records.files import digest_of, read_json_if_whole
 from swapshot.records.hashes import FileHashes
 from swapshot.records.outputs import FetchRecord
 from swapshot.records.specs import Fetches, FetchSpec, Limits, Origin
 from swapshot.records.step import read_record
-from swapshot.records.user_cache import download_cache
 
 _Cell = tuple[str, str]  # a path or URL as the table has it, and the hash that the table gives it
 
@@ -42,7 +42,7 @@ class Downloads:
                 origins=distinct,
                 sha256=sha256,
                 cache=cache,
-                link=f"{layout.FETCHED}/{digest}/{name_in(distinct[0].url)}",
+                link=f"{layout.FETCHED.as_posix()}/{digest}/{name_in(distinct[0].url)}",
                 timeout=settings.downloads.timeout,
             )
             hashes.promise(spec.link, sha256)
@@ -91,4 +91,4 @@ def _digest(hash_or_url: str) -> str:
 
 
 def _record(digest: str) -> str:
-    return f"{layout.DOWNLOADS}/{digest}/fetch.json"
+    return f"{layout.DOWNLOADS.as_posix()}/{digest}/fetch.json"

@@ -12,7 +12,7 @@ _REVISIONS = {"minimize": 1, "bench": 1}
 
 
 def inquiry_record(pair: Pair, step: str) -> str:
-    return f"{pair.folder}/{step}.json"
+    return f"{pair.place}/{step}.json"
 
 
 def plan_minimize(plan: Plan, pair: Pair, steps: Steps, asked_reference: str) -> MinimizeSpec:

@@ -1,6 +1,5 @@
 """The specs of one pair. What goes into each digest decides what a change makes out of date."""
 
-import re
 from pathlib import Path
 
 from msgspec import Struct
@@ -56,30 +55,28 @@ class Pair(Struct, frozen=True, kw_only=True):
     capture: CaptureMode
     steps: Steps | None  # None if it is skipped, for `reason`
     is_other_format: bool  # than its backend replays
+    folder: Path
 
     @property
-    def folder(self) -> Path:
-        return folder_of(self.case, self.backend)
-
-
-def folder_of(case: str, backend: str) -> Path:
-    return layout.PAIRS / file_name(case) / file_name(backend)
-
-
-def file_name(name: str) -> str:
-    """The name itself if it is safe in a path and a wildcard, else a safe likeness that no other name has."""
-    safe = re.sub(r"[^A-Za-z0-9._-]+|^[.-]", "_", name)[:100]
-    return name if safe == name else f"{safe}+{digest_of(name)[:8]}"
+    def place(self) -> str:
+        """Its folder, as records and rules spell it."""
+        return self.folder.as_posix()
 
 
 def plan_pair(
-    entry: Entry, build: Build | None, capture: CaptureMode, limits: Limits, hashes: FileHashes, downloads: Downloads
+    entry: Entry,
+    folder: Path,
+    build: Build | None,
+    capture: CaptureMode,
+    limits: Limits,
+    hashes: FileHashes,
+    downloads: Downloads,
 ) -> Pair:
     case, steps = entry.case, None
     if build and not entry.skipped:
         case, fetches = downloads.localised(case)
         trace = plan_trace(case, limits, hashes, layout.TRACES)
-        steps = plan_steps(case, trace, build, capture, hashes, folder_of(case.name, entry.backend))
+        steps = plan_steps(case, trace, build, capture, hashes, folder)
         steps = replace(steps, fetches=fetches)
     return Pair(
         case=case.name,
@@ -92,6 +89,7 @@ def plan_pair(
         tags=case.tags,
         capture=capture,
         steps=steps,
+        folder=folder,
     )
 
 
@@ -108,7 +106,7 @@ def plan_trace(case: Case, limits: Limits, hashes: FileHashes, root: Path) -> tu
     digest = _digest("unpack", source.sha256 or source.path, *unmet)
     unpack = UnpackSpec(
         digest=digest,
-        record=f"{root}/{digest}/unpack.json",
+        record=f"{root.as_posix()}/{digest}/unpack.json",
         limits=limits,
         inputs=inputs,
         source=TraceSource(path=source.path, sha256=source.sha256),
@@ -117,7 +115,7 @@ def plan_trace(case: Case, limits: Limits, hashes: FileHashes, root: Path) -> tu
     digest = _digest("map_swap", unpack.digest, source.member, case.target_call, case.target_swap)
     map_swap = MapSpec(
         digest=digest,
-        record=f"{root}/{unpack.digest}/{digest}/map_swap.json",
+        record=f"{root.as_posix()}/{unpack.digest}/{digest}/map_swap.json",
         limits=limits,
         inputs=inputs,
         source=source,
@@ -131,11 +129,11 @@ def plan_trace(case: Case, limits: Limits, hashes: FileHashes, root: Path) -> tu
 def plan_steps(
     case: Case, trace: tuple[UnpackSpec, MapSpec], build: Build, capture: CaptureMode, hashes: FileHashes, folder: Path
 ) -> Steps:
-    (unpack, map_swap), build = trace, build.with_env(case.env)
+    (unpack, map_swap), build, place = trace, build.with_env(case.env), folder.as_posix()
     replay = ReplaySpec(
         # The last value is where release 0.1 had its capture settings, so its plain replays have this very digest.
         digest=_digest("replay", map_swap.digest, build.replay_digest, case.width, case.height, case.options, False),
-        record=f"{folder}/replay.json",
+        record=f"{place}/replay.json",
         limits=map_swap.limits,
         inputs=map_swap.inputs,
         # With no capture to come, one of an earlier build would stay beside the new picture.
@@ -143,8 +141,8 @@ def plan_steps(
         case=case.name,
         source=map_swap.source,
         map_record=map_swap.record,
-        picture=f"{folder}/{layout.ACTUAL}",
-        log=f"{folder}/{layout.REPLAY_LOG}",
+        picture=f"{place}/{layout.ACTUAL}",
+        log=f"{place}/{layout.REPLAY_LOG}",
         backend=build.backend,
         width=case.width,
         height=case.height,
@@ -156,7 +154,7 @@ def plan_steps(
         digest, inputs = _digest("replay", "flaky", score.digest), replay.inputs | score.inputs
         replay = replace(replay, digest=digest, inputs=inputs, attempts=_FLAKY_ATTEMPTS, wanted=score)
         score = _scoring(case, replay, hashes)
-    capturing = None if capture == "never" else _capturing(case, build, capture, replay, folder)
+    capturing = None if capture == "never" else _capturing(case, build, capture, replay, place)
     return Steps(unpack, map_swap, replay, score, capturing)
 
 
@@ -165,46 +163,46 @@ def _scoring(case: Case, replay: ReplaySpec, hashes: FileHashes) -> ScoreSpec:
     goldens = [(golden, inputs[golden][1]) for golden in case.golden]
     return ScoreSpec(
         digest=_digest("score", replay.digest, goldens, case.checksum, criteria),
-        record=str(replay.folder / "score.json"),
+        record=(replay.folder / "score.json").as_posix(),
         limits=replay.limits,
         inputs=inputs,
         supersedes=(layout.DIFF,),
         replay_record=replay.record,
-        diff=str(replay.folder / layout.DIFF),
+        diff=(replay.folder / layout.DIFF).as_posix(),
         goldens=case.golden,
         checksum=case.checksum,
         criteria=criteria,
     )
 
 
-def _capturing(case: Case, build: Build, mode: CaptureMode, replay: ReplaySpec, folder: Path) -> Capturing:
+def _capturing(case: Case, build: Build, mode: CaptureMode, replay: ReplaySpec, place: str) -> Capturing:
     is_named = case.capture_frame is not None or build.backend.offset_is_named
     capture = replace(
         CaptureSpec(**asdict(replay)),
         inputs={case.trace: replay.inputs[case.trace]},
         wanted=None,
         digest=_digest("capture", replay.digest, build.capture_digest, case.capture_frame, is_named),
-        record=f"{folder}/capture.json",
+        record=f"{place}/capture.json",
         supersedes=_OF_CAPTURE,
-        picture=f"{folder}/capture/target.png",
-        log=f"{folder}/{layout.CAPTURE_LOG}",
+        picture=f"{place}/capture/target.png",
+        log=f"{place}/{layout.CAPTURE_LOG}",
         capture_frame=case.capture_frame,
-        score_record=f"{folder}/score.json" if mode == "on-failure" else "",
+        score_record=f"{place}/score.json" if mode == "on-failure" else "",
         replay_record=replay.record,
-        offsets=str(layout.OFFSETS),
+        offsets=layout.OFFSETS.as_posix(),
     )
     pull = PullSpec(
         digest=_digest("pull_capture", capture.digest),
-        record=f"{folder}/pull_capture.json",
+        record=f"{place}/pull_capture.json",
         limits=replay.limits,
         capture_record=capture.record,
-        rdc=f"{folder}/{layout.RDC}",
+        rdc=f"{place}/{layout.RDC}",
         backend=replay.backend,
         required=mode == "always",
     )
     validate = ValidateSpec(
         digest=_digest("validate_capture", pull.digest, build.validation_digest),
-        record=f"{folder}/validate_capture.json",
+        record=f"{place}/validate_capture.json",
         limits=replay.limits,
         supersedes=_VALIDATION,
         capture_record=capture.record,

@@ -1,6 +1,6 @@
 """Every pair of a workspace, with the specs that its present settings and files give."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from swapshot.corpus.load import Corpus, load_corpus
 from swapshot.corpus.settings import BackendSettings
 from swapshot.plan.backends import Build, resolve_backends
 from swapshot.plan.downloads import Downloads
+from swapshot.plan.names import backend_folder, case_folders
 from swapshot.plan.pairs import Pair, plan_pair
 from swapshot.records import layout
 from swapshot.records.hashes import FileHashes
@@ -35,13 +36,16 @@ def make_plan(overrides: Mapping[str, Any] | None = None, required: Container[st
     return plan_with(corpus, builds, hashes)
 
 
-def plan_with(corpus: Corpus, builds: dict[str, Build], hashes: FileHashes) -> Plan:
+def plan_with(corpus: Corpus, builds: dict[str, Build], hashes: FileHashes, shards: Sequence[Path] = ()) -> Plan:
+    """`shards` are results folders that are to be merged."""
     settings = corpus.settings
     limits = Limits(**settings.limits.model_dump())
     downloads = Downloads((entry.case for entry in corpus.entries if not entry.skipped), settings, limits, hashes)
+    folders = case_folders({entry.case.name for entry in corpus.entries}, shards)
     pairs = [
         plan_pair(
             entry,
+            layout.PAIRS / folders[entry.case.name] / backend_folder(entry.backend),
             builds.get(entry.backend),
             _capture_mode(entry.case, settings.backends[entry.backend]),
             limits,

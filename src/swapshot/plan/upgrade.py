@@ -219,7 +219,7 @@ def _capture_part(combined: _CombinedRecord, capturing: Capturing) -> dict[str, 
         return {layout.status_of(spec.record): Status(digest=spec.digest, state="failed", failure=failure)}
     # A Vulkan capture had a replay of its own even then, whose picture lies beside where it was made.
     own = Path(made.capture.path or ".").parent / f"under-capture-{made.target.swap_call}.png"
-    swap_picture = str(own) if made.swap_picture and own.is_file() else made.swap_picture
+    swap_picture = own.as_posix() if made.swap_picture and own.is_file() else made.swap_picture
     is_early = made.capture.state == "captured" and (made.capture_frame or 0) < made.target.earliest_frame
     doubt = _EARLIER_FRAME if is_early and not capturing.validate_capture.frame_is_named else ""
     return {spec.record: replace(made, digest=spec.digest, swap_picture=swap_picture, doubt=doubt)}

@@ -31,7 +31,7 @@ def withdraw_verdicts(*, for_a_run: bool) -> None:
         left = f"Do not believe {', '.join(map(str, stale))}" if stale else "They were emptied"
         raise UsageError(
             f"{stuck[0].parent}: the verdicts of an earlier run cannot be deleted. {left}. "
-            "Make the folder and its files writable, and run again."
+            "Close them, make the folder and its files writable, and run again."
         )
 
 

@@ -10,6 +10,8 @@ from typing import TypeVar
 
 import msgspec
 
+from swapshot.host.files import move_over
+
 T = TypeVar("T")
 
 
@@ -20,7 +22,7 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{os.getpid()}.partial.{path.name}")
     try:
         yield scratch
-        scratch.replace(path)
+        move_over(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -6,9 +6,10 @@ import stat
 import time
 from pathlib import Path
 
+from swapshot.host.files import change_time_ns
+from swapshot.host.user_cache import own_cache
 from swapshot.records import layout
 from swapshot.records.files import digest_of, read_json_if_whole, sha256_of, write_json
-from swapshot.records.user_cache import own_cache
 
 _CACHE = layout.STATE / "hashes.json"
 _SETTLED_NS = 2 * 10**9  # a younger file may change again within the same tick of its file system's clock
@@ -18,14 +19,14 @@ _LARGE_BYTES = 2**20
 def stamp_of(path: Path | str) -> str:
     """What tells that a file was written or replaced, without reading it. Empty if it is absent."""
     try:
-        return _stamp(Path(path).stat())
+        facts = Path(path).stat()
+        return _stamp(facts, change_time_ns(path, facts))
     except (OSError, ValueError):
         return ""
 
 
-def _stamp(facts: os.stat_result) -> str:
-    """Unlike mtime, ctime cannot be set back."""
-    return f"{facts.st_ino} {facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+def _stamp(facts: os.stat_result, changed: int) -> str:
+    return f"{facts.st_ino} {facts.st_size} {facts.st_mtime_ns} {changed}"
 
 
 def _hash_of_library(path: Path, stamp: str) -> str:
@@ -68,9 +69,8 @@ class FileHashes:
 
     def changed_inputs(self) -> list[str]:
         """The files outside the results that now differ from when they were first asked about."""
-        inputs = (
-            path for path in self._first if not path.startswith(f"{layout.PAIRS}/") and path not in self._promised
-        )
+        pairs = f"{layout.PAIRS.as_posix()}/"
+        inputs = (path for path in self._first if not path.startswith(pairs) and path not in self._promised)
         return [path for path in inputs if self._hash(path) != self._first[path]]
 
     def _hash(self, path: Path | str) -> str:
@@ -78,9 +78,10 @@ class FileHashes:
             facts = os.stat(path)  # noqa: PTH116 (twice as fast, and a run asks about every picture)
             if not stat.S_ISREG(facts.st_mode):
                 return ""
-            stamp = _stamp(facts)
+            changed = change_time_ns(path, facts)
+            stamp = _stamp(facts, changed)
             known_stamp, sha256 = self._known.get(str(path), ("", ""))
-            settled = time.time_ns() - facts.st_ctime_ns > _SETTLED_NS
+            settled = time.time_ns() - changed > _SETTLED_NS
             if stamp != known_stamp:
                 is_lasting_library = settled and facts.st_size >= _LARGE_BYTES and ".so" in Path(path).suffixes
                 sha256 = _hash_of_library(Path(path), stamp) if is_lasting_library else sha256_of(Path(path))

@@ -2,24 +2,27 @@
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
 
+from swapshot.host.system import IS_WINDOWS, QRENDERDOC, RENDERDOC_LIBRARY, find_program
 from swapshot.records.specs import CaptureApi, RenderDocSettings
 
 _DEBIAN_MODULES = Path("/usr/lib/python3/dist-packages")
 _DEBIAN_PYTHON = Path("/usr/bin/python3")
 _PREFIXES = (Path("/usr"), Path("/usr/local"))
-_LIBRARY = "librenderdoc.so"
-_LIBRARY_FOLDERS = ("lib", "lib/renderdoc", "lib64/renderdoc", "lib64")
+_LIBRARY_FOLDERS = ("",) if IS_WINDOWS else ("lib", "lib/renderdoc", "lib64/renderdoc", "lib64")
+_LIBRARY_IN_AN_ARCHIVE = Path(_LIBRARY_FOLDERS[0], RENDERDOC_LIBRARY)
 _NAMES_BYTES = 2**21  # a library's symbols, and the libraries that it links, are named near its start
 
+_NAME_IT = "and set `renderdoc: {folder: DIR}` in config/config.yaml."
 GET_IT = (
-    "Unpack RenderDoc's Linux archive from renderdoc.org, and set `renderdoc: {folder: DIR}` in config/config.yaml. "
+    f"Install RenderDoc from renderdoc.org, or unzip it {_NAME_IT}"
+    if IS_WINDOWS
+    else f"Unpack RenderDoc's Linux archive from renderdoc.org, {_NAME_IT} "
     "Your distribution's package of RenderDoc will do too, with qrenderdoc."
 )
 
@@ -55,7 +58,7 @@ def find(settings: RenderDocSettings) -> Install:
     prefix, no_folder = _folder(settings.folder)
     module, no_module = (None, "") if settings.folder and not settings.module else _module(settings.module)
     python, no_python = _python(settings.python, module)
-    qrenderdoc = _first_file([prefix / "bin/qrenderdoc"]) if prefix else None if no_folder else _program("qrenderdoc")
+    qrenderdoc = _first_file([prefix / QRENDERDOC]) if prefix else None if no_folder else find_program("qrenderdoc")
     if settings.library:
         library, no_library = _chosen_file("library", settings.library)
     else:
@@ -72,32 +75,38 @@ def _folder(setting: str) -> tuple[Path | None, str]:
     if not setting:
         return None, ""
     folder = _expanded(setting)
-    found = [prefix for prefix in (folder, *sorted(folder.glob("renderdoc_*"))) if _library_in([prefix])]
+    found = [prefix for prefix in (folder, *sorted(folder.glob("[Rr]ender[Dd]oc_*"))) if _library_in([prefix])]
     if len(found) == 1 or folder in found:
         return found[0], ""
-    problem = "holds several releases: name one" if found else "holds no lib/librenderdoc.so: name the unpacked archive"
+    problem = (
+        "holds several releases: name one" if found else f"holds no {_LIBRARY_IN_AN_ARCHIVE}: name the unpacked archive"
+    )
     return None, f"renderdoc.folder is {setting}, which {problem}."
 
 
 def _library_beside(module: Path | None, qrenderdoc: Path | None) -> Path | None:
     """Of the same release as what examines the captures, if that can be told."""
     if module:
-        return _first_file([module.with_name(_LIBRARY)]) or _library_in(_PREFIXES)
+        return _first_file([module.with_name(RENDERDOC_LIBRARY)]) or _library_in(_PREFIXES)
     return _library_in([*([qrenderdoc.resolve().parents[1]] if qrenderdoc else []), *_PREFIXES])
 
 
 def _library_in(prefixes: Iterable[Path]) -> Path | None:
-    return _first_file(prefix / folder / _LIBRARY for prefix in prefixes for folder in _LIBRARY_FOLDERS)
+    return _first_file(prefix / folder / RENDERDOC_LIBRARY for prefix in prefixes for folder in _LIBRARY_FOLDERS)
 
 
 def _module(setting: str) -> tuple[Path | None, str]:
+    if IS_WINDOWS:  # where qrenderdoc always comes along
+        return None, ""
     variable = "RENDERDOC_PYTHON_PATH"
     for source, folder in (("renderdoc.module", setting), (variable, os.environ.get(variable))):
         if folder:
             module = _module_in(_expanded(folder))
             return module, "" if module else f"{source} is {folder}, which is not a folder with renderdoc.so in it."
     built = Path.home() / ".local/renderdoc"
-    is_outdone = (built / _LIBRARY).is_file() and not _hooks_gl(built / _LIBRARY) and _library_in(_PREFIXES)
+    is_outdone = (
+        (built / RENDERDOC_LIBRARY).is_file() and not _hooks_gl(built / RENDERDOC_LIBRARY) and _library_in(_PREFIXES)
+    )
     return (None if is_outdone else _module_in(built)) or _module_in(_DEBIAN_MODULES), ""
 
 
@@ -107,7 +116,7 @@ def _module_in(folder: Path) -> Path | None:
 
 def _python(setting: str, module: Path | None) -> tuple[Path | None, str]:
     if setting:
-        python = _program(str(_expanded(setting)))
+        python = find_program(str(_expanded(setting)))
         return python, "" if python else f"renderdoc.python is {setting}, which is not a program."
     if not module:
         return None, ""
@@ -116,7 +125,7 @@ def _python(setting: str, module: Path | None) -> tuple[Path | None, str]:
     wanted = _built_for(module)
     if wanted in ("", f"3.{sys.version_info.minor}"):
         return Path(sys.executable), ""
-    python = _program(f"python{wanted}")
+    python = find_program(f"python{wanted}")
     return python, "" if python else f"{module} needs Python {wanted}: install it, or set renderdoc.python."
 
 
@@ -152,8 +161,3 @@ def _expanded(setting: str) -> Path:
 
 def _first_file(candidates: Iterable[Path]) -> Path | None:
     return next((path.absolute() for path in candidates if path.is_file()), None)
-
-
-def _program(name: str) -> Path | None:
-    found = shutil.which(name)
-    return Path(found).absolute() if found else None

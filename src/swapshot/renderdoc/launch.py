@@ -2,20 +2,17 @@
 
 import json
 import os
-import select
-import subprocess
 import tempfile
-import time
 from collections.abc import Mapping
-from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from swapshot.host.display import display, has_display
 from swapshot.host.processes import child, fatal_signal, wait
+from swapshot.host.system import REPLAYS_HERE
+from swapshot.host.user_cache import cache_root, own_cache
 from swapshot.records.errors import step_error
 from swapshot.records.files import write_json
-from swapshot.records.user_cache import cache_root, own_cache
 from swapshot.renderdoc.install import GET_IT, Install
 
 _BOOTSTRAP = Path(__file__).with_name("programs") / "bootstrap.py"
@@ -60,7 +57,11 @@ def cannot_start(install: Install, fate: str) -> str:
             f"RenderDoc's module {install.module} {fate} as it started in {install.python}, so it may have been built "
             f"for another Python. Set renderdoc.python to that one, or do without the module. {GET_IT}"
         )
-    hint = "Start it by hand to see more." if has_display({}) else "It needs an X display or Xvfb."
+    hint = (
+        "Start it by hand to see more, and answer what it asks."
+        if has_display({})
+        else "It needs an X display or Xvfb."
+    )
     return f"{install.qrenderdoc} {fate} as it started. {hint}"
 
 
@@ -68,91 +69,81 @@ def run_program(
     install: Install, function: str, arguments: Mapping[str, object], env: Mapping[str, str], timeout: float
 ) -> dict[str, Any]:
     """The facts that it told. One that has not `finished` has a `fate`, such as "was killed by SIGSEGV"."""
-    reader, writer = os.pipe()
-    with (
-        os.fdopen(reader, "rb", buffering=0) as told,  # or `select` would miss lines that were read ahead
-        os.fdopen(writer, "wb") as ours,
-        tempfile.TemporaryFile() as printed,
-        tempfile.TemporaryDirectory(prefix="swapshot-") as scratch,
-        ExitStack() as running,
-    ):
-        argv, added = program_command(install, function, arguments, writer, env, Path(scratch))
+    with tempfile.TemporaryDirectory(prefix="swapshot-", ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder)
+        argv, added = program_command(install, function, arguments, str(scratch / "facts"), env, scratch)
         variables = {**os.environ, **_home(install), **env, **added}
         try:
-            process = running.enter_context(child(argv, variables, stdout=printed, stderr=printed, pass_fds=[writer]))
+            with (
+                (scratch / "printed").open("wb") as printed,
+                child(argv, variables, stdout=printed, stderr=printed) as process,
+            ):
+                exit_code = wait(process, timeout)
         except OSError as error:  # an archive for another processor, or on a disk that is mounted noexec
             return {"timed_out": False, "fate": f"failed ({error.strerror})"}
-        ours.close()
-        facts, ended = _hear(told, time.monotonic() + timeout)
-        if "finished" in facts:
+        if "finished" in (facts := facts_in(scratch / "facts")):
             return facts
-        return facts | {"timed_out": not ended, "fate": _fate(process, printed) if ended else "timed out"}
+        return facts | {"timed_out": exit_code is None, "fate": _fate(exit_code, scratch / "printed")}
 
 
 def program_command(
     install: Install,
     function: str,
     arguments: Mapping[str, object],
-    facts: int | str,
+    facts: str,
     env: Mapping[str, str],
     scratch: Path,
 ) -> tuple[list[str], dict[str, str]]:
-    """The command, and the variables to put on top of `env`. It writes to `facts`, a descriptor or a path."""
+    """The command, and the variables to put on top of `env`. It writes to the file `facts`."""
     job = {"folder": str(_BOOTSTRAP.parent), "facts": facts, "function": function, "arguments": arguments}
     added = {"SWAPSHOT_JOB": json.dumps(job | {"module": str(install.module or "")})}
     if install.module:
         return [str(install.python), "-I", "-S", str(_BOOTSTRAP)], added
-    # With settings of its own, qrenderdoc opens no dialog before the script, and leaves the user's settings alone.
-    write_json(scratch / "qrenderdoc/UI.config", _QUIET_UI)
-    given = {**os.environ, **env}
-    users_data = given.get("XDG_DATA_HOME") or f"{given.get('HOME', '')}/.local/share"  # may hold a Vulkan driver
     added |= {
-        **_SET_AT_START,
-        "XDG_DATA_HOME": str(scratch.absolute()),
-        "XDG_DATA_DIRS": f"{users_data}:{given.get('XDG_DATA_DIRS') or '/usr/local/share:/usr/share'}",
-        "QT_QPA_PLATFORM": "xcb",
         # It looks for phones, and would forward ports on those that other jobs hold. With these, adb stops at once.
         "ANDROID_ADB_SERVER_PORT": "none",
         "ADB_SERVER_SOCKET": "none",
         # It has a Python of its own.
         "PYTHONHOME": "",
         "PYTHONPATH": "",
+        **(_own_settings({**os.environ, **env}, scratch) if REPLAYS_HERE else {}),
     }
     return [str(install.qrenderdoc), "--python", str(_BOOTSTRAP)], added
 
 
+def _own_settings(given: Mapping[str, str], scratch: Path) -> dict[str, str]:
+    """With these, qrenderdoc opens no dialog before the script. On Windows no variable moves its settings."""
+    write_json(scratch / "qrenderdoc/UI.config", _QUIET_UI)
+    users_data = given.get("XDG_DATA_HOME") or f"{given.get('HOME', '')}/.local/share"  # may hold a Vulkan driver
+    return {
+        **_SET_AT_START,
+        "XDG_DATA_HOME": str(scratch.absolute()),
+        "XDG_DATA_DIRS": f"{users_data}:{given.get('XDG_DATA_DIRS') or '/usr/local/share:/usr/share'}",
+        "QT_QPA_PLATFORM": "xcb",
+    }
+
+
 def facts_in(path: Path) -> dict[str, Any]:
-    """Those of a program that wrote to a file. A crash may have cut its last line."""
+    """A crash may have cut the last line."""
     lines = path.read_bytes().split(b"\n")[:-1] if path.is_file() else []
     return {key: value for line in lines for key, value in json.loads(line).items()}
 
 
 def _home(install: Install) -> dict[str, str]:
     """qrenderdoc would rewrite the user's ~/.renderdoc."""
-    if install.module:
+    if install.module or not REPLAYS_HERE:
         return {}
     (home := own_cache() / "qrenderdoc").mkdir(parents=True, exist_ok=True)
     authority = os.environ.get("XAUTHORITY") or f"{os.environ.get('HOME', '')}/.Xauthority"
     return {"HOME": str(home), "XAUTHORITY": authority, "XDG_CACHE_HOME": str(cache_root())}
 
 
-def _hear(told: IO[bytes], deadline: float) -> tuple[dict[str, Any], bool]:
-    """The facts, and whether the program stopped telling before the deadline."""
-    facts: dict[str, Any] = {}
-    while "finished" not in facts and select.select([told], [], [], max(deadline - time.monotonic(), 0))[0]:
-        if not (line := told.readline()).endswith(b"\n"):
-            return facts, True
-        facts |= json.loads(line)
-    return facts, False
-
-
-def _fate(process: "subprocess.Popen[bytes]", printed: IO[bytes]) -> str:
-    exit_code = wait(process, 5)
+def _fate(exit_code: int | None, printed: Path) -> str:
     if exit_code is None:
-        return "stopped answering"
+        return "timed out"
     if name := fatal_signal(exit_code):
         return f"was killed by {name}"
-    size = os.fstat(printed.fileno()).st_size
-    tail = os.pread(printed.fileno(), _TAIL_BYTES, max(size - _TAIL_BYTES, 0)).decode(errors="replace")
-    last_line = tail.strip().rpartition("\n")[2]
+    with printed.open("rb") as stream:
+        stream.seek(max(printed.stat().st_size - _TAIL_BYTES, 0))
+        last_line = stream.read().decode(errors="replace").strip().rpartition("\n")[2]
     return f"exited with code {exit_code}" + (f" ({last_line})" if last_line else "")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from swapshot.host.user_cache import own_cache
 from swapshot.records.files import digest_of, write_json
-from swapshot.records.user_cache import own_cache
 
 _PREFIX = "VK_LAYER_RENDERDOC_Capture"  # of the library's entry points
 _ENTRY_POINTS = ("GetInstanceProcAddr", "GetDeviceProcAddr", "NegotiateLoaderLayerInterfaceVersion")

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from swapshot.host.files import move_over
 from swapshot.records.errors import Failure, StepError
 from swapshot.records.outputs import ReplayRecord
 from swapshot.records.specs import ReplaySpec
@@ -48,5 +49,5 @@ def _is_wrong(spec: ReplaySpec, record: ReplayRecord) -> bool:
 def _set_aside(spec: ReplaySpec, number: int) -> None:
     """They show what went wrong, and `forbid_log` must see only the attempt that counts."""
     for path in filter(Path.exists, [Path(spec.picture), Path(spec.log)]):
-        path.replace(spec.folder / f"{spec.step}.attempt-{number}{path.suffix}")
+        move_over(path, spec.folder / f"{spec.step}.attempt-{number}{path.suffix}")
     shutil.rmtree(spec.folder / spec.step, ignore_errors=True)

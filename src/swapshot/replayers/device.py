@@ -31,7 +31,7 @@ def run_once(replayer: Replayer, request: Request) -> Attempt:
 
     def tell(warning: str) -> None:
         warnings.append(warning)
-        with request.log.open("a") as log:
+        with request.log.open("a", encoding="utf-8", newline="") as log:
             print(f"swapshot: {warning}", file=log)
 
     def work(journal: Journal) -> Attempt:
@@ -121,7 +121,7 @@ def _judge(app: App, request: Request, phone: Phone, run: activity.AppRun, since
     elif run.ending == "timed-out":
         hint = " The phone's screen is off or locked." if facts.asleep(phone) or facts.locked_screen(phone) else ""
         output = replace(output, problem=f"The app timed out after {request.timeout:g} s.{hint}")
-    with request.log.open("a") as log:
+    with request.log.open("a", encoding="utf-8", newline="") as log:
         log.writelines(f"{line}\n" for line in lines)
 
     if output.problem and (line := evidence.system_crash(lines)):

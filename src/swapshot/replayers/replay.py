@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from swapshot.host.files import move_over
 from swapshot.records.errors import Failure, Kind, StepError, step_error
 from swapshot.records.files import read_json, sha256_of
 from swapshot.records.outputs import MapRecord, ReplayRecord, Window
@@ -102,7 +103,8 @@ def keep_picture(attempt: Attempt, call: int | None, path: Path) -> str:
     if not picture.read_bytes().endswith(_PNG_END):
         remedy = "Check the free space here and where it replays, then run again."
         raise step_error("The replayer left a picture cut short.", kind="picture-cut", blame="config", remedy=remedy)
-    return str(picture.replace(path))
+    move_over(picture, path)
+    return path.as_posix()
 
 
 def record_of(attempt: Attempt, mapped: MapRecord, picture: str) -> ReplayRecord:

@@ -4,7 +4,7 @@ import glob
 import shlex
 from collections.abc import Iterable
 
-from swapshot.escapes import shell_word
+from swapshot.host.shell import shell_word
 from swapshot.verdicts.row import Row, Verdict
 
 

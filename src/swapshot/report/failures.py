@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from swapshot.escapes import markdown_code, markdown_sentence, markdown_table, markdown_text, printable
-from swapshot.plan.pairs import file_name
+from swapshot.plan.names import file_name
 from swapshot.records import layout
 from swapshot.records.errors import Failure
 from swapshot.records.files import digest_of
@@ -81,7 +81,7 @@ def _csv_row(group: Group) -> list[object]:
         *(group.signature, len(rows), finding.kind, finding.blame, finding.module, finding.entry_call),
         *(group.failure.cause, finding.remedy, finding.evidence),
         *("|".join(sorted({getattr(row, name) for row in rows} - {""})) for name in ("case", "backend", "device")),
-        str(group.report),
+        group.report.as_posix(),
     ]
 
 
@@ -133,4 +133,4 @@ def _attachments(verdict: Verdict) -> list[str]:
     """The log, and the replayer's parameters and result: paretrace's command line says nothing without them."""
     if not verdict.row.log:
         return []
-    return [verdict.row.log, *map(str, sorted(Path(verdict.row.log).with_suffix("").glob("*.json")))]
+    return [verdict.row.log, *map(Path.as_posix, sorted(Path(verdict.row.log).with_suffix("").glob("*.json")))]

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from swapshot.escapes import markdown_code, markdown_sentence, markdown_table, markdown_text
-from swapshot.plan.pairs import file_name
+from swapshot.plan.names import file_name
 from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.report.bug_parts import pair_facts, to_reproduce
@@ -34,7 +34,7 @@ def _paragraphs(verdict: Verdict) -> Iterator[str]:
         for title, path in (("Actual", row.actual), ("Golden", row.golden), ("Difference", row.diff))
         if path
     }
-    links = (f"![]({quote(os.fsencode(os.path.relpath(path, layout.BUGS)))})" for path in pictures.values())
+    links = (f"![]({quote(os.fsencode(_from_the_report(path)))})" for path in pictures.values())
     yield "\n".join(f"| {' | '.join(cells)} |" for cells in (pictures, ["---"] * len(pictures), links))
     attachments = [("To attach", path) for path in (*pictures.values(), row.log) if path]
     yield markdown_table(["Fact", "Value"], [fact for fact in (*pair_facts(verdict), *attachments) if fact[1]])
@@ -47,3 +47,8 @@ def _paragraphs(verdict: Verdict) -> Iterator[str]:
             markdown_table(["Fact", "Value"], diagnosis.facts.items()),
         )
     yield from to_reproduce(verdict)
+
+
+def _from_the_report(path: str) -> str:
+    """On Windows no relative path leads to another drive."""
+    return Path(path if Path(path).drive else os.path.relpath(path, layout.BUGS)).as_posix()

@@ -16,7 +16,7 @@ import msgspec
 from snakemake.io import ancient, report
 
 from swapshot.plan.current import read_current
-from swapshot.plan.pairs import Pair, file_name
+from swapshot.plan.pairs import Pair
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 from swapshot.records.inquiries import BenchSpec
@@ -60,7 +60,7 @@ class RuleInputs:
         def path_of(wildcards: Any) -> str:
             stock, (spec, subject) = self._invocation.stock, self._job(step, wildcards)
             # Snakemake lists a folder once, and would miss a second spec that is written into it later.
-            path = str(stock.folder / spec.record.removesuffix(".json") / "spec.json")
+            path = (stock.folder / spec.record.removesuffix(".json") / "spec.json").as_posix()
             if self._invocation.is_scheduler and path not in self._written:
                 self._written.add(path)
                 with explained():
@@ -126,7 +126,7 @@ class RuleInputs:
         return [ancient(before.record)] if stock.whole_graph and before.record not in stock.outdated else []
 
     def if_certain(self, file: str) -> InputFunction:
-        return lambda wildcards: [f"{pair.folder}/{file}"] if _is_certain(pair := self._pair(wildcards), file) else []
+        return lambda wildcards: [f"{pair.place}/{file}"] if _is_certain(pair := self._pair(wildcards), file) else []
 
     def may_lack(self, *files: str) -> str:
         """A pattern for `case`. It looks ahead in the path, and fits the pairs whose steps may not make these files."""
@@ -168,13 +168,13 @@ class RuleInputs:
         return {pool: taken_from(pool) for own in pools.values() for pool in own}
 
     def agenda(self, _wildcards: Any) -> str:
-        return str(self._invocation.stock.folder / SAVED.name)
+        return (self._invocation.stock.folder / SAVED.name).as_posix()
 
     def records(self, _wildcards: Any) -> list[str]:
         """The outdated ones. The summary reads the current ones too, but Snakemake need not be told of those."""
         stock = self._invocation.stock
         records = [record for record in stock.needed if stock.whole_graph or record in stock.outdated]
-        return records + ([str(layout.TIMING)] if self._agenda.asking(BenchSpec) else [])
+        return records + ([layout.TIMING.as_posix()] if self._agenda.asking(BenchSpec) else [])
 
     def timings(self, _wildcards: Any) -> list[str]:
         if not (specs := self._agenda.asking(BenchSpec)):
@@ -188,7 +188,7 @@ class RuleInputs:
         shown = self._agenda.selected if stock.whole_graph and not stock.runs_jobs else []
         scores = ((pair, read_current(plan, pair, pair.steps).score) for pair in shown if pair.steps)
         return [
-            report(f"{pair.folder}/{file}", category="Wrong pictures", labels=_wildcards_of(pair) | {"picture": file})
+            report(f"{pair.place}/{file}", category="Wrong pictures", labels=_wildcards_of(pair) | {"picture": file})
             for pair, score in scores
             if score and score.image == "mismatch"
             for file in (layout.ACTUAL, layout.DIFF)[: 1 + bool(score.diff)]
@@ -202,7 +202,7 @@ class RuleInputs:
     def _pairs(self) -> dict[tuple[str, str], Pair]:
         """Not for use while the Snakefile is parsed: their specs are final only once stock is taken."""
         pairs = self._invocation.stock.agenda.plan.pairs
-        return {(file_name(pair.case), file_name(pair.backend)): pair for pair in pairs}
+        return {(pair.folder.parent.name, pair.folder.name): pair for pair in pairs}
 
     @cached_property
     def _fetches(self) -> dict[str, FetchSpec]:
@@ -249,7 +249,7 @@ class RuleInputs:
 
 
 def _wildcards_of(pair: Pair) -> dict[str, str]:
-    return {"case": file_name(pair.case), "backend": file_name(pair.backend)}
+    return {"case": pair.folder.parent.name, "backend": pair.folder.name}
 
 
 def _is_certain(pair: Pair, file: str) -> bool:

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from swapshot.corpus.load import overrides_in
 from swapshot.host.display import shared_display
+from swapshot.host.processes import die_with_parent
 from swapshot.plan import pools
 from swapshot.plan.lock import workspace_lock
 from swapshot.plan.plan import make_plan
@@ -59,6 +60,8 @@ class Invocation:
         atexit.register(self._held.close)
         with explained():
             options = take_options()
+            if not options.bare:
+                die_with_parent(options.parent)
             if options.bare and not runs_nothing(sys.argv[1:]):
                 withdraw_unless_at_work(for_a_run=True)
             if layout.TRIAGE_RULES.exists():
@@ -89,7 +92,7 @@ class Invocation:
             self._held.callback(self._end, Path.cwd(), set(needed))
         internals.ignore_provenance_of_steps(workflow)
         internals.keep_job_graph_linear()
-        whole_graph = internals.needs_whole_graph(workflow, str(layout.SUMMARY))
+        whole_graph = internals.needs_whole_graph(workflow, layout.SUMMARY.as_posix())
         return Stock(agenda, folder, needed, outdated, whole_graph, runs_jobs)
 
     def _begin(self) -> None:

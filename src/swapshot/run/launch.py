@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from swapshot.host.processes import supervise
+from swapshot.host.shell import why_rules_cannot_run
+from swapshot.host.user_cache import cache_root
 from swapshot.plan.withdrawal import withdraw_verdicts
 from swapshot.records import layout
 from swapshot.records.diagnosis import DiagnosisSpec
+from swapshot.records.errors import UsageError
 from swapshot.records.inquiries import BenchSpec, MinimizeSpec
-from swapshot.records.user_cache import cache_root
 from swapshot.run.intent import runs_nothing
 from swapshot.run.location import WORKFLOW
 from swapshot.run.options import ONLY_STEPS_FAILED, SAVED, RunOptions
@@ -25,6 +27,8 @@ _DRY_RUN = {"-n", "--dry-run", "--dryrun"}
 
 def run_workflow(options: RunOptions, arguments: Sequence[str]) -> int:
     """`arguments` are Snakemake's. Gives our exit code."""
+    if obstacle := why_rules_cannot_run():
+        raise UsageError(obstacle)
     if _DRY_RUN.intersection(arguments) or not layout.CONFIG.exists():  # the Snakefile says that it is no workspace
         return _snakemake(options, arguments)[0]
     from swapshot.plan.lock import workspace_lock
@@ -98,13 +102,13 @@ def _snakemake(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool
     argv = [sys.executable, "-P", "-m", "snakemake", "--snakefile", own_or_ours("Snakefile")]
     argv += ["--workflow-profile", own_or_ours("profiles/default"), "--rerun-incomplete"]
     # Either makes the summary a target beside the user's own. An inquiry goes no further than that.
-    argv += ["--forcerun" if options.stage == "update" else "--until", str(layout.SUMMARY)]
+    argv += ["--forcerun" if options.stage == "update" else "--until", layout.SUMMARY.as_posix()]
     argv.append("--nolock")  # it also ends that option's list, before the user's targets
     # The user's own `--forcerun` would replace ours.
     for word in arguments:
         flag, _, value = word.partition("=")
         is_forcerun = options.stage == "update" and flag in ("-R", "--forcerun")
-        argv += [flag, str(layout.SUMMARY), *filter(None, [value])] if is_forcerun else [word]
+        argv += [flag, layout.SUMMARY.as_posix(), *filter(None, [value])] if is_forcerun else [word]
     # Snakemake cannot start without a cache that it can write.
     exit_code, interrupted = supervise(argv, options.as_environment() | {"XDG_CACHE_HOME": str(cache_root())})
     return 1 if exit_code < 0 else exit_code, interrupted

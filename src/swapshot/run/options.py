@@ -33,6 +33,7 @@ class RunOptions(msgspec.Struct, frozen=True, kw_only=True):
     bench: BenchOptions | None = None
     passing: bool = False  # diagnose right pictures too
     workspace: bytes = msgspec.field(default_factory=os.getcwdb)
+    parent: int = msgspec.field(default_factory=os.getpid)  # the command line's process
     bare: bool = False  # no command line is there to hold the lock and to print the summary
 
     def as_environment(self) -> dict[str, str]:

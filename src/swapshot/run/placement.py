@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from swapshot.plan.pairs import file_name
+from swapshot.plan.names import backend_folder
 from swapshot.plan.plan import Plan
 from swapshot.records.files import digest_of
 from swapshot.run.agenda import Agenda
@@ -53,4 +53,4 @@ def places(agenda: Agenda, rule: str) -> Iterator[Place]:
         asked = plan.corpus.settings.backends[name].resources
         node = {key: int(value) if value.isdecimal() else value for key, value in asked.items()}
         if node or local:
-            yield Place(rule, step, file_name(name), {**node, **phones}, 0 if phones else 1, local)
+            yield Place(rule, step, backend_folder(name), {**node, **phones}, 0 if phones else 1, local)

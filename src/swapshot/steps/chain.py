@@ -38,6 +38,6 @@ def run_steps(found: PairRecords, *specs: Spec) -> None:
 
 def moved(spec: S, folder: Path) -> S:
     """The same step, with its pair's files in another folder."""
-    old = f"{spec.folder}/"
+    old = f"{spec.folder.as_posix()}/"
     paths = {key: value for key, value in asdict(spec).items() if isinstance(value, str) and value.startswith(old)}
-    return replace(spec, **{key: str(folder / path.removeprefix(old)) for key, path in paths.items()})
+    return replace(spec, **{key: (folder / path.removeprefix(old)).as_posix() for key, path in paths.items()})

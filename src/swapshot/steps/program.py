@@ -39,7 +39,7 @@ def main(shape: type[S], work: Callable[[S], Record], *, replays: bool = False) 
     except StepError as error:
         if isinstance(spec, ReplaySpec) and not Path(spec.log).exists():  # Snakemake would leave an empty one
             with suppress(OSError):
-                Path(spec.log).write_text(f"swapshot: {error}\n")
+                Path(spec.log).write_text(f"swapshot: {error}\n", "utf-8")
         sys.exit(1)  # the status file says why
     except KeyboardInterrupt:
         sys.exit(130)

@@ -15,7 +15,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple, cast
 
 from swapshot.host.processes import child
@@ -76,10 +76,9 @@ def inner_kind(path: Path) -> Kind:
 
 def kind_inside(packed: bytes) -> Kind:
     """Like `inner_kind`, for the start of a compressed file that lies in an archive."""
-    with NamedTemporaryFile() as file:
-        file.write(packed)
-        file.flush()
-        return inner_kind(Path(file.name))
+    with TemporaryDirectory() as folder:
+        (file := Path(folder, "start")).write_bytes(packed)
+        return inner_kind(file)
 
 
 def entries(path: Path) -> Generator[ArchiveEntry, None, None]:

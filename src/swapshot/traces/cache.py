@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from swapshot.host.files import move_over
 from swapshot.records.files import read_json_if_whole, sha256_of, write_json
 from swapshot.records.specs import Limits, TraceSource
 from swapshot.traces.archives import reporting_damage, tidy_name
@@ -48,7 +49,7 @@ def _fill(folder: Path, scratch: Path, source: TraceSource, limits: Limits) -> C
         if sha256_of(Path(source.path)) != source.sha256:
             raise changed(source.path)
         write_json(scratch / _INDEX, contents)
-        scratch.rename(folder)
+        move_over(scratch, folder)
         return contents
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

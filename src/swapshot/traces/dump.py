@@ -1,16 +1,18 @@
 """The calls of an apitrace file, streamed from `apitrace dump`."""
 
 import re
-import shutil
 import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
 from swapshot.host.processes import child
+from swapshot.host.system import find_program
 from swapshot.records.errors import StepError, step_error
 from swapshot.traces.faults import damaged, missing_program
 from swapshot.traces.kinds import kind_of_file
@@ -18,6 +20,17 @@ from swapshot.traces.reader import Call
 
 _LINE = re.compile(r"(\d+) @([0-9a-f]+) (([^(]*)\(.*)")
 _MAX_PLAUSIBLE_VERSION = 20
+_program = ContextVar("apitrace", default="apitrace")
+
+
+@contextmanager
+def reading_with(program: str) -> Iterator[None]:
+    """Within the block, this program is `apitrace`, if it can be found."""
+    token = _program.set(program if find_program(program) else _program.get())
+    try:
+        yield
+    finally:
+        _program.reset(token)
 
 
 @dataclass(frozen=True)
@@ -27,14 +40,15 @@ class Dump:
     timeout: float
 
     def calls(self, *options: str) -> Generator[Call, None, None]:
-        if not shutil.which("apitrace"):
+        if not (program := find_program(_program.get())):
             raise missing_program("apitrace", self.name)
         # With --multiline=no a call is one line, whatever its strings hold.
-        argv = ["apitrace", "dump", "--color=never", "--multiline=no", "--thread-ids", *options]
+        argv = [str(program), "dump", "--color=never", "--multiline=no", "--thread-ids", *options]
         deadline = time.monotonic() + self.timeout
         with (
             tempfile.TemporaryFile() as log,
-            child([*argv, str(self.path.absolute())], stdout=subprocess.PIPE, stderr=log) as dump,
+            # apitrace for Windows takes its arguments in the system's code page, which may lack a folder's letters.
+            child([*argv, f"./{self.path.name}"], cwd=self.path.parent, stdout=subprocess.PIPE, stderr=log) as dump,
         ):
             assert dump.stdout
             watchdog = threading.Timer(self.timeout, dump.kill)
@@ -42,7 +56,7 @@ class Dump:
             watchdog.start()
             try:
                 for line in dump.stdout:
-                    if found := _LINE.match(line.decode(errors="replace")):
+                    if found := _LINE.match(line.decode(errors="replace").rstrip("\r\n")):
                         yield Call(int(found[1]), int(found[2], 16), found[4], found[3])
                 exit_code = dump.wait()
             finally:

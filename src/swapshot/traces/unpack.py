@@ -76,10 +76,12 @@ def _refuse_unreadable(source: TraceSource) -> None:
     remedy = "Correct {}, which is relative to the workspace, or the file's permissions."
     try:
         if not path.is_file():
-            raise unreadable(f"{path} {'is not a file' if path.exists() else 'does not exist'}.", remedy, "trace")
+            raise unreadable(
+                f"{source.path} {'is not a file' if path.exists() else 'does not exist'}.", remedy, "trace"
+            )
         path.open("rb").close()
     except OSError as error:
-        raise unreadable(f"{path} cannot be read: {error.strerror}.", remedy, "trace") from error
+        raise unreadable(f"{source.path} cannot be read: {error.strerror}.", remedy, "trace") from error
     if not source.sha256:
         raise changed(source.path)
 

@@ -100,7 +100,7 @@ def _fill_failure(row: Row, pair: Pair, step: str, failure: Failure) -> None:
         excused = " or ".join(pair.expect_kind)
         row.cause += f" The table excuses only {excused} in the replay, and no fault of the device."
     if step == "replay" and (log := pair.folder / layout.REPLAY_LOG).exists():
-        row.log, row.attempts = str(log), row.attempts or failure.attempts
+        row.log, row.attempts = log.as_posix(), row.attempts or failure.attempts
     row.blame, row.kind, row.remedy, row.evidence = finding.blame, finding.kind, finding.remedy, finding.evidence
     row.device, row.renderer = row.device or failure.device, row.renderer or failure.renderer
 

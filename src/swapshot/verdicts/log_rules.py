@@ -13,7 +13,7 @@ def breach_in(log: Path, forbidden: Sequence[str], required: Sequence[str]) -> F
     if not forbidden and not required:
         return None
     banned, awaited = [*map(re.compile, forbidden)], [*map(re.compile, required)]
-    with log.open(errors="replace") as lines:
+    with log.open(encoding="utf-8", errors="replace") as lines:
         # Our own command lines name the backend's settings, which proves nothing about the replay.
         for line in (line.rstrip("\n") for line in lines if not line.startswith("$ ")):
             if found := next(filter(None, (pattern.search(line) for pattern in banned)), None):

@@ -22,8 +22,7 @@ def load(module: str) -> Any:
 
 def main() -> None:
     job = json.loads(os.environ["SWAPSHOT_JOB"])
-    facts = open(job["facts"], "w")  # noqa: SIM115, PTH123 (a path or a descriptor, for the life of the process)
-    os.set_inheritable(facts.fileno(), False)
+    facts = open(job["facts"], "w")  # noqa: SIM115, PTH123 (for the life of the process)
 
     def tell(**news: object) -> None:
         print(json.dumps(news), file=facts, flush=True)
@@ -40,6 +39,8 @@ if "SWAPSHOT_JOB" in os.environ:  # qrenderdoc does not call its script __main__
     try:
         main()
     except BaseException:  # after which qrenderdoc would open its window
-        os.write(2, traceback.format_exc().encode())
-        os._exit(1)
+        try:
+            os.write(2, traceback.format_exc().encode())
+        finally:  # on Windows it may have no stderr
+            os._exit(1)
     os._exit(0)  # drivers are apt to crash or hang while they unload

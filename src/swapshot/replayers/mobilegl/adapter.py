@@ -201,5 +201,5 @@ def _finding(request: Request) -> Finding | None:
 def _line_with(log: Path, *signs: str) -> str:
     if not log.is_file():
         return ""
-    with log.open(errors="replace") as lines:
+    with log.open(encoding="utf-8", errors="replace") as lines:
         return next((line.strip() for line in lines if any(sign in line for sign in signs)), "")

@@ -1,6 +1,7 @@
 """All that the page shows about one pair. page/pair.js reads it."""
 
-from swapshot.escapes import shell_word
+from swapshot.host.shell import shell_word
+from swapshot.host.system import IS_WINDOWS
 from swapshot.images.wording import describe_breach
 from swapshot.records.diagnosis import DiagnosisRecord
 from swapshot.records.outputs import Breach
@@ -20,6 +21,7 @@ def details_of(verdict: Verdict, group: Group | None, store: Store) -> dict[str,
     row, current, steps = verdict.row, verdict.current, verdict.pair.steps
     if not steps:
         return {"row": row, "pictures": {}, "commands": {}, "texts": []}
+    bug_report = group.report if group else report_of(verdict)
     return {
         "row": row,
         "source": steps.replay.source,
@@ -39,7 +41,7 @@ def details_of(verdict: Verdict, group: Group | None, store: Store) -> dict[str,
             store,
             ("Replay log", row.log),
             ("Capture manifest", row.rdc and f"{row.rdc}.json"),
-            ("Bug report", str(group.report if group else report_of(verdict) or "")),
+            ("Bug report", bug_report.as_posix() if bug_report else ""),
             ("Reproducer", current.repro.report if current.repro else ""),
         ),
     }
@@ -82,6 +84,6 @@ def _commands(verdict: Verdict) -> dict[str, str]:
         "minimize": f"swapshot minimize {selector(row)}" if can_be_cut and not row.repro else "",
         "rerun": rerun_command(row),
         "diagnose": f"swapshot diagnose {selector(row)}" if undiagnosed else "",
-        "capture": row.rdc and f"qrenderdoc {shell_word(row.rdc)}",
+        "capture": row.rdc and f"{'start' if IS_WINDOWS else 'qrenderdoc'} {shell_word(row.rdc)}",
         "replay": "\n".join(replay_commands(verdict)),
     }

@@ -53,7 +53,7 @@ def _group(group: Group, store: Store) -> dict[str, object]:
         "signature": group.signature,
         "remedy": group.failure.finding.remedy,
         "count": len(group.verdicts),
-        "report": store.text(str(group.report)),
+        "report": store.text(group.report.as_posix()),
     }
 
 

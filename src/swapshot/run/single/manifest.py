@@ -36,8 +36,8 @@ def describe(flags: Flags, outputs: Outputs, progress: Progress) -> Manifest:
         manifest |= {"kind": finding.kind, "blame": finding.blame, "evidence": finding.evidence}
     files = {"log": outputs.log, "actual": outputs.actual, "diff": outputs.diff}
     return manifest | {
-        "trace": str(flags.trace),
-        **{key: str(path) if path.exists() else None for key, path in files.items()},
+        "trace": flags.trace.as_posix(),
+        **{key: path.as_posix() if path.exists() else None for key, path in files.items()},
         "retraceResult": replay and replay.result,
         "warnings": replay.warnings if replay else (),
         "validation": progress.validate_capture and _validation(progress.validate_capture),
@@ -50,7 +50,7 @@ def _pipeline_keys(flags: Flags, outputs: Outputs, progress: Progress) -> Manife
     if made and progress.pull_capture:
         manifest = describe_capture(outputs.rdc, flags.backend, made)
         if not made.device:  # RenderDoc wrote it into the work folder
-            manifest["capture"]["path"] = str(outputs.rdc)
+            manifest["capture"]["path"] = outputs.rdc.as_posix()
         return manifest
     assert progress.failure
     manifest = describe_failure(outputs.rdc, flags.backend, progress.failure, target, progress.frame)
@@ -62,7 +62,7 @@ def _pipeline_keys(flags: Flags, outputs: Outputs, progress: Progress) -> Manife
 def _folders_written_by(commands: Iterable[Iterable[str]], work: Path) -> list[str]:
     """They will be gone, so whoever repeats the commands must make them first."""
     words = [word for command in commands for word in command]
-    folders = (str(path) for path in work.rglob("*") if path.is_dir())
+    folders = (path.as_posix() for path in work.rglob("*") if path.is_dir())
     return sorted(folder for folder in folders if any(folder in word for word in words))
 
 
@@ -87,7 +87,7 @@ def _score(record: ScoreRecord, flags: Flags, criteria: Criteria) -> Manifest:
     return {
         "image": record.image,
         "cause": record.cause,
-        "golden": str(flags.golden),
+        "golden": flags.golden and flags.golden.as_posix(),
         "threshold": criteria.threshold,
         "ssimGlobal": found and found.ssim_global,
         "ssim": found and found.ssim,

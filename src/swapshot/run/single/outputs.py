@@ -2,9 +2,10 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from swapshot.host.files import move_over
 from swapshot.host.locks import locked
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
@@ -37,7 +38,7 @@ class Outputs:
         }
         for path, source in made.items():
             if source:
-                Path(source).replace(path)
+                move_over(Path(source), path)
         for part in filter(Path.exists, (self.pair / layout.REPLAY_LOG, self.pair / layout.CAPTURE_LOG)):
             with part.open("rb") as source_log, self.log.open("ab") as log:
                 shutil.copyfileobj(source_log, log)
@@ -73,3 +74,5 @@ def _emptied_and_locked(work: Path) -> Iterator[None]:
             yield
         finally:
             shutil.rmtree(work, ignore_errors=True)
+    with suppress(OSError):
+        work.rmdir()  # Windows spared the lock while it was held

@@ -1,10 +1,7 @@
 """Take one trace through the pipeline's steps, in this process."""
 
-import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
-from shutil import which
 from typing import Any
 
 from msgspec.structs import asdict, replace
@@ -15,6 +12,7 @@ from swapshot.corpus.case import Case
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.host.bounded_cache import using
 from swapshot.host.display import shared_display
+from swapshot.host.user_cache import own_cache, unpacked_cache
 from swapshot.plan.pairs import plan_steps, plan_trace
 from swapshot.records import layout
 from swapshot.records.errors import Kind, StepError, step_error
@@ -28,7 +26,6 @@ from swapshot.records.specs import (
     TraceSource,
     ValidateSpec,
 )
-from swapshot.records.user_cache import own_cache, unpacked_cache
 from swapshot.renderdoc import install
 from swapshot.replayers.registry import replayer_named
 from swapshot.run.single.backend import resolve, settings_for
@@ -36,6 +33,7 @@ from swapshot.run.single.flags import Flags
 from swapshot.run.single.manifest import Manifest, Progress, describe
 from swapshot.run.single.outputs import Outputs, claimed
 from swapshot.steps.chain import run_steps
+from swapshot.traces.dump import reading_with
 from swapshot.traces.extraction import is_archive
 from swapshot.traces.index import DEFAULT_TIMEOUT
 from swapshot.traces.kinds import BARE_TRACES, kind_of_file
@@ -77,7 +75,7 @@ def _take_steps(flags: Flags, settings: Settings, outputs: Outputs, progress: Pr
         _hash_of(flags.golden, "--golden")  # before a replay is spent on it
     case = _case(flags, own, _unpack(flags, limits, held), progress.criteria)
     unpack, map_swap = plan_trace(case, limits, hashes, outputs.work)
-    with _as_apitrace(flags.apitrace, outputs.work / "bin"):
+    with reading_with(flags.apitrace):
         run_steps(progress, unpack, replace(map_swap, timeout=patience))
     steps = plan_steps(case, (unpack, map_swap), resolve(flags, settings), "always", hashes, outputs.pair)
     assert steps.capturing
@@ -177,17 +175,3 @@ def _hash_of(path: Path, flag: str) -> str:
     except OSError as error:
         reason = f"cannot be read: {error.strerror}"
     raise step_error(f"{path} {reason}.", kind="input-unreadable", blame="config", remedy=f"Correct {flag}.")
-
-
-@contextmanager
-def _as_apitrace(program: str, folder: Path) -> Iterator[None]:
-    """Within the block, `apitrace` on PATH is this program, if one is given."""
-    before = os.environ.get("PATH", os.defpath)
-    if found := which(program):
-        folder.mkdir()
-        (folder / "apitrace").symlink_to(Path(found).absolute())
-        os.environ["PATH"] = f"{folder}{os.pathsep}{before}"
-    try:
-        yield
-    finally:
-        os.environ["PATH"] = before

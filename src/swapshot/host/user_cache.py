@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -10,6 +11,8 @@ def cache_root() -> Path:
     """What XDG_CACHE_HOME should be. Containers and service accounts often have a home that cannot be written."""
     from platformdirs import user_cache_path  # most steps never get here
 
+    if sys.platform == "win32":  # where every user has one
+        return user_cache_path()
     for folder in (user_cache_path(), Path(tempfile.gettempdir(), f"swapshot-cache-{os.getuid()}")):
         with contextlib.suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
