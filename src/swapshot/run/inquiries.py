@@ -85,6 +85,7 @@ def _timing(plan: Plan, verdict: Verdict, options: BenchOptions, comparisons: in
     row = verdict.row
     assert verdict.pair.steps
     spec = plan_bench(plan, verdict.pair, verdict.pair.steps, options.reference)
+    why = "" if row.image == "mismatch" else row.cause
     is_right = verdict.current.score and row.image != "mismatch" and row.failed_step != "replay"
-    obstacle = spec.obstacle if is_right else f"Only a pair that draws the right picture is timed. {row.cause}"
+    obstacle = spec.obstacle if is_right else f"Only a pair that draws the right picture is timed. {why}".strip()
     return replace(spec, method=options.method, comparisons=comparisons, obstacle=obstacle)
