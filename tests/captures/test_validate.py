@@ -30,6 +30,8 @@ from tests.support.replays import (
     verdict_on,
 )
 
+pytestmark = pytest.mark.renderdoc
+
 
 @pytest.fixture
 def cube():

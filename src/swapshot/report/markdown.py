@@ -59,7 +59,10 @@ def _changes(changes: Sequence[Change]) -> Iterator[str]:
 
 
 def _groups(groups: Sequence[Group]) -> Iterator[str]:
-    rows = [(len(group.verdicts), group.signature, group.failure.finding.remedy, group.report) for group in groups]
+    rows = [
+        (len(group.verdicts), group.signature, group.failure.finding.remedy, group.report.as_posix())
+        for group in groups
+    ]
     yield from _section("Causes of errors", ["Pairs", "Signature", "Remedy", "Bug report"], rows)
 
 
