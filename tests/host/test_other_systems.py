@@ -14,6 +14,7 @@ NOT_LINUX = """
 import os, signal, sys, snakemake.cli, psutil
 sys.platform = "freebsd"
 del os.sched_getaffinity, os.sched_setaffinity, signal.SIGRTMIN
+os.process_cpu_count = os.cpu_count  # as Python 3.13 defines it where there is no affinity
 def refuse(event, arguments):
     if event in ("open", "os.listdir", "os.scandir") and str(arguments[0]).startswith(("/proc", "/dev/dri")):
         raise RuntimeError(arguments[0])

@@ -94,7 +94,8 @@ def test_a_crash_in_the_backends_own_library_is_the_builds(in_tmp, x_display, fl
         policy.run(request_for(CUBE.path, replace(LLVMPIPE, env=env), call=CUBE.target))
     failure = error.value.failure
     assert (failure.finding.kind, failure.finding.blame) == ("layer-crash", "layer")
-    site = failure.cause.partition("in the build under test, at libmine.so.1+0x")[2]
+    site = failure.cause.partition("in the build under test, at libmine.so.1")[2]
+    assert site.startswith("+0x") or not flags  # apitrace 12 prints the name itself, and leaves the offset ambiguous
     assert (" crash" in site, "crashing_gl.c:9)" in site) == (flags != ("-s",), flags == ("-gdwarf-5",))
     assert ("-g" in failure.finding.remedy) == (flags != ("-gdwarf-5",))
 
