@@ -32,7 +32,7 @@ def contents() -> dict[Path, str]:
         "commands": _commands(),
     }
     files = {CHECKOUT / "config/config.schema.json": json.dumps(Settings.model_json_schema(), indent=2) + "\n"}
-    for page in (CHECKOUT / "config/README.md", CHECKOUT / "docs/commands.md"):
+    for page in (CHECKOUT / "config/README.md", CHECKOUT / "docs/reference/commands.md"):
         files[page] = _SECTION.sub(lambda found: found[1] + sections[found[2]] + found[3], page.read_text())
     return files
 

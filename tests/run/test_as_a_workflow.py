@@ -299,7 +299,7 @@ def test_a_snakemake_whose_insides_have_moved_warns_and_gives_the_same_verdicts(
 def test_the_manuals_example(workspace):
     # Snakemake starts a `run:` block through a shell, which would expand the `$` in this folder's name.
     workspace.root = workspace.root.rename(workspace.root.with_name("a work space"))
-    page = (CHECKOUT / "docs/own-rules.md").read_text()
+    page = (CHECKOUT / "docs/reference/own-rules.md").read_text()
     (rules, *_), (settings,) = (re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("python", "yaml"))
     (command,) = re.findall(r"```sh\nswapshot (.*)\n```", page)
     add_rules(workspace, rules)

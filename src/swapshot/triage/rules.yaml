@@ -1,4 +1,4 @@
-# What swapshot knows about failures. A workspace's config/triage.yaml has the same form; see docs/failures.md.
+# What swapshot knows about failures. A workspace's config/triage.yaml has the same form; see docs/reference/failures.md.
 # Where several rules match one line, the first wins.
 
 rules:
