@@ -4,8 +4,11 @@ Each function has a fallback for a release in which that part has moved. It may 
 """
 
 import functools
+import importlib
+import subprocess
 import sys
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from swapshot.run.location import STEP
@@ -105,6 +108,17 @@ def share_out(workflow: Any, pools: dict[str, int]) -> None:
         workflow.resource_settings.cores += sum(pools.values())
         # The limit is meant for clusters, and its timers burn a core while jobs wait.
         workflow.scheduling_settings.max_jobs_per_timespan = None
+
+
+@_guarded(fallback=None)
+def offer_commands_to(start: Callable[[str, dict[str, str]], object]) -> None:
+    """It gives what stands for the job's process, or None for a command that is to go to the shell after all."""
+
+    def popen(command: str, **options: Any) -> object:
+        return start(command, options.get("env", {})) or subprocess.Popen(command, **options)
+
+    shell: Any = importlib.import_module("snakemake.shell")
+    shell.sp = SimpleNamespace(**vars(shell.sp) | {"Popen": popen})
 
 
 @_guarded(fallback=list[list[str]]())

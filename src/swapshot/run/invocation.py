@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from swapshot.corpus.load import overrides_in
 from swapshot.host.display import shared_display
 from swapshot.host.processes import die_with_parent
+from swapshot.host.system import REPLAYS_HERE
 from swapshot.plan import pools
 from swapshot.plan.lock import workspace_lock
 from swapshot.plan.plan import make_plan
@@ -64,6 +65,10 @@ class Invocation:
                 die_with_parent(options.parent)
             if options.bare and not runs_nothing(sys.argv[1:]):
                 withdraw_unless_at_work(for_a_run=True)
+            if REPLAYS_HERE and not runs_nothing(sys.argv[1:]):
+                from swapshot.run.warm import warm_starts
+
+                internals.offer_commands_to(self._held.enter_context(warm_starts()))  # it warms up while we plan
             if layout.TRIAGE_RULES.exists():
                 load_rules()  # a mistake in them must not wait for a failure
             self._display.enter_context(shared_display())

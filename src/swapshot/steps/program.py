@@ -43,12 +43,10 @@ def main(shape: type[S], work: Callable[[S], Record], *, replays: bool = False) 
         sys.exit(1)  # the status file says why
     except KeyboardInterrupt:
         sys.exit(130)
-    sys.stdout.flush()
-    os._exit(0)  # all is written, and Python's own clean-up is a tenth of a small step
 
 
 def _follow_scheduler() -> None:
-    """End in order when Snakemake does. A rule's shell has become this process, so that is its parent."""
+    """End in order when Snakemake does. Our parent is Snakemake, or a warm process that ends with it."""
     interrupt_on_termination()
     if pid := os.environ.pop(SCHEDULER_PID, ""):
         end_with_parent(int(pid))

@@ -1,0 +1,61 @@
+"""Start the rules' scripts from a process that has imported the library, which takes longer than most steps do."""
+
+import importlib
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from swapshot.host.forks import Fork, fork_server, serve
+from swapshot.host.shell import python_command
+from swapshot.run.location import WORKFLOW
+from swapshot.steps.program import SCHEDULER_PID
+
+# What every corpus needs. A step imports anything else by itself.
+_MODULES = (
+    "pkgutil",
+    "PIL.PngImagePlugin",
+    "swapshot.host.locks",
+    "swapshot.replayers.apitrace.adapter",
+    "swapshot.replayers.local",
+    "swapshot.report.summary",
+    "swapshot.run.agenda",
+    "swapshot.steps.chain",
+)
+_SCRIPTS = WORKFLOW / "scripts"
+_PLAIN_START = f"set -euo pipefail;  {python_command(_SCRIPTS)}/"
+
+
+@contextmanager
+def warm_starts() -> Iterator[Callable[[str, Mapping[str, str]], Fork | None]]:
+    """Gives a function that starts a job's shell command, or else leaves it to the shell by returning None."""
+    one_thread = {"OPENBLAS_NUM_THREADS": "1"}  # numpy would start threads, which a fork does not get
+    with fork_server([sys.executable, "-P", "-m", __name__], os.environ | one_thread) as server:
+
+        def start(command: str, env: Mapping[str, str]) -> Fork | None:
+            argv = script_in(command)
+            return server.start(argv, {**env, SCHEDULER_PID: str(server.pid)}) if argv else None
+
+        yield start
+
+
+def script_in(command: str) -> list[str]:
+    """With its arguments. Empty if the shell has more to do, such as a user's `shell.prefix` or a redirection."""
+    if not command.startswith(_PLAIN_START):
+        return []
+    rest = command.removeprefix(_PLAIN_START)
+    try:
+        script, *arguments = words = shlex.split(rest)
+    except ValueError:
+        return []
+    return [str(_SCRIPTS / script), *arguments] if shlex.join(words) == rest else []
+
+
+def _import_modules() -> None:
+    for name in _MODULES:
+        importlib.import_module(name)
+
+
+if __name__ == "__main__":
+    serve(_import_modules)
