@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from swapshot.plan.plan import make_plan
+from tests.support.browser import chromium
 from tests.support.reviewed import reviewed_workspace
 
 
@@ -11,6 +12,12 @@ from tests.support.reviewed import reviewed_workspace
 def reviewed(tmp_path_factory, x_display):
     """Not to be changed: `plan` gives a copy."""
     return reviewed_workspace(tmp_path_factory.mktemp("reviewed"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from swapshot.plan.plan import make_plan
 from swapshot.records.specs import Region
 from swapshot.report.html.index import write_html
 from swapshot.verdicts.gate import judge_all
-from tests.support.browser import chromium, watched_page
+from tests.support.browser import watched_page
 from tests.support.demo import CUBE
 from tests.support.pictures import brightened
 from tests.support.workspace import Workspace, row
@@ -16,7 +16,7 @@ from tests.support.workspace import Workspace, row
 pytestmark = [pytest.mark.browser, pytest.mark.slow, pytest.mark.usefixtures("x_display")]
 
 
-def test_the_page_names_the_gate_the_driver_and_its_errors(in_tmp, monkeypatch):
+def test_the_page_names_the_gate_the_driver_and_its_errors(browser, in_tmp, monkeypatch):
     workspace = Workspace(in_tmp)
     save_png(workspace / "bluer.png", brightened(load_rgb(CUBE.golden), Region(32, 32, 120, 100), (0, 0, 20)))
     workspace.table(row(CUBE, golden="bluer.png"), row(CUBE, name="right"))
@@ -29,7 +29,7 @@ def test_the_page_names_the_gate_the_driver_and_its_errors(in_tmp, monkeypatch):
     failed.driver, failed.gl_errors = "Mesa 1.2 in libown.so", "link failed | GL_INVALID_ENUM"
     write_html(plan, gate, [])
 
-    with chromium() as browser, watched_page(browser, workspace / "results/report") as page:
+    with watched_page(browser, workspace / "results/report") as page:
         expect(page.locator(".cell.fail .why")).to_have_text("fails the colour gate")
         expect(page.locator("#plot")).to_contain_text("above its threshold failed another gate")
         page.click(".cell.fail a")

@@ -31,6 +31,25 @@ def test_another_renderer(shown):
         assert text.count("Radeon") == 1
 
 
+@pytest.mark.parametrize(
+    ("own", "others", "sign", "headline"),
+    [
+        ("pass", "fail error", "⚠️", "Only the selection passed: 1 selected pair as expected. Of 2 other pairs, 2 need"),
+        ("pass", "pending pass", "✅", "Passed: 1 selected pair as expected. Of 2 other pairs, 1 has not run"),
+        ("fail", "new pending", "❌", "Of 2 other pairs, 1 needs attention and 1 has not run"),
+    ],
+)
+def test_the_headline_tells_the_selection_from_the_whole(in_tmp, capsys, own, others, sign, headline):
+    verdicts = [Verdict(Row(status, "gl", status), None, None) for status in (own, *others.split())]
+    gate = Gate(verdicts, verdicts[:1], None, [])
+    write_markdown(gate)
+    print_outcome(gate.outcome)
+    assert gate.passed == (own == "pass")
+    assert MARKDOWN.read_text().startswith(f"## swapshot {sign}")
+    assert headline in MARKDOWN.read_text()
+    assert headline in capsys.readouterr().out
+
+
 def test_a_case_that_no_backend_can_replay(shown):
     rows = [
         Row("nowhere", "gl", "skipped", expect="pass"),

@@ -1,13 +1,8 @@
 """The report in Chromium, opened from a folder that was zipped and moved."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
-from urllib.parse import urlencode
 
 import pytest
 from PIL import Image
@@ -18,18 +13,12 @@ from swapshot.report.html.index import write_html
 from swapshot.report.summary import summarise
 from swapshot.verdicts.gate import judge_all
 from swapshot.verdicts.reading import read_rows
-from tests.support.browser import chromium, watched_page
+from tests.support.browser import open_pair, watched_page
 from tests.support.demo import CUBE, WRONG_TINT
 from tests.support.reviewed import NASTY, SPELT
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 ON_THE_CUBE = (130, 142)  # orange in the golden, blue when tinted
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +32,6 @@ def moved(reviewed, tmp_path_factory):
 def page(browser, moved):
     with watched_page(browser, moved) as opened:
         yield opened
-
-
-def open_pair(page, case, backend):
-    page.goto(f"{page.url.partition('#')[0]}#{urlencode({'case': case, 'backend': backend})}")
-    expect(page.locator("h1")).to_contain_text(f"on {backend}")
-    expect(page.locator(".verdict")).to_have_count(4)
 
 
 def place_of(page, x, y):
@@ -89,6 +72,9 @@ def test_the_overview_counts_filters_and_searches(page):
     page.click("#clear-filters")
     page.fill("#search", "SMOKE cube")
     expect(cells.locator(".badge")).to_have_text(["pass"])
+    for shown_under_the_causes in ("libGLES_mali.so", "glClear", "swapshot bisect"):
+        page.fill("#search", shown_under_the_causes)
+        expect(cells.locator(".badge")).to_have_text(["error", "error"])
     page.fill("#search", "nothing like it")
     expect(page.locator("#matrix")).to_have_text("No pair fits these filters.")
 
@@ -183,23 +169,67 @@ def test_nasty_text_stays_text(page):
     expect(page.locator("#pair :is(img, script, b)")).to_have_count(0)
 
 
-def test_ticks_give_one_command_that_accepts_those_pairs(page, plan):
-    expect(page.locator(".tick")).to_have_count(3)  # no error can be accepted
-    page.locator(".tick").first.check()
-    open_pair(page, "skyline", "good")
-    expect(page.locator("#pair .notice code")).to_have_text("swapshot accept")
-    page.keyboard.press("x")
-    page.locator("#ticked").get_by_text("Copy").click()
-    page.keyboard.press("/")
-    page.keyboard.press("Control+v")
-    path = f"{os.environ['PATH']}:{Path(sys.executable).parent}"
-    subprocess.run(["bash", "-c", page.input_value("#search")], check=True, env=os.environ | {"PATH": path})
-    statuses = {(row.case, row.backend): row.status for row in read_rows(SUMMARY)}
-    assert [statuses[SPELT, "tinted"], statuses["skyline", "good"], statuses["cube", "tinted"]] == [
-        "pass",
-        "pass",
-        "fail",
-    ]
+def test_back_undoes_each_filter_and_a_whole_search(page):
+    page.click("#count-fail")
+    page.select_option("#backend", "tinted")
+    page.locator("#search").press_sequentially("cube")
+    expect(page.locator(".cell")).to_have_count(1)
+    page.click("#clear-filters")
+    expect(page.locator(".cell")).to_have_count(7)
+    for cells, search, backend in ((1, "cube", "tinted"), (2, "", "tinted"), (2, "", ""), (7, "", "")):
+        page.go_back()
+        expect(page.locator(".cell")).to_have_count(cells)
+        expect(page.locator("#search")).to_have_value(search)
+        expect(page.locator("#backend")).to_have_value(backend)
+
+
+def test_filters_that_the_report_lacks_are_shown_and_can_be_removed(page):
+    page.goto(f"{page.url}#status=fail,xpass&on=gone&change=constructor&group=old")
+    expect(page.locator("#shown")).to_have_text("0 of 7 pairs")
+    for label in ("Status: xpass", "Backend: gone", "Since the baseline: constructor", "Cause: old"):
+        page.get_by_role("button", name=label).click()
+    expect(page.locator(".cell .badge")).to_have_text(["fail", "fail"])
+    expect(page.locator("#stray-filters button")).to_have_count(0)
+
+
+@pytest.mark.renderdoc
+def test_the_link_to_a_capture_downloads_it_or_says_that_it_is_gone(browser, reviewed, moved):
+    with watched_page(browser, reviewed / "results/report", absent=r"capture\.rdc") as page:
+        open_pair(page, "cube", "good")
+        with page.expect_download() as download:
+            page.click("a[download]")
+        assert download.value.path().read_bytes() == (reviewed / "results/pairs/cube/good/capture.rdc").read_bytes()
+    with watched_page(browser, moved, absent=r"capture\.rdc") as page:
+        open_pair(page, "cube", "good")
+        page.click("a[download]")
+        expect(page.get_by_role("alert")).to_contain_text("The capture is not part of the report")
+
+
+def test_without_its_files_the_page_says_what_is_missing(browser, moved, tmp_path):
+    shutil.copy(moved / "index.html", tmp_path)
+    with watched_page(browser, tmp_path, absent="/files/") as page:
+        for _ in range(2):
+            page.get_by_role("button", name="Copy bug report").click()
+            expect(page.get_by_role("alert")).to_contain_text("copy the report with its files/ folder")
+        expect(page.locator("img")).to_have_count(0)
+        page.get_by_label("cube on tinted: fail").click()
+        expect(page.locator("#pair").get_by_role("alert")).to_contain_text("is missing")
+
+
+def test_a_link_holds_the_mode_and_the_zoom(browser, page, moved):
+    open_pair(page, "cube", "tinted")
+    page.keyboard.type("2w+")
+    zoom = page.locator("#zoom").text_content()
+    page.wait_for_url(re.compile(f"mode=slider&zoom={zoom.removesuffix('%')}&"))
+    picture = "document.querySelector('.stage canvas').toDataURL()"
+    with watched_page(browser, moved) as other:
+        other.goto(page.url)
+        expect(other.locator("#zoom")).to_have_text(zoom)
+        assert other.evaluate(picture) == page.evaluate(picture)
+        other.keyboard.press("k")  # the next picture keeps the mode, and is shown whole
+        other.wait_for_url(re.compile("backend=tinted&mode=slider$"))
+        other.goto(f"{other.url}&zoom=-1&x=NaN".replace("slider", "toString"))
+        expect(other.locator("#zoom")).to_have_text(re.compile(r"^1\d\d%$"))
 
 
 def test_light_and_dark(page):

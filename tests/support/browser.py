@@ -1,7 +1,9 @@
 """Headless Chromium, and a page that notes all that must never happen."""
 
+import re
 import shutil
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -20,11 +22,18 @@ def chromium():
 
 
 @contextmanager
-def watched_page(browser, folder):
-    """The report in `folder`. Any error, dialog, broken image or request outside that folder fails the test."""
+def watched_page(browser, folder, size=None, absent=None):
+    """The report in `folder`. Any error, dialog, broken image or request outside that folder fails the test.
+
+    `absent` is a pattern for the files that the page may look for in vain.
+    """
     troubles = []
     page = browser.new_page()
-    page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
+    if size:
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.on(
+        "console", lambda message: message.type == "error" and troubles.append(str(message.location) + message.text)
+    )
     page.on("pageerror", lambda error: troubles.append(error.stack))
     page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
     page.on("requestfailed", lambda request: troubles.append(request.url))
@@ -32,5 +41,11 @@ def watched_page(browser, folder):
     page.goto((folder / "index.html").as_uri())
     yield page
     broken = "[...document.images].filter((image) => image.complete && !image.naturalWidth).map((image) => image.src)"
-    assert troubles + page.evaluate(broken) == []
+    assert [one for one in troubles if not (absent and re.search(absent, one))] + page.evaluate(broken) == []
     page.close()
+
+
+def open_pair(page, case, backend):
+    page.goto(f"{page.url.partition('#')[0]}#{urlencode({'case': case, 'backend': backend})}")
+    expect(page.locator("h1")).to_contain_text(f"on {backend}")
+    expect(page.locator(".verdict")).to_have_count(4)

@@ -1,6 +1,7 @@
 """`swapshot accept`."""
 
 import contextlib
+import re
 from typing import Annotated
 
 import typer
@@ -8,31 +9,39 @@ import typer
 from swapshot.cli.options import Backends, Cases, Tags, selection_of
 from swapshot.records.errors import UsageError
 
-# typer has no repeatable option of two values, so each --pair takes its case, and its backend arrives as an argument.
-PairCases = Annotated[list[str], typer.Option("--pair", metavar="CASE BACKEND", help="Exactly this pair. May repeat.")]
-PairBackends = Annotated[list[str], typer.Argument(metavar="--pair CASE BACKEND", hidden=True)]
+_PAIR = "Accept this case on this backend, even if the cases table expects it to fail. May be repeated."
+_SHA256 = (
+    "The SHA-256 of the picture that you reviewed, or at least its first 12 digits. Give one after each --pair. "
+    "If any of those pictures has changed, nothing is accepted."
+)
+_REFRESH = "Accept the pictures of passing pairs instead of failing ones, so that each matches its golden exactly."
+_ALTERNATE = "Add the picture as a further golden, so that the old goldens still pass too."
+_SHARED = "Also change the golden for the case's other backends that use it. By default, they keep the old one."
+_FORCE = "Accept a picture even if it has only one colour, which a driver that draws nothing would match too."
+_DRY_RUN = "List the goldens and table rows that would change, and change nothing."
 
 
 def accept(
     cases: Cases = [],
     backends: Backends = [],
     tags: Tags = [],
-    pair_cases: PairCases = [],
-    pair_backends: PairBackends = [],
-    refresh: Annotated[
-        bool, typer.Option("--refresh", help="Take the passing pairs instead, so that each has an exact golden.")
-    ] = False,
-    alternate: Annotated[bool, typer.Option("--alternate", help="Keep the old goldens beside the new one.")] = False,
-    shared: Annotated[
-        bool, typer.Option("--shared", help="Also for the case's other backends that share the golden.")
-    ] = False,
-    force: Annotated[bool, typer.Option("--force", help="Also take a picture of one colour.")] = False,
-    dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only show what would change.")] = False,
+    # typer has no repeatable option of two values, so each --pair takes its case, and its backend is an argument.
+    pair_cases: Annotated[list[str], typer.Option("--pair", metavar="CASE BACKEND", help=_PAIR)] = [],
+    pair_backends: Annotated[list[str], typer.Argument(metavar="--pair CASE BACKEND", hidden=True)] = [],
+    digests: Annotated[list[str], typer.Option("--sha256", metavar="DIGEST", help=_SHA256)] = [],
+    refresh: Annotated[bool, typer.Option("--refresh", help=_REFRESH)] = False,
+    alternate: Annotated[bool, typer.Option("--alternate", help=_ALTERNATE)] = False,
+    shared: Annotated[bool, typer.Option("--shared", help=_SHARED)] = False,
+    force: Annotated[bool, typer.Option("--force", help=_FORCE)] = False,
+    dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help=_DRY_RUN)] = False,
 ) -> None:
-    """Make the pictures of the selected failing and new pairs their goldens, with no replay."""
-    from swapshot.editing.acceptance import plan_acceptance
-    from swapshot.editing.accepting import carry_out, describe, score_again
-    from swapshot.editing.candidates import exact_sharers, refuse_blank, sort_out
+    """Make the current pictures of failing and new pairs their goldens.
+
+    Nothing is replayed. Without --case, --backend, --tag or --pair, every failing and new pair is accepted.
+    """
+    from swapshot.editing.accept_apply import apply_accept, score_again
+    from swapshot.editing.accept_plan import describe, plan_accept
+    from swapshot.editing.candidates import changed_since_review, choose_pictures, exact_sharers, refuse_blank
     from swapshot.editing.staging import editing
     from swapshot.editing.undo import undo_command
     from swapshot.editing.wording import counted
@@ -42,34 +51,47 @@ def accept(
     from swapshot.report.summary import write_summary
     from swapshot.report.terminal import print_summary
 
-    if len(pair_cases) != len(pair_backends):
-        raise UsageError("Select with --pair CASE BACKEND, which takes both names, or with --case, --backend or --tag.")
-    selection, named = selection_of(cases, backends, tags), list(zip(pair_cases, pair_backends, strict=True))
+    selection, named = selection_of(cases, backends, tags), _named_pairs(pair_cases, pair_backends, digests)
     with contextlib.nullcontext() if dry_run else editing(), shared_display():
         plan = make_plan()
         running = dry_run and run_in_progress()
-        sorting = sort_out(plan, selection, named, alternate=alternate, refresh=refresh, running=running)
+        choice = choose_pictures(plan, selection, named, alternate=alternate, refresh=refresh, running=running)
+        if changed := changed_since_review(plan, list(zip(named, digests, strict=False))):
+            _say_why("Not accepted", changed)
+            _say("Nothing was changed.")
+            raise typer.Exit(1)
         if not force:
-            refuse_blank(sorting, plan.corpus, shared)
+            refuse_blank(choice, plan.corpus, shared)
         if refresh and shared and not alternate:  # else each refresh would take the golden from another backend
-            sorting.candidates += exact_sharers(sorting)
-        acceptance = plan_acceptance(plan.corpus, sorting.candidates, alternate=alternate, shared=shared)
-        _say(*describe(acceptance))
-        if not acceptance.changes:
+            choice.candidates += exact_sharers(choice)
+        planned = plan_accept(plan.corpus, choice.candidates, alternate=alternate, shared=shared)
+        _say(*describe(planned))
+        if not planned.changes:
             _say("Nothing to accept.")
         elif dry_run:
-            _say("Nothing was changed. To do this, leave out -n.")
+            _say("Nothing was changed. To make these changes, leave out -n.")
         else:
-            _say(f"Accepted. To undo it: {undo_command(carry_out(plan.corpus, acceptance))}")
+            _say(f"Accepted. To undo it: {undo_command(apply_accept(plan.corpus, planned))}")
             plan = make_plan()
-            score_again(plan, acceptance.cells)
+            score_again(plan, planned.cells)
             rows = [verdict.row for verdict in write_summary(plan, plan.pairs).verdicts]
-            print_summary([row for row in rows if (row.case, row.backend) in acceptance.cells])
-    if refresh and sorting.exact:
-        _say(f"Nothing to refresh in {counted(len(sorting.exact), 'pair')}: no pixel differs.")
-    _say_why("Left alone", sorting.left_alone)
-    _say_why("Not accepted", sorting.refused)
-    raise typer.Exit(1 if sorting.refused else 0)
+            print_summary([row for row in rows if (row.case, row.backend) in planned.cells])
+    if refresh and choice.exact:
+        _say(f"Nothing to refresh in {counted(len(choice.exact), 'pair')}: no pixel differs.")
+    _say_why("Left alone", choice.left_alone)
+    _say_why("Not accepted", choice.refused)
+    raise typer.Exit(1 if choice.refused else 0)
+
+
+def _named_pairs(cases: list[str], backends: list[str], digests: list[str]) -> list[tuple[str, str]]:
+    if len(cases) != len(backends):
+        raise UsageError("Select with --pair CASE BACKEND, which takes both names, or with --case, --backend or --tag.")
+    if digests and len(digests) != len(cases):
+        raise UsageError("--sha256: give one after each --pair CASE BACKEND, or none at all.")
+    for digest in digests:
+        if not re.fullmatch("[0-9a-fA-F]{12,64}", digest):
+            raise UsageError(f"--sha256: {digest!r} is not 12 to 64 hexadecimal digits. Copy the whole command again.")
+    return list(zip(cases, backends, strict=True))
 
 
 def _say(*lines: str) -> None:

@@ -32,6 +32,7 @@ OFFSETS = STATE / "frame-offsets"
 LOCKS = STATE / "locks"
 RUN = STATE / "run"  # what the latest run told its jobs
 GATE = RUN / "gate.json"
+LAST_BASELINE = STATE / "baseline.csv"  # for the marks in the report; it excuses no failure
 WITHDRAWN_SUMMARY = STATE / "withdrawn-summary.csv"  # from the start of a command until there is a new summary
 
 # In a pair's folder.

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from swapshot.host.shell import shell_word
 from swapshot.verdicts.row import Row, Verdict
 
+_DIGEST_LENGTH = 16
+_MOST_OFFERED = 20
+
 
 def rerun_command(row: Row) -> str:
     return f"swapshot run --redo {selector(row)}"
@@ -17,15 +20,24 @@ def selector(row: Row) -> str:
 
 
 def accept_option(row: Row) -> str:
-    """What names this pair to `swapshot accept`, or "" if it has no picture to accept."""
+    """What names this pair and its picture to `swapshot accept`, or "" if it has no picture to accept."""
     if row.actual and row.status in ("fail", "new", "xfail"):
-        return f"--pair {shell_word(row.case)} {shell_word(row.backend)}"
+        digest = shell_word(row.actual_sha256[:_DIGEST_LENGTH])
+        return f"--pair {shell_word(row.case)} {shell_word(row.backend)} --sha256 {digest}"
     return ""
 
 
 def accept_command(rows: Iterable[Row]) -> str:
     options = [option for row in rows if (option := accept_option(row))]
     return f"swapshot accept {' '.join(options)}" if options else ""
+
+
+def accept_offer(rows: Iterable[Row], pictures: str) -> tuple[str, str] | None:
+    """A sentence and the command that follows it, which is kept short enough to copy."""
+    if not (offered := [row for row in rows if accept_option(row)]):
+        return None
+    which = f"the first {_MOST_OFFERED}" if len(offered) > _MOST_OFFERED else "them"
+    return f"If {pictures} are right, make {which} the goldens:", accept_command(offered[:_MOST_OFFERED])
 
 
 def replay_commands(verdict: Verdict) -> list[str]:

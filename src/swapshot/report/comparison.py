@@ -10,6 +10,7 @@ from swapshot.records.errors import UsageError
 from swapshot.records.selection import Selection
 from swapshot.report.terminal import print_changes
 from swapshot.verdicts.changes import STOPS_COMPARE, STOPS_STRICT, changes_between, is_judged
+from swapshot.verdicts.gate import count_pairs
 from swapshot.verdicts.reading import COMPARED, read_summary_table
 from swapshot.verdicts.table import PAIR, rows_of
 
@@ -28,7 +29,7 @@ def compare_summaries(old_path: Path, new_path: Path, selection: Selection, stri
     kept = old.set_index(PAIR).index.isin([(row.case, row.backend) for row in rows])
     changes = changes_between(rows_of(old[(_selected(old, selection) & removed) | kept]), rows)
     stoppers = sum(change.kind in (STOPS_STRICT if strict else STOPS_COMPARE) for change in changes)
-    pairs = f"{len(rows):,} pair{'' if len(rows) == 1 else 's'}"
+    pairs = count_pairs(len(rows))
     if stoppers:
         print_changes(changes, f"Failed: {stoppers:,} change{' needs' if stoppers == 1 else 's need'} attention")
         return 1

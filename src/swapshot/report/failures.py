@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from swapshot.escapes import markdown_code, markdown_sentence, markdown_table, markdown_text, printable
+from swapshot.escapes import markdown_code, markdown_sentence, markdown_table, printable
 from swapshot.plan.names import file_name
 from swapshot.records import layout
 from swapshot.records.errors import Failure
@@ -44,8 +44,22 @@ class Group:
     verdicts: list[Verdict]
 
     @property
+    def title(self) -> str:
+        """The first failure with its real values, which the signature leaves out."""
+        first, *others = dict.fromkeys(_described(verdict.failure) for verdict in self.verdicts if verdict.failure)
+        return f"{first} (and {len(others):,} more like it)" if others else first
+
+    @property
     def report(self) -> Path:
         return layout.BUGS / f"{file_name(self.failure.finding.kind)}-{digest_of(self.signature)[:8]}.md"
+
+
+def _described(failure: Failure) -> str:
+    finding = failure.finding
+    what = finding.evidence or failure.cause
+    if finding.module and finding.entry_call:
+        what = f"{finding.module} in {finding.entry_call}"
+    return f"{finding.kind} ({finding.blame}): {what}"
 
 
 def group_failures(verdicts: Iterable[Verdict]) -> list[Group]:
@@ -91,7 +105,7 @@ def bug_report(group: Group) -> str:
 
 def _paragraphs(group: Group) -> Iterator[str]:
     first, finding = group.verdicts[0], group.failure.finding
-    yield f"# {markdown_text(group.signature)}"
+    yield f"# {markdown_sentence(group.title)}"
     yield f"**Cause:** {markdown_sentence(group.failure.cause)}"
     yield markdown_table(["Fact", "Value"], [(label, value) for label, value in _facts(first, group.failure) if value])
     if finding.evidence:
@@ -104,11 +118,12 @@ def _paragraphs(group: Group) -> Iterator[str]:
     if len(group.verdicts) > 1:
         yield f"## Seen in {len(group.verdicts):,} replays"
         yield markdown_table(
-            ["Case", "Backend", "Device", "Driver", "Trace SHA-256"],
+            ["Case", "Backend", "Device", "Driver", "Trace SHA-256", "Cause"],
             (
-                (v.row.case, v.row.backend, v.row.device, v.row.renderer, trace_hash(v))
+                (v.row.case, v.row.backend, v.row.device, v.row.renderer, trace_hash(v), v.row.cause)
                 for v in group.verdicts[:_MOST_PAIRS]
             ),
+            sentences=["Cause"],
         )
         if len(group.verdicts) > _MOST_PAIRS:
             yield f"And {len(group.verdicts) - _MOST_PAIRS:,} more."

@@ -7,7 +7,7 @@ from itertools import groupby
 from swapshot.escapes import markdown_code, markdown_sentence, markdown_table, markdown_text
 from swapshot.records import layout
 from swapshot.records.files import write_text
-from swapshot.report.commands import accept_command
+from swapshot.report.commands import accept_offer
 from swapshot.report.failures import Group, group_failures
 from swapshot.report.notices import changes_of_pairs, flaky_notices, renderer_notices, skip_notices
 from swapshot.verdicts.changes import Change
@@ -16,7 +16,8 @@ from swapshot.verdicts.row import STATUSES, Row
 
 _MOST_ROWS = 20
 _LONGEST_CELL = 240
-_SENTENCES = ("Why", "Change", "Remedy")
+_SENTENCES = ("Why", "Change", "Error", "Remedy")
+_SIGNS = {"passed": "✅", "only the selection passed": "⚠️", "failed": "❌"}
 
 
 def write_markdown(gate: Gate) -> None:
@@ -24,7 +25,7 @@ def write_markdown(gate: Gate) -> None:
 
 
 def _paragraphs(gate: Gate) -> Iterator[str]:
-    yield f"## swapshot {'✅' if gate.passed else '❌'} {gate.headline}"
+    yield f"## swapshot {_SIGNS[gate.result]} {gate.headline}"
     yield from (f"**Unknown build:** {markdown_sentence(doubt)}" for doubt in gate.doubts)
     selected = [verdict.row for verdict in gate.selected]
     notices = *renderer_notices(gate.changes or ()), *skip_notices(selected), *flaky_notices(selected)
@@ -38,8 +39,8 @@ def _paragraphs(gate: Gate) -> Iterator[str]:
         yield from _section("Needs attention", ["Case", "Backend", "Status", "Why"], rows)
     if groups := group_failures(gate.selected):
         yield from _groups(groups)
-    if command := accept_command([row for row in stoppers if row.status != "error"][:_MOST_ROWS]):
-        yield from ("If these pictures are right, make them the goldens:", markdown_code([command]))
+    if offer := accept_offer(stoppers, "these pictures"):
+        yield from (offer[0], markdown_code([offer[1]]))
     yield "The pictures are in `results/report/index.html`, and every row is in `results/summary.csv`."
 
 
@@ -60,10 +61,9 @@ def _changes(changes: Sequence[Change]) -> Iterator[str]:
 
 def _groups(groups: Sequence[Group]) -> Iterator[str]:
     rows = [
-        (len(group.verdicts), group.signature, group.failure.finding.remedy, group.report.as_posix())
-        for group in groups
+        (len(group.verdicts), group.title, group.failure.finding.remedy, group.report.as_posix()) for group in groups
     ]
-    yield from _section("Causes of errors", ["Pairs", "Signature", "Remedy", "Bug report"], rows)
+    yield from _section("Causes of errors", ["Pairs", "Error", "Remedy", "Bug report"], rows)
 
 
 def _section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from swapshot.records import layout
 from swapshot.report.csv_files import write_csv_files
 from swapshot.report.failures import group_failures, write_failures
 from swapshot.report.html.index import write_html
+from swapshot.report.html.marks import remember_baseline
 from swapshot.report.junit import write_junit
 from swapshot.report.markdown import write_markdown
 from swapshot.report.terminal import print_outcome
@@ -37,6 +38,8 @@ def write_summary(
         write_markdown(gate)
         groups = group_failures(gate.verdicts)
         write_failures(groups, gate.verdicts)
+        if baseline:
+            remember_baseline(baseline)
         write_html(plan, gate, groups)
         plan.hashes.save()
     return gate

@@ -13,6 +13,7 @@ from rich.text import Text
 from swapshot.escapes import printable
 from swapshot.records import layout
 from swapshot.records.errors import Kind
+from swapshot.report.commands import accept_offer
 from swapshot.report.console import console
 from swapshot.report.notices import changes_of_pairs, flaky_notices, offset_notices, renderer_notices, skip_notices
 from swapshot.verdicts.changes import STOPS_COMPARE, Change, score_of
@@ -26,6 +27,8 @@ _STYLES = {"pass": "green", "xfail": "cyan", "skipped": "dim", "fail": "bold red
 
 def print_outcome(outcome: Outcome) -> None:
     print_summary(outcome.rows)
+    if offer := accept_offer((row for row in outcome.rows if row.status == "new"), "the new pictures"):
+        console().print(*offer, sep="\n  ", soft_wrap=True)
     console().print(f"Report: {layout.REPORT}")
     _print_notices([*skip_notices(outcome.rows), *flaky_notices(outcome.rows), *offset_notices(outcome.rows)])
     for doubt in outcome.doubts:
@@ -33,6 +36,8 @@ def print_outcome(outcome: Outcome) -> None:
     if outcome.changes is not None:
         console().print()
         print_changes(outcome.changes, outcome.headline)
+    elif outcome.outside_selection:
+        console().print(f"{outcome.headline}.", style="bold", soft_wrap=True)
 
 
 def print_summary(rows: Sequence[Row]) -> None:
@@ -107,7 +112,7 @@ def print_changes(changes: Sequence[Change], headline: str) -> None:
         lines = [printable(f"  {row.case} on {row.backend}: {detail}") for _, row, detail in group]
         screen.print("\n".join(lines), end="\n\n", soft_wrap=True)
     _print_notices(renderer_notices(changes))
-    screen.print(f"{headline}.", style="bold")
+    screen.print(f"{headline}.", style="bold", soft_wrap=True)
 
 
 def _print_notices(notices: Iterable[str]) -> None:

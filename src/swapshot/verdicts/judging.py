@@ -66,7 +66,7 @@ def _status(pair: Pair, current: Current) -> tuple[PairStatus, str]:
         return "pending", "A run is at work on it." if current.unfinished else f"Not run {since}. Use `swapshot run`."
     errors = f" The replay reported: {' | '.join(replay.gl_errors[:_ERRORS_IN_CAUSE])}" if replay.gl_errors else ""
     if not score.image and replay.actual:
-        return "new", f"No golden yet: look at the picture, then use `swapshot accept`.{errors}"
+        return "new", f"No golden yet. Look at the picture, and accept it if it is right.{errors}"
     if score.image == "mismatch":
         return (
             ("xfail", pair.reason or score.cause + errors) if pair.expect == "fail" else ("fail", score.cause + errors)
@@ -114,7 +114,8 @@ def _fill_replay(row: Row, steps: Steps, current: Current) -> None:
     if (current.replay or "replay" in current.unfinished) and Path(log).exists():
         row.log = log
     if replay := current.replay:
-        row.actual, row.device, row.renderer = replay.actual, replay.device, replay.renderer
+        row.actual, row.actual_sha256 = replay.actual, replay.actual_sha256
+        row.device, row.renderer = replay.device, replay.renderer
         row.driver, row.gl_errors = str(replay.driver or ""), " | ".join(replay.gl_errors)
         row.replay_seconds, row.attempts = round(replay.seconds, 3), replay.attempts
         row.warnings = " ".join(dict.fromkeys(replay.warnings + (current.capture or replay).warnings))

@@ -62,6 +62,7 @@ class Row:
     gl_errors: str = ""
     attempts: int | None = None
     repro: str = ""
+    actual_sha256: str = ""
 
 
 COLUMNS = tuple(column.name for column in fields(Row))

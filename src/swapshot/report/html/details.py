@@ -6,7 +6,7 @@ from swapshot.images.wording import describe_breach
 from swapshot.records.diagnosis import DiagnosisRecord
 from swapshot.records.outputs import Breach
 from swapshot.report.commands import replay_commands, rerun_command, selector
-from swapshot.report.failures import Group
+from swapshot.report.failures import bug_report, group_failures
 from swapshot.report.html.store import Store
 from swapshot.report.wrong_pictures import report_of
 from swapshot.verdicts.row import Verdict
@@ -17,16 +17,16 @@ def breaches_in(verdict: Verdict) -> tuple[Breach, ...]:
     return score.comparison.breaches if score and score.comparison else ()
 
 
-def details_of(verdict: Verdict, group: Group | None, store: Store) -> dict[str, object]:
+def details_of(verdict: Verdict, store: Store) -> dict[str, object]:
     row, current, steps = verdict.row, verdict.current, verdict.pair.steps
     if not steps:
         return {"row": row, "pictures": {}, "commands": {}, "texts": []}
-    bug_report = group.report if group else report_of(verdict)
     return {
         "row": row,
         "source": steps.replay.source,
         "trace": mapped.trace if (mapped := current.replay or current.map_swap) else None,
         "replayed": bool(current.replay),
+        "windowPart": current.replay and current.replay.window_part,
         "criteria": steps.score.criteria,
         "goldens": steps.score.goldens,
         "checksum": steps.score.checksum,
@@ -37,14 +37,21 @@ def details_of(verdict: Verdict, group: Group | None, store: Store) -> dict[str,
         "pictures": _pictures(verdict, steps.score.goldens, store),
         "diagnosis": current.diagnosis and _diagnosis(current.diagnosis, store),
         "commands": _commands(verdict),
-        "texts": _texts(
-            store,
-            ("Replay log", row.log),
-            ("Capture manifest", row.rdc and f"{row.rdc}.json"),
-            ("Bug report", bug_report.as_posix() if bug_report else ""),
-            ("Reproducer", current.repro.report if current.repro else ""),
-        ),
+        "texts": [
+            *_texts(store, ("Replay log", row.log), ("Capture manifest", row.rdc and f"{row.rdc}.json")),
+            *_bug_reports(verdict, store),
+            *_texts(store, ("Reproducer", current.repro.report if current.repro else "")),
+        ],
     }
+
+
+def _bug_reports(verdict: Verdict, store: Store) -> list[dict[str, str]]:
+    """An error gets a report of its own, because its group's file in results/bugs/ describes the first pair."""
+    if verdict.failure:
+        (alone,) = group_failures([verdict])
+        return [{"title": "Bug report", "path": "", "key": store.value(bug_report(alone))}]
+    path = report_of(verdict)
+    return _texts(store, ("Bug report", path.as_posix())) if path else []
 
 
 def _pictures(verdict: Verdict, goldens: tuple[str, ...], store: Store) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const pairName = (pair) => `${pair.case} on ${pair.backend}`;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 // Rounding must not make a score seem to reach a threshold that it missed.
@@ -53,6 +54,17 @@ const icon = (status) =>
   shape("svg", { class: "icon", viewBox: "0 0 16 16", "aria-hidden": "true" }, shape("path", { d: ICONS[status] }));
 const badge = (status) => tag("span", { class: `badge ${status}` }, icon(status), status);
 
+// Messages put commands and keys between backticks.
+const withCode = (text) => text && text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? tag("code", {}, part) : part));
+
+const problemNote = (error) => tag("p", { class: "notice error", role: "alert" }, error.message);
+
+// It replaces the note of an earlier try.
+function showProblemAfter(element, error) {
+  element.parentNode.querySelector(":scope > [role=alert]")?.remove();
+  element.after(problemNote(error));
+}
+
 function changeMarks(pair) {
   return Object.entries(pair.changes).map(([kind, detail]) =>
     tag("span", { class: report.stoppingKinds.includes(kind) ? "change stops" : "change", title: detail }, kind),
@@ -67,7 +79,9 @@ function factList(facts) {
 
 // `text` may be a function that promises the text.
 function copyButton(text, label = "Copy") {
-  async function copy({ currentTarget: button }) {
+  const button = tag("button", { class: "copy", onclick: () => copy().catch(fail) }, label);
+  const fail = (error) => showProblemAfter(button, error);
+  async function copy() {
     const value = typeof text === "function" ? await text() : text;
     // The clipboard API is absent over plain HTTP, which is how many CI servers are reached.
     const field = document.body.appendChild(tag("textarea", { class: "offstage" }));
@@ -78,7 +92,7 @@ function copyButton(text, label = "Copy") {
     button.focus();
     setTimeout(() => fill(button, label), 1500);
   }
-  return tag("button", { class: "copy", onclick: copy }, label);
+  return button;
 }
 
 const commandBox = (line) => tag("div", { class: "command" }, tag("code", {}, line), copyButton(line));

@@ -1,7 +1,15 @@
 // Which pairs are shown, and in what order. The address holds the filters and the open pair, so both can be linked.
 
-const FILTERS = ["search", "status", "on", "change", "group"];
+// By its key in the address: what a filter is called, and whether a pair fits one of its values.
+const FILTERS = {
+  status: { label: "Status", fits: (pair, status) => pair.status === status },
+  on: { label: "Backend", fits: (pair, backend) => pair.backend === backend },
+  change: { label: "Since the baseline", fits: (pair, kind) => Object.hasOwn(pair.changes, kind) },
+  group: { label: "Cause", fits: (pair, id) => pair.group === id },
+};
+const NO_VIEW = { mode: "", zoom: "", x: "", y: "", full: "" }; // the keys of viewer.js
 const backends = [...new Set(report.pairs.map((pair) => pair.backend))].sort();
+const groupsById = new Map(report.groups.map((group) => [group.id, group]));
 
 const address = () => new URLSearchParams(location.hash.slice(1));
 
@@ -15,10 +23,15 @@ function addressWith(changes) {
   return `#${keys}`;
 }
 
-const addressOf = (pair) => addressWith({ case: pair?.case, backend: pair?.backend });
+const addressOf = (pair) => addressWith({ case: pair?.case, backend: pair?.backend, ...NO_VIEW });
 
-function setFilters(changes) {
-  location.replace(addressWith(changes));
+const chosenValues = (key) => address().get(key)?.split(",").filter(Boolean) ?? [];
+const setFilters = (changes) => location.assign(addressWith(changes));
+
+function toggleFilter(key, value) {
+  const chosen = chosenValues(key);
+  const toggled = chosen.includes(value) ? chosen.filter((other) => other !== value) : [...chosen, value];
+  setFilters({ [key]: toggled.join(",") });
 }
 
 // What is new since the baseline comes before all else, then the worst status.
@@ -27,26 +40,30 @@ function urgency(pair) {
   return report.statuses.indexOf(pair.status) - (isNew ? report.statuses.length : 0);
 }
 
+// All that the overview says about a pair, in its cell or under the causes, and a little more.
 function searchText(pair) {
-  pair.text ??= [pair.case, pair.backend, pair.status, pair.kind, pair.cause, pair.diagnosis, ...pair.tags]
+  const group = groupsById.get(pair.group);
+  pair.text ??= [
+    [pair.case, pair.backend, pair.status, pair.kind, pair.cause, pair.diagnosis, pair.keywords, briefly(pair) || ""],
+    [pair.tags, Object.keys(pair.changes), group?.title, group?.remedy],
+  ]
+    .flat(2)
     .join(" ")
+    .replaceAll("`", "")
     .toLowerCase();
   return pair.text;
 }
 
 // One array of pairs for each case that the filters leave, failures first.
 function shownCases() {
-  const { search = "", status, on, change, group } = Object.fromEntries(address());
-  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = (address().get("search") ?? "").replaceAll("`", "").toLowerCase().split(/\s+/).filter(Boolean);
+  const chosen = Object.entries(FILTERS).map(([key, { fits }]) => ({ fits, values: chosenValues(key) }));
   const cases = new Map();
   for (const pair of report.pairs) {
-    const fits =
-      (!status || status.split(",").includes(pair.status)) &&
-      (!on || pair.backend === on) &&
-      (!change || change in pair.changes) &&
-      (!group || pair.group === group) &&
+    const isShown =
+      chosen.every(({ fits, values }) => values.length === 0 || values.some((value) => fits(pair, value))) &&
       words.every((word) => searchText(pair).includes(word));
-    if (!fits) continue;
+    if (!isShown) continue;
     if (!cases.has(pair.case)) cases.set(pair.case, { pairs: [], urgency: Infinity });
     const row = cases.get(pair.case);
     row.pairs.push(pair);

@@ -1,5 +1,7 @@
 // Follow the address and the keyboard.
 
+const RESULT_TONES = { passed: "pass", "only the selection passed": "new", failed: "fail" };
+const changedSinceTicked = restoreTicks();
 let overviewScroll = 0;
 
 function route() {
@@ -9,20 +11,33 @@ function route() {
   if (pair && !left) overviewScroll = scrollY;
   byId("overview").hidden = Boolean(pair);
   byId("pair").hidden = !pair;
-  document.title = `${pair ? `${pair.case} on ${pair.backend}` : report.headline} · swapshot`;
+  document.title = `${pair ? pairName(pair) : report.headline} · swapshot`;
   if (pair) {
     showPair(pair);
     scrollTo(0, 0);
     return;
   }
   closePair();
+  setFullScreen(false);
   showOverview();
-  const lost = keys.has("case") && `This report has no case ${keys.get("case")} on ${keys.get("backend")}.`;
-  fill(byId("notices"), [lost, ...report.doubts].map((text) => text && tag("p", { class: "notice error" }, text)));
+  showNotices(keys);
   if (left) {
     scrollTo(0, overviewScroll);
     focusPair(left);
   }
+}
+
+function showNotices(keys) {
+  const lost = keys.has("case") && `This report has no case ${keys.get("case")} on ${keys.get("backend")}.`;
+  const unticked = changedSinceTicked.filter((pair) => !ticked.has(pair)).map(pairName).join(", ");
+  const remarks = [
+    unticked && `These pairs are no longer ticked, because their pictures have changed: ${unticked}.`,
+    report.rememberedBaseline &&
+      "The marks compare with the baseline of an earlier command, which has no effect on the headline. " +
+        `To drop them, delete \`${report.rememberedBaseline}\` and run \`swapshot status\`.`,
+  ];
+  const notice = (tone) => (text) => text && tag("p", { class: `notice ${tone}` }, withCode(text));
+  fill(byId("notices"), [lost, ...report.doubts].map(notice("error")), remarks.map(notice("pending")));
 }
 
 function step(by) {
@@ -54,7 +69,7 @@ function onKey(event) {
     x: () => toggleTick(openPair ?? focusedPair()),
     "/": search,
     "?": () => byId("keys").showModal(),
-    Escape: () => location.assign(addressOf(null)),
+    Escape: () => openPair && location.assign(addressOf(null)),
     ...viewer?.keys(),
   };
   const action = actions[event.shiftKey && event.key.startsWith("Arrow") ? `Shift+${event.key}` : event.key];
@@ -70,11 +85,12 @@ function switchTheme() {
   root.style.colorScheme = (root.style.colorScheme || preferred) === "dark" ? "light" : "dark";
 }
 
-const gate = report.passed ? "pass" : "fail";
-setUp(byId("headline"), { class: gate }, [icon(gate), report.headline]);
+const tone = RESULT_TONES[report.result];
+setUp(byId("headline"), { class: tone }, [icon(report.result === "passed" ? "pass" : "fail"), report.headline]);
 byId("theme").onclick = switchTheme;
 byId("show-keys").onclick = () => byId("keys").showModal();
 addEventListener("hashchange", route);
+addEventListener("fullscreenchange", () => document.fullscreenElement || setFullScreen(false));
 addEventListener("keydown", onKey);
 setUpOverview();
 route();

@@ -34,39 +34,47 @@ function matrixRow(pairs) {
 }
 
 function matrixCell(pair) {
-  const picture = pair.thumbnail
-    ? tag("img", { class: "thumbnail", loading: "lazy", decoding: "async", alt: "", src: `files/${pair.thumbnail}` })
-    : tag("span", { class: "thumbnail" }, icon(pair.status));
   const link = tag(
     "a",
     {
       href: addressOf(pair),
-      title: printable(pair.cause),
-      "aria-label": `${pair.case} on ${pair.backend}: ${pair.status}`,
+      title: printable(pair.cause.replaceAll("`", "")),
+      "aria-label": `${pairName(pair)}: ${pair.status}`,
     },
-    picture,
+    thumbnail(pair),
     tag(
       "span",
       { class: "words" },
+      tag("span", { class: "backend" }, pair.backend),
       tag("span", { class: "marks" }, badge(pair.status), changeMarks(pair)),
       pair.score !== null && tag("span", { class: "score" }, scoreText(pair.score, pair.threshold)),
-      tag("span", { class: "why quiet" }, briefly(pair)),
+      tag("span", { class: "why quiet" }, withCode(briefly(pair))),
     ),
   );
   matrix.links.set(pair, link);
   return tag("div", { class: `cell ${pair.status}` }, link, pair.accept && tickBox(pair));
 }
 
-// Why a picture is wrong although its score reaches the threshold.
-const otherFailure = ({ gates }) => (gates.length > 0 ? `fails the ${gates[0]} gate` : "one part differs");
+function thumbnail(pair) {
+  const blank = () => tag("span", { class: "thumbnail" }, icon(pair.status));
+  const onerror = ({ target }) => target.replaceWith(blank());
+  const src = `files/${pair.thumbnail}`;
+  return pair.thumbnail
+    ? tag("img", { class: "thumbnail", loading: "lazy", decoding: "async", alt: "", src, onerror })
+    : blank();
+}
+
+function whyMismatch(pair) {
+  if (pair.score !== null && pair.score < pair.threshold) return `below ${pair.threshold}`;
+  if (pair.gates.length > 0) return `fails the ${pair.gates[0]} gate`;
+  return pair.checksumDiffers ? "checksum differs" : "one part differs";
+}
 
 function briefly(pair) {
   if (pair.status === "pass") return pair.capture !== "off" && `capture ${pair.capture}`;
   if (pair.status === "new") return "no golden yet";
   if (pair.status === "fail" && pair.firstBadCall !== null) return `from call ${pair.firstBadCall}`;
-  if (pair.status === "fail" && !pair.diagnosis && pair.score !== null) {
-    return pair.score < pair.threshold ? `below ${pair.threshold}` : otherFailure(pair);
-  }
+  if (pair.status === "fail") return pair.diagnosis || whyMismatch(pair);
   return pair.kind || pair.diagnosis || pair.cause;
 }
 

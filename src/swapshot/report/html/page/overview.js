@@ -1,7 +1,9 @@
 // The overview: counts, filters, causes of errors, and around them the matrix and the plot.
 
 const MOST_REMOVED = 20;
+const WIDTHS = { backend: 270, rest: 600, page: 1680 }; // to tell if the cards fit beside the matrix
 let shownFilters = null;
+let isTyping = false;
 
 // A picture that is known to be wrong must be ticked on purpose.
 const isUpForReview = (pair) => pair.accept && pair.status !== "xfail";
@@ -13,18 +15,32 @@ function setUpOverview() {
   fill(byId("change"), option("", "Since the baseline"), kinds.map((kind) => option(kind)));
   byId("change").hidden = kinds.length === 0;
   showRemoved();
-  showFlaky();
 
-  byId("search").oninput = ({ target }) => setFilters({ search: target.value });
+  byId("search").oninput = ({ target }) => typeSearch(target.value);
+  byId("search").onchange = () => (isTyping = false);
   byId("backend").onchange = ({ target }) => setFilters({ on: target.value });
   byId("change").onchange = ({ target }) => setFilters({ change: target.value });
-  byId("clear-filters").onclick = () => location.replace("#");
+  byId("clear-filters").onclick = () => location.assign("#");
   byId("tick-shown").onclick = () => setTicks(matrix.cases.flat().filter(isUpForReview), true);
   byId("more").onclick = showMoreRows;
   const nearEnd = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && showMoreRows(), {
     rootMargin: "600px",
   });
   nearEnd.observe(byId("more"));
+
+  const placeCards = () => {
+    const hasRoom = Math.min(innerWidth, WIDTHS.page) >= WIDTHS.rest + backends.length * WIDTHS.backend;
+    byId("columns").classList.toggle("beside", hasRoom);
+  };
+  addEventListener("resize", placeCards);
+  placeCards();
+}
+
+// Back undoes a whole search, not one letter.
+function typeSearch(search) {
+  if (isTyping) location.replace(addressWith({ search }));
+  else setFilters({ search });
+  isTyping = true;
 }
 
 function showOverview() {
@@ -33,19 +49,40 @@ function showOverview() {
   shownFilters = addressOf(null);
   const cases = shownCases();
   const pairs = cases.flat();
-  if (document.activeElement !== byId("search")) byId("search").value = keys.get("search") ?? "";
-  byId("backend").value = keys.get("on") ?? "";
-  byId("change").value = keys.get("change") ?? "";
-  byId("clear-filters").hidden = !FILTERS.some((key) => keys.has(key));
+  const search = keys.get("search") ?? "";
+  if (byId("search").value !== search) [byId("search").value, isTyping] = [search, false];
+  for (const [id, key] of [["backend", "on"], ["change", "change"]]) {
+    byId(id).value = keys.get(key);
+    if (byId(id).selectedIndex < 0) byId(id).value = "";
+  }
+  byId("clear-filters").hidden = !["search", ...Object.keys(FILTERS)].some((key) => keys.has(key));
   byId("tick-shown").hidden = !pairs.some(isUpForReview);
   fill(byId("shown"), `${pairs.length.toLocaleString("en")} of ${plural(report.pairs.length, "pair")}`);
   const focused = document.activeElement.id;
-  showCounts(keys.get("status")?.split(",") ?? []);
+  showCounts(chosenValues("status"));
+  showStrayFilters();
   showGroups(keys.get("group"));
   if (focused) byId(focused).focus();
   showMatrix(cases);
+  showFlaky();
   showTiming(pairs);
   showPlot(pairs);
+}
+
+// A link may hold a filter for which this report has no control, such as a backend that has gone.
+function showStrayFilters() {
+  const buttons = Object.entries(FILTERS).map(([key, { label, fits }]) =>
+    chosenValues(key)
+      .filter((value) => !report.pairs.some((pair) => fits(pair, value)))
+      .map((value) =>
+        tag(
+          "button",
+          { title: "Remove this filter", "aria-pressed": "true", onclick: () => toggleFilter(key, value) },
+          `${label}: ${value} (not in this report) ✕`,
+        ),
+      ),
+  );
+  fill(byId("stray-filters"), buttons);
 }
 
 function showCounts(chosen) {
@@ -53,15 +90,13 @@ function showCounts(chosen) {
     .map((status) => [status, report.pairs.filter((pair) => pair.status === status).length])
     .filter(([, count]) => count > 0);
   function button([status, count]) {
-    const isChosen = chosen.includes(status);
-    const toggled = isChosen ? chosen.filter((other) => other !== status) : [...chosen, status];
     return tag(
       "button",
       {
         id: `count-${status}`,
         class: `count ${status}`,
-        "aria-pressed": String(isChosen),
-        onclick: () => setFilters({ status: toggled.join(",") }),
+        "aria-pressed": String(chosen.includes(status)),
+        onclick: () => toggleFilter("status", status),
       },
       tag("b", {}, count.toLocaleString("en")),
       tag("span", {}, icon(status), status),
@@ -76,8 +111,8 @@ function showGroups(chosen) {
     tag(
       "li",
       {},
-      tag("p", { class: "signature" }, group.signature),
-      tag("p", { class: "quiet" }, group.remedy),
+      tag("p", { class: "title" }, withCode(group.title)),
+      tag("p", { class: "quiet" }, withCode(group.remedy)),
       tag(
         "button",
         {
@@ -90,7 +125,7 @@ function showGroups(chosen) {
       copyButton(() => load(group.report), "Copy bug report"),
     );
   byId("groups").hidden = report.groups.length === 0;
-  fill(byId("groups"), tag("h2", {}, "Causes of errors"), tag("ul", {}, report.groups.map(item)));
+  fill(byId("groups"), tag("h2", {}, `Causes of errors (${report.groups.length})`), tag("ul", {}, report.groups.map(item)));
 }
 
 function showRemoved() {
@@ -105,7 +140,7 @@ function showRemoved() {
 
 function showFlaky() {
   const flaky = report.pairs.filter((pair) => pair.flaky).sort((one, other) => other.flaky - one.flaky);
-  const link = (pair) => tag("a", { href: addressOf(pair) }, `${pair.case} on ${pair.backend}`);
+  const link = (pair) => tag("a", { href: addressOf(pair) }, pairName(pair));
   const items = flaky.map((pair) => tag("li", {}, link(pair), `: ${pair.status} at attempt ${pair.flaky}`));
   byId("flaky").hidden = items.length === 0;
   fill(byId("flaky"), tag("h2", {}, `${plural(flaky.length, "pair")} marked as flaky`), tag("ul", {}, items));

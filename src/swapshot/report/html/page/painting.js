@@ -13,9 +13,19 @@ const originOn = (pane, view) => ({
   y: Math.round(pane.clientHeight / 2 - view.y * view.zoom),
 });
 
-function pixelAt(picture, x, y) {
+// A picture that shows only a part of the others has a `corner`: where its top left pixel lies in them.
+const cornerOf = (picture) => picture.corner ?? { x: 0, y: 0 };
+
+function pixelAt(picture, place) {
+  const [x, y] = [place.x - cornerOf(picture).x, place.y - cornerOf(picture).y];
   const inside = x >= 0 && y >= 0 && x < picture.width && y < picture.height;
   return inside ? [...picture.getContext("2d").getImageData(x, y, 1, 1).data.slice(0, 3)] : null;
+}
+
+function partOf(picture, { x, y, width, height }) {
+  const part = tag("canvas", { width, height });
+  part.getContext("2d", { willReadFrequently: true }).drawImage(picture, -x, -y);
+  return part;
 }
 
 // Each layer is {picture, from, hasValues}, and covers the pane rightwards of the fraction `from`.
@@ -29,13 +39,14 @@ function paint(pane, view, layers, regions) {
   pen.imageSmoothingEnabled = view.zoom < 1;
   pen.imageSmoothingQuality = "high";
   for (const { picture, from, hasValues } of layers) {
+    const start = { x: origin.x + cornerOf(picture).x * view.zoom, y: origin.y + cornerOf(picture).y * view.zoom };
     pen.save();
     pen.beginPath();
     pen.rect(from * width, 0, width, height);
     pen.clip();
     pen.clearRect(0, 0, width, height);
-    pen.drawImage(picture, origin.x, origin.y, picture.width * view.zoom, picture.height * view.zoom);
-    if (hasValues && view.zoom >= VALUES_FROM_ZOOM) paintValues(pen, picture, origin, view.zoom);
+    pen.drawImage(picture, start.x, start.y, picture.width * view.zoom, picture.height * view.zoom);
+    if (hasValues && view.zoom >= VALUES_FROM_ZOOM) paintValues(pen, picture, start, view.zoom);
     pen.restore();
   }
   for (const region of regions) paintOutline(pen, region, origin, view.zoom);

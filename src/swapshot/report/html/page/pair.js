@@ -1,5 +1,6 @@
 // The page of one pair, from what details.py wrote about it.
 
+const MOST_PROBED_BYTES = 2 ** 27;
 let openPair = null;
 let viewer = null;
 let visit = 0; // what loads for an earlier visit is dropped
@@ -23,6 +24,7 @@ async function showPair(pair) {
     const loaded = await Promise.allSettled(named.map(async ([name, picture]) => [name, await loadPicture(picture)]));
     if (thisVisit !== visit) return;
     const pictures = Object.fromEntries(loaded.filter((one) => one.value).map((one) => one.value));
+    if (pictures.actual && pictures.golden) lineUp(pictures, details);
     if (pictures.actual) viewer = new Viewer(pictures, regionsOf(details, pictures.actual));
     fill(
       page,
@@ -31,12 +33,12 @@ async function showPair(pair) {
       verdictCards(details, pair),
       loaded.filter((one) => one.reason).map((one) => problemNote(one.reason)),
       viewer?.element,
-      details.finding && evidenceCard(details.finding),
+      details.finding && evidenceCard(details),
       details.diagnosis && diagnosisCard(details.diagnosis),
       tag("div", { class: "halves" }, commandsCard(details, pair), factsCard(details)),
       details.texts.length > 0 && card("Files", details.texts.map(foldedText)),
     );
-    viewer?.paint();
+    viewer?.start();
   } catch (error) {
     if (thisVisit === visit) page.append(problemNote(error));
   }
@@ -64,21 +66,27 @@ function pairHeading(pair) {
   );
 }
 
-// Messages put commands and keys between backticks.
-const withCode = (text) => text && text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? tag("code", {}, part) : part));
-
 function explanation({ row }, pair) {
   const changes = Object.entries(pair.changes).map(([kind, detail]) => `${kind}, ${detail.split(": ")[0]}`);
   const facts = factList([
     ["Cause", withCode(row.cause)],
     ["Remedy", withCode(row.remedy)],
     ["GL errors", row.gl_errors.replaceAll(" | ", "\n")],
-    ["Diagnosis", row.diagnosis],
+    ["Diagnosis", withCode(row.diagnosis)],
     ["Reproducer", row.repro],
     ["Baseline", changes.join("; ")],
-    ["Warning", row.warnings],
+    ["Warning", withCode(row.warnings)],
   ]);
   return facts && tag("section", { class: `notice ${row.status}` }, facts);
+}
+
+// A golden may show only the recorded window, or only the crop. This follows images/area.py.
+function lineUp(pictures, { windowPart, criteria: { crop } }) {
+  const { golden } = pictures;
+  const hasSizeOf = (region) => region && region.width === golden.width && region.height === golden.height;
+  const isCropOfWindow = hasSizeOf(crop) && crop.x === windowPart?.x && crop.y === windowPart?.y;
+  if (hasSizeOf(windowPart) && !isCropOfWindow) pictures.actual = partOf(pictures.actual, windowPart);
+  else if (hasSizeOf(crop)) golden.corner = crop;
 }
 
 function regionsOf({ criteria: { crop, ignore }, score }, actual) {
@@ -91,10 +99,11 @@ function regionsOf({ criteria: { crop, ignore }, score }, actual) {
   ].filter(Boolean);
 }
 
-function evidenceCard(finding) {
+function evidenceCard({ finding, row }) {
+  const repeatsCause = row.cause.startsWith(finding.evidence);
   return card(
     "Evidence",
-    finding.evidence && tag("pre", {}, finding.evidence),
+    !repeatsCause && tag("pre", {}, finding.evidence),
     factList([
       ["Kind", finding.kind],
       ["Blame", finding.blame],
@@ -120,7 +129,7 @@ function diagnosisCard({ text, first_bad_call, facts, pictures, texts, commands 
   }
   return card(
     first_bad_call === null ? "Diagnosis" : `Diagnosis: it first goes wrong at call ${first_bad_call}`,
-    tag("p", {}, text),
+    tag("p", {}, withCode(text)),
     tag(
       "div",
       { class: "halves" },
@@ -146,8 +155,6 @@ function commandsCard({ commands }, pair) {
 }
 
 function factsCard({ row, source, trace, goldens = [], checksum, score, breaches = [] }) {
-  // Captures are too large to copy into the report, so this link needs the folder around it.
-  const rdcLink = row.rdc && tag("a", { href: row.rdc.replace(/^results\//, "../"), download: true }, row.rdc);
   const marked = (golden) => (goldens.length > 1 && golden === row.golden ? `${golden} (the best match)` : golden);
   return card(
     "Facts",
@@ -157,8 +164,8 @@ function factsCard({ row, source, trace, goldens = [], checksum, score, breaches
       ["Target call", row.target_call],
       ["Target swap", row.target_swap],
       ["Golden", goldens.map(marked).join("\n")],
-      ["Checksum asked", checksum],
-      ["Checksum found", score?.checksum],
+      ["Expected checksum", checksum],
+      ["Actual checksum", score?.checksum],
       ["Differing pixels", score?.comparison?.differing_pixels.toLocaleString("en")],
       ["Wrong pixels", row.wrong_pixels?.toLocaleString("en")],
       ["Failed gates", breaches.join("\n")],
@@ -167,7 +174,7 @@ function factsCard({ row, source, trace, goldens = [], checksum, score, breaches
       ["Device", row.device],
       ["Renderer", row.renderer],
       ["Driver", row.driver],
-      ["Capture", row.rdc && [rdcLink, `\n${plural(row.rdc_bytes, "byte")}, beside the report's folder`]],
+      ["Capture", row.rdc && [captureLink(row), `\n${plural(row.rdc_bytes, "byte")}, beside the report's folder`]],
       ["Capture SHA-256", row.rdc_sha256 && tag("code", {}, row.rdc_sha256)],
       ["Expectation", row.expect],
       ["Attempts", row.expect === "flaky" && row.attempts],
@@ -175,6 +182,20 @@ function factsCard({ row, source, trace, goldens = [], checksum, score, breaches
       ["Tags", row.tags.replaceAll("|", ", ")],
     ]),
   );
+}
+
+// Captures are too large to copy into the report, so this link needs the folder around it.
+function captureLink({ rdc, rdc_bytes }) {
+  const href = rdc.replace(/^results\//, "../").split("/").map(encodeURIComponent).join("/");
+  const absent = "The capture is not part of the report, and is not beside it. Look for it in the workspace.";
+  const link = tag("a", { href, download: true, onclick: download }, rdc);
+  async function download(event) {
+    event.preventDefault();
+    // Probing a file reads all of it, so the manifest stands in for a large capture.
+    if (await exists(rdc_bytes > MOST_PROBED_BYTES ? `${href}.json` : href)) tag("a", { href, download: true }).click();
+    else showProblemAfter(link, new Error(absent));
+  }
+  return link;
 }
 
 function foldedText({ title, path, key }) {

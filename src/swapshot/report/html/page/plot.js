@@ -1,9 +1,9 @@
 // Scores against their thresholds: mismatches first, then by the narrowest margin.
 
-const PLOT = { width: 340, height: 190, left: 50, top: 10, right: 6, bottom: 8 };
+const PLOT = { width: 340, height: 140, left: 50, top: 10, right: 6, bottom: 8 };
 const PLOT_LEVELS = [0, 0.9, 0.99, 0.999, 0.9999, 1];
 
-// Scores crowd near 1, so the axis counts their nines.
+// Scores crowd near 1, so the axis is logarithmic: 0.9 is at 1, 0.99 at 2, and so on.
 const nines = (score) => clamp(-Math.log10(Math.max(1 - score, 1e-9)), 0, PLOT_LEVELS.length - 1);
 const margin = (pair) => nines(pair.score) - nines(pair.threshold);
 const isMismatch = (pair) => pair.image === "mismatch";
@@ -34,8 +34,8 @@ function showPlot(shown) {
     const pair = pairs[index];
     cursor.setAttribute("d", `M${x(index)} 0V${PLOT.height}`);
     const score = scoreText(pair.score, pair.threshold);
-    const but = failsElsewhere(pair) ? `, but ${otherFailure(pair)}` : "";
-    fill(caption, `${pair.case} on ${pair.backend}: ${score}, needs ${pair.threshold}${but}`);
+    const but = failsElsewhere(pair) ? `, but ${whyMismatch(pair)}` : "";
+    fill(caption, `${pairName(pair)}: ${score}, needs ${pair.threshold}${but}`);
   }
 
   const plot = shape(
@@ -63,7 +63,7 @@ function showPlot(shown) {
     tag("span", { class: "fail" }, "✕ mismatch"),
     tag("span", {}, "— threshold"),
   );
-  const note =
-    pairs.some(failsElsewhere) && tag("small", { class: "quiet" }, "A ✕ above its threshold failed another gate.");
+  const elsewhere = "A ✕ above its threshold failed another gate, or its checksum.";
+  const note = pairs.some(failsElsewhere) && tag("small", { class: "quiet" }, elsewhere);
   fill(byId("plot"), tag("h2", {}, "SSIM against thresholds"), plot, legend, note, caption);
 }

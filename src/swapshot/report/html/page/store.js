@@ -20,7 +20,7 @@ function load(key) {
       script.remove();
       if (awaited.get(key) !== request) return;
       awaited.delete(key);
-      request.reject(new Error(`files/${key}.js is missing. Reload the page, or copy the whole report folder.`));
+      request.reject(new Error(`files/${key}.js is missing. Reload the page, or copy the report with its files/ folder.`));
     };
     document.head.append(script);
   }
@@ -39,4 +39,17 @@ async function loadPicture(key) {
   return canvas;
 }
 
-const problemNote = (error) => tag("p", { class: "notice error", role: "alert" }, error.message);
+// A page that was opened from a file may not fetch, but it is told whether a preload worked.
+async function exists(path) {
+  if (location.protocol !== "file:") {
+    const response = await fetch(path, { method: "HEAD" }).catch(() => null);
+    return response?.status !== 404;
+  }
+  const probe = tag("link", { rel: "preload", as: "script", href: path });
+  const event = await new Promise((resolve) => {
+    probe.onload = probe.onerror = resolve;
+    document.head.append(probe);
+  });
+  probe.remove();
+  return event.type === "load";
+}

@@ -23,7 +23,7 @@ function showTiming(shown) {
     return tag(
       "li",
       { class: TIMING_TONES[verdict] },
-      tag("a", { href: addressOf(pair) }, `${pair.case} on ${pair.backend}`),
+      tag("a", { href: addressOf(pair) }, pairName(pair)),
       tag("p", {}, tag("b", {}, verdict), ` against ${reference}`, figures && `: ${figures}`),
       ratio &&
         drawing(
@@ -33,7 +33,7 @@ function showTiming(shown) {
           shape("path", { class: "interval", d: `M${x(low)} ${middle}H${x(high)}m0-4v8M${x(low)} ${middle - 4}v8` }),
           shape("circle", { cx: x(ratio), cy: middle, r: 3.5 }),
         ),
-      note && tag("small", { class: "quiet" }, note),
+      note && tag("small", { class: "quiet" }, withCode(note)),
     );
   }
 

@@ -16,7 +16,7 @@ function pictureVerdict({ row, criteria, score }, pair) {
     score.comparison && `${row.metric} ${scoreText(pair.score, pair.threshold)}, needs ${row.threshold}`,
     score.comparison && `worst tile ${row.worst_tile.toFixed(3)}, needs ${criteria.tile_threshold || "nothing"}`,
     score.comparison && `tolerance ${row.tolerance}`,
-    score.checksum && "judged by its checksum",
+    score.checksum && (pair.checksumDiffers ? "checksum differs" : "checksum matches"),
   ];
   const note = notes.filter(Boolean).join("\n");
   return row.image === "match" ? ["pass", "Matches", note] : ["fail", "Differs", note];
@@ -57,7 +57,7 @@ function verdictCards(details, pair) {
       { class: `card verdict ${status}` },
       tag("h2", {}, title),
       tag("strong", {}, icon(status), answer),
-      tag("p", { class: "quiet" }, note),
+      tag("p", { class: "quiet" }, withCode(note)),
     );
   });
   return tag("section", { class: "verdicts" }, cards);

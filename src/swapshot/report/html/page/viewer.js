@@ -1,16 +1,31 @@
-// Golden, actual and heat map under one zoom.
+// Golden, actual and heat map under one zoom. The address holds the mode and the zoom, so that a link shows the same.
 
 const MODES = { side: "Side by side", slider: "Slider", flicker: "Flicker", diff: "Heat map" };
 const TITLES = { golden: "Golden", actual: "Actual", diff: "Heat map" };
 const MOST_ZOOM = 96;
 const FLICKER_MS = 500;
 const PAN_STEP = 60;
-const choices = { mode: "side", outlines: true }; // they last from pair to pair
+const LINK_MS = 300; // browsers refuse to change the address as often as a drag would
+const choices = { mode: "side", outlines: true, full: false }; // they last from pair to pair
+
+// The viewer fills the window. A browser lets the window fill the screen only after a click or a key.
+function setFullScreen(isFull) {
+  choices.full = isFull;
+  byId("pair").classList.toggle("full", isFull);
+  if (!isFull && document.fullscreenElement) document.exitFullscreen();
+  viewer?.fullButton.setAttribute("aria-pressed", isFull);
+  viewer?.link();
+}
+
+function toggleFullScreen() {
+  setFullScreen(!choices.full);
+  if (choices.full && document.fullscreenEnabled) document.documentElement.requestFullscreen().catch(() => {});
+}
 
 class Viewer {
   // `pictures` are canvases by the keys of TITLES; `regions` have a name from OUTLINES.
   constructor(pictures, regions) {
-    Object.assign(this, { pictures, regions, view: null, panes: [], flipped: false });
+    Object.assign(this, { pictures, regions, view: null, panes: [], flipped: false, linkedAt: -Infinity });
     this.width = Math.max(...Object.values(pictures).map((picture) => picture.width));
     this.height = Math.max(...Object.values(pictures).map((picture) => picture.height));
     this.stage = tag("div", { class: "stage", tabindex: 0, "aria-label": "Pictures" });
@@ -22,10 +37,40 @@ class Viewer {
       tag("button", { value: mode, disabled: !this.allows(mode), onclick: () => this.setMode(mode) }, label),
     );
     this.outlineButton = tag("button", { onclick: () => this.toggleOutlines() }, "Outlines");
+    this.fullButton = tag("button", { onclick: toggleFullScreen }, "Full screen");
     this.element = tag("section", { class: "card viewer" }, this.toolbar(), this.stage, this.footer());
     this.resizing = new ResizeObserver(() => this.paint());
     this.resizing.observe(this.stage);
-    this.setMode(this.allows(choices.mode) ? choices.mode : "side");
+    this.stage.style.setProperty("--shape", this.width / this.height);
+    this.stage.style.setProperty("--height", `${this.height}px`);
+  }
+
+  // Once the element is in the page.
+  start() {
+    const keys = address();
+    const [percent, x, y] = ["zoom", "x", "y"].map((key) => parseFloat(keys.get(key)));
+    const mode = Object.hasOwn(MODES, keys.get("mode")) ? keys.get("mode") : choices.mode;
+    const isZoomed = percent > 0 && Number.isFinite(x + y);
+    this.view = isZoomed ? { zoom: Math.min(percent / 100, MOST_ZOOM), x, y } : null;
+    choices.full ||= keys.has("full");
+    this.setMode(this.allows(mode) ? mode : "side");
+    choices.mode = mode; // for the next pair that allows it
+    setFullScreen(choices.full);
+  }
+
+  link() {
+    clearTimeout(this.linking);
+    const rounded = (number) => String(Math.round(number * 10) / 10);
+    const [zoom, x, y] = this.view ? [this.view.zoom * 100, this.view.x, this.view.y].map(rounded) : [];
+    const linked = addressWith({ mode: this.mode !== "side" && this.mode, zoom, x, y, full: choices.full && "1" });
+    const wait = this.linkedAt + LINK_MS - performance.now();
+    if (linked === location.hash) return;
+    if (wait > 0) {
+      this.linking = setTimeout(() => this.link(), wait);
+    } else {
+      this.linkedAt = performance.now();
+      history.replaceState(null, "", linked);
+    }
   }
 
   toolbar() {
@@ -44,6 +89,7 @@ class Viewer {
         tag("button", { "aria-label": "Zoom in", onclick: () => this.zoomBy(2) }, "+"),
         tag("button", { onclick: () => this.look(null) }, "Fit"),
       ),
+      this.fullButton,
     );
   }
 
@@ -56,6 +102,7 @@ class Viewer {
 
   close() {
     clearInterval(this.timer);
+    clearTimeout(this.linking);
     this.resizing.disconnect();
   }
 
@@ -70,11 +117,11 @@ class Viewer {
     for (const button of this.modeButtons) button.setAttribute("aria-pressed", button.value === mode);
     this.panes = (mode === "side" ? Object.keys(this.pictures) : [mode]).map((name) => this.pane(name));
     fill(this.stage, this.panes.map((pane) => pane.figure));
-    this.stage.style.setProperty("--shape", this.width / this.height);
     clearInterval(this.timer);
     const mayMove = !matchMedia("(prefers-reduced-motion: reduce)").matches;
     if (mode === "flicker" && mayMove) this.timer = setInterval(() => this.flip(), FLICKER_MS);
     this.paint();
+    this.link();
   }
 
   pane(name) {
@@ -101,6 +148,7 @@ class Viewer {
   look(view) {
     this.view = view && { zoom: view.zoom, x: clamp(view.x, 0, this.width), y: clamp(view.y, 0, this.height) };
     this.paint();
+    this.link();
   }
 
   paint() {
@@ -140,7 +188,7 @@ class Viewer {
 
   readValues(place) {
     const [x, y] = [Math.floor(place.x), Math.floor(place.y)];
-    const valuesOf = (picture) => picture && pixelAt(picture, x, y);
+    const valuesOf = (picture) => picture && pixelAt(picture, { x, y });
     const [golden, actual] = [this.pictures.golden, this.pictures.actual].map(valuesOf);
     if (!golden && !actual) return;
     const swatch = (values) => tag("i", { class: "key", style: `background: rgb(${values})` });
@@ -181,7 +229,8 @@ class Viewer {
   zoomToWorst() {
     const tile = this.worstTile();
     if (!tile) return;
-    const zoom = Math.floor(this.panes[0].canvas.clientHeight / (1.5 * Math.max(tile.width, tile.height)));
+    const { clientWidth, clientHeight } = this.panes[0].canvas;
+    const zoom = Math.floor(Math.min(clientWidth, clientHeight) / (1.5 * Math.max(tile.width, tile.height)));
     const middle = { x: tile.x + tile.width / 2, y: tile.y + tile.height / 2 };
     this.look({ zoom: clamp(zoom, 1, MOST_ZOOM), ...middle });
     this.readValues(middle);
@@ -211,6 +260,8 @@ class Viewer {
       "-": () => this.zoomBy(0.5),
       0: () => this.look(null),
       w: () => this.zoomToWorst(),
+      f: toggleFullScreen,
+      ...(choices.full && { Escape: () => setFullScreen(false) }),
       o: () => this.toggleOutlines(),
       ArrowLeft: () => this.nudge(-1),
       ArrowRight: () => this.nudge(1),

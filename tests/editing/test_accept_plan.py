@@ -1,4 +1,4 @@
-"""Which files and rows an acceptance changes. Short texts stand for the pictures."""
+"""Which files and rows an `accept` changes. Short texts stand for the pictures."""
 
 import subprocess
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from swapshot.corpus.load import load_corpus
-from swapshot.editing.acceptance import plan_acceptance
-from swapshot.editing.accepting import carry_out, describe
+from swapshot.editing.accept_apply import apply_accept
+from swapshot.editing.accept_plan import describe, plan_accept
 from swapshot.editing.candidates import Candidate
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
@@ -27,7 +27,7 @@ def accept(table):
         table.write_text(text)
         before, corpus = users_files(), load_corpus()
         candidates = [candidate(entry, pictures[key(entry)]) for entry in corpus.entries if key(entry) in pictures]
-        undo = carry_out(corpus, plan_acceptance(corpus, candidates, alternate=alternate, shared=shared))
+        undo = apply_accept(corpus, plan_accept(corpus, candidates, alternate=alternate, shared=shared))
         run.table, run.files = table.read_text(), users_files()
         judges = {key(entry): judge_of(entry.case) for entry in load_corpus().entries}
         subprocess.run(["sh", undo], check=True)
@@ -166,8 +166,8 @@ def accepted(table, text):
     """Accept a new picture for x on a, and give the script that undoes it."""
     table.write_text(text)
     corpus = load_corpus()
-    return carry_out(
-        corpus, plan_acceptance(corpus, [candidate(corpus.entries[0], "new")], alternate=False, shared=False)
+    return apply_accept(
+        corpus, plan_accept(corpus, [candidate(corpus.entries[0], "new")], alternate=False, shared=False)
     )
 
 
@@ -209,7 +209,7 @@ def test_a_downloaded_golden_gives_way_to_one_in_the_workspace(table):
     corpus = load_corpus()
     score = ScoreRecord(image="mismatch", golden=f"{layout.FETCHED}/0123/old.png")
     found = Candidate(corpus.entries[0], candidate(corpus.entries[0], "new").replay, score)
-    acceptance = plan_acceptance(corpus, [found], alternate=False, shared=False)
-    assert "  stop judging it by http://127.0.0.1:1/old.png, and leave that as it is" in describe(acceptance)
-    carry_out(corpus, acceptance)
+    planned = plan_accept(corpus, [found], alternate=False, shared=False)
+    assert "  stop comparing it with http://127.0.0.1:1/old.png, which is left unchanged" in describe(planned)
+    apply_accept(corpus, planned)
     assert load_corpus().entries[0].case.golden == ("goldens/x.a.png",)

@@ -2,15 +2,18 @@
 
 import stat
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from swapshot.corpus.load import Corpus
 from swapshot.corpus.pairing import Entry
+from swapshot.downloads.urls import is_url, shown
 from swapshot.editing.candidates import Candidate, comparison_of
 from swapshot.editing.naming import GOLDENS, free_path, from_workspace
 from swapshot.editing.staging import PairKey, pair_key
 from swapshot.editing.table_edit import TableEdit
+from swapshot.editing.wording import counted
 from swapshot.plan.names import case_folders, file_name
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
@@ -36,14 +39,14 @@ class GoldenChange:
 
 
 @dataclass(frozen=True)
-class Acceptance:
+class AcceptPlan:
     changes: list[GoldenChange]
     edit: TableEdit
     cells: dict[PairKey, dict[str, str]]  # that change, for every pair of `changes`
     own_rows: list[PairKey]  # the pairs that leave a row which they shared
 
 
-def plan_acceptance(corpus: Corpus, candidates: list[Candidate], *, alternate: bool, shared: bool) -> Acceptance:
+def plan_accept(corpus: Corpus, candidates: list[Candidate], *, alternate: bool, shared: bool) -> AcceptPlan:
     by_case = defaultdict(list)
     for entry in corpus.entries:
         # One that cannot replay the trace's format will never be judged.
@@ -72,7 +75,31 @@ def plan_acceptance(corpus: Corpus, candidates: list[Candidate], *, alternate: b
     for entry in (entry for entries in by_case.values() for entry in entries):
         rows[entry.listing.row.line].append(entry)
     own_rows = [key for entries in rows.values() for key in _edit_row(edit, entries, cells, corpus.settings.reference)]
-    return Acceptance(changes, edit, cells, own_rows)
+    return AcceptPlan(changes, edit, cells, own_rows)
+
+
+def describe(planned: AcceptPlan) -> Iterator[str]:
+    for change in planned.changes:
+        case = change.source.entry.case
+        yield f"{case.name} on {', '.join(entry.backend for entry in change.entries)}:"
+        if change.golden:
+            golden = change.golden if change.file == change.golden else f"{change.file} (behind {change.golden})"
+            yield f"  {'replace' if change.overwrites else 'add'} {golden}, from {change.source.replay.actual}"
+        if (found := change.source.score.comparison) and found.matches:  # no failure has shown how far it moves
+            yield f"  it differs from {change.source.score.golden} in {counted(found.differing_pixels, 'pixel')}"
+        if case.checksum:
+            yield f"  set the checksum {change.source.score.checksum} in place of {case.checksum}"
+        if dropped := [_named(golden) for golden in case.golden if golden not in change.goldens]:
+            yield f"  stop comparing it with {', '.join(dropped)}, which is left unchanged"
+        for key in map(pair_key, change.entries):
+            if key in planned.own_rows:
+                yield f"  give {key[1]} a row of its own in the cases table"
+            if "expect" in planned.cells[key]:
+                yield f"  expect {key[1]} to pass"
+
+
+def _named(golden: str) -> str:
+    return shown(golden) if is_url(golden) else golden
 
 
 def _groups(candidates: list[Candidate], reference: str, shared: bool) -> list[list[Candidate]]:
@@ -85,7 +112,7 @@ def _groups(candidates: list[Candidate], reference: str, shared: bool) -> list[l
         raise UsageError(
             *(
                 f"--shared: {entries[0].case.name} has different pictures on "
-                f"{' and '.join(entry.backend for entry in entries)}. Choose the one for all with --backend."
+                f"{' and '.join(entry.backend for entry in entries)}. Choose one of them with --backend."
                 for entries in disputes
             )
         )
