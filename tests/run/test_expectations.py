@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.support.demo import BLOOM, CUBE, DROPPED_CUBE
+from tests.support.shading_layer import WRONG, build_layer, build_shade, preloading
 from tests.support.workspace import LLVMPIPE, Workspace, row
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("x_display")]
@@ -82,6 +83,18 @@ def test_a_known_error_excuses_only_its_kind(workspace, server):
     }
     assert "1 xfail" in workspace.swapshot("run", "--case", "known")
     workspace.swapshot("accept", "--case", "known")
+
+
+def test_a_known_error_stands_only_for_the_build_that_it_was_seen_on(workspace):
+    """Only a replay loads the library that changes, so no digest covers it."""
+    build_layer(workspace / "build", "*(volatile int *)0")
+    workspace.configure({"layer": preloading()})
+    workspace.table(row(CUBE, expect="error", expect_kind="layer-crash"))
+    assert "1 xfail" in workspace.swapshot("run")
+
+    build_shade(workspace / "build", WRONG)
+    assert "build/libshade.so changed" in workspace.swapshot("status", code=1)
+    assert workspace.statuses() == {"cube/layer": "pending"}
 
 
 def test_a_rows_variables_reach_only_its_replay_and_decide_what_is_current(workspace, tmp_path):

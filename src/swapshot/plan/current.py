@@ -1,7 +1,7 @@
 """Which of a pair's records can be believed. The summary shows these, and a run makes all others anew."""
 
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeGuard, TypeVar
 
 from msgspec.structs import replace
 
@@ -60,14 +60,20 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
     def load(path: str, shape: type[R]) -> R | None:
         return record if isinstance(record := current.upgraded.get(path), shape) else read_json_if_whole(path, shape)
 
+    def is_of_this_build(builds: dict[str, str]) -> bool:
+        changed = _changed_build(plan.build_for(pair), builds)
+        current.changed = current.changed or changed
+        return not changed
+
     def read(spec: Spec, shape: type[R]) -> R | None:
         if (record := load(spec.record, shape)) and record.is_for(spec) and _is_whole(plan, pair, record):
             if not isinstance(record, ReplayRecord):
                 return record
-            if not (changed := _changed_build(plan.build_for(pair), record.builds)):
+            if is_of_this_build(record.builds):
                 return replace(record, builds={})  # a hundred entries that nothing reads again
-            current.changed = current.changed or changed
-        if (status := load(layout.status_of(spec.record), Status)) and status.is_for(spec) and status.state != "ok":
+        status = load(layout.status_of(spec.record), Status)
+        # A failure may be excused, by `expect` or a baseline, so it must be of this build too.
+        if _is_unfinished(status, spec) and (not status.failure or is_of_this_build(status.failure.builds)):
             current.unfinished[spec.step] = status
         return None
 
@@ -119,9 +125,13 @@ def _unfinished_fetch(steps: Steps, current: Current) -> dict[str, Status]:
     )
     for spec in (() if is_replayed else steps.fetches.trace) + (() if current.score else steps.fetches.goldens):
         status = read_json_if_whole(layout.status_of(spec.record), Status)
-        if status and status.is_for(spec) and status.state != "ok":
+        if _is_unfinished(status, spec):
             return {spec.step: status}
     return {}
+
+
+def _is_unfinished(status: Status | None, spec: Spec) -> TypeGuard[Status]:
+    return bool(status and status.is_for(spec) and status.state != "ok")
 
 
 def diagnosis_holds(plan: Plan, spec: DiagnosisSpec, record: DiagnosisRecord) -> bool:

@@ -60,6 +60,7 @@ class Failure(Struct, frozen=True, kw_only=True):
     renderer: str = ""
     commands: tuple[str, ...] = ()  # shell lines that reproduce it
     attempts: int = 1
+    builds: dict[str, str] = {}  # like a replay's: the failure says nothing about another build
 
     @property
     def is_lost(self) -> bool:

@@ -49,6 +49,7 @@ def run(request: Request) -> Attempt:
     try:
         with _build_held(backend):
             attempt = run_once(replayer, request)
+        attempt = replace(attempt, builds=attempt.builds | ({WATCH: backend.watched} if backend.watched else {}))
         if attempt.capture.state == "unsupported":  # however the replay went, there was no capture to lose
             return attempt
         if attempt.renderer or not attempt.output.problem:  # another driver's crash says nothing about this one
@@ -59,8 +60,7 @@ def run(request: Request) -> Attempt:
     finally:
         latest_log(request).unlink(missing_ok=True)
     warnings = (*attempt.output.warnings, *filter(None, [unasked_software(backend, attempt.renderer)]))
-    builds = attempt.builds | ({WATCH: backend.watched} if backend.watched else {})
-    return replace(attempt, output=replace(attempt.output, warnings=warnings), builds=builds, gl_errors=errors)
+    return replace(attempt, output=replace(attempt.output, warnings=warnings), gl_errors=errors)
 
 
 @contextmanager
@@ -77,9 +77,15 @@ def _build_held(backend: Backend) -> Iterator[None]:
 
 
 def failure_of(attempt: Attempt, cause: str, finding: Finding) -> Failure:
-    """A failed step leaves no record to hold its warnings and commands, so the failure does."""
-    cause, commands = " ".join((cause, *attempt.output.warnings)), tuple(map(shlex.join, attempt.commands))
-    return Failure(cause=cause, finding=finding, device=attempt.device, renderer=attempt.renderer, commands=commands)
+    """A failed step leaves no record to hold its warnings, commands and builds, so the failure does."""
+    return Failure(
+        cause=" ".join((cause, *attempt.output.warnings)),
+        finding=finding,
+        device=attempt.device,
+        renderer=attempt.renderer,
+        commands=tuple(map(shlex.join, attempt.commands)),
+        builds=attempt.builds,
+    )
 
 
 def _failure(replayer: Replayer, request: Request, attempt: Attempt) -> Failure:
