@@ -9,12 +9,14 @@ from pathlib import Path
 
 from swapshot.corpus.cells import key_of
 from swapshot.corpus.text import read_text
+from swapshot.downloads.urls import is_url
 from swapshot.records.errors import UsageError
+from swapshot.traces.kinds import format_by_name
 
 _SEPARATORS = ",;\t"
 _LINES_ABOVE_HEADER = 200
 _COMMENT = re.compile(r'[ "]*#(?!N/A|[A-Z/0]+[!?])')  # a spreadsheet's #REF! is a row, and must not drop out unseen
-_TRACE_NAME = re.compile(r"\.(trace|pat|tar|t?gz|t?xz|t?bz2|t?zst|zip)$", re.IGNORECASE)
+_ARCHIVE_NAME = re.compile(r"\.(tar|t?gz|t?xz|t?bz2|t?zst|zip)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,12 @@ def _refuse_rows_above(path: Path, lines: list[str], separator: str, columns: li
     """Sorting a table can move its header down, and the cases above it would pass for a title."""
     for number, line in enumerate(lines, 1):
         cells = dict(zip(columns, _keys(_cells(line, separator)), strict=False))
-        if not _COMMENT.match(line) and cells.get("name") and _TRACE_NAME.search(cells.get("trace", "")):
+        if not _COMMENT.match(line) and cells.get("name") and _names_a_trace(cells.get("trace", "")):
             raise UsageError(f"{path}:{number}: a case stands above the header: move line {len(lines) + 1} to the top.")
+
+
+def _names_a_trace(cell: str) -> bool:
+    return bool(is_url(cell) or format_by_name(cell) or _ARCHIVE_NAME.search(cell))
 
 
 def _rows(path: Path, lines: list[str], header_line: int, separator: str) -> Iterator[TableRow]:
