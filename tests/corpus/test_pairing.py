@@ -57,3 +57,13 @@ def test_which_backends_are_skipped(backends, name, member, content, skipped):
     if content is not None:
         Path(name).write_bytes(content)
     assert [entry.backend for entry in load_corpus().entries if entry.skipped] == skipped
+
+
+@pytest.mark.parametrize("optional", [True, False])
+def test_only_an_optional_renderdoc_backend_is_skipped_where_renderdoc_is_absent(optional):
+    Path("config").mkdir()
+    keys = f"replayer: renderdoc, optional: {optional}"
+    Path("config/config.yaml").write_text(f"renderdoc: {{folder: absent}}\nbackends: {{rdc: {{{keys}}}}}")
+    Path("config/cases.csv").write_text("name,trace\nx,x.rdc\n")
+    (entry,) = load_corpus().entries
+    assert ("rdc is optional" in entry.skipped) == optional

@@ -7,7 +7,6 @@ from swapshot.android.inspection import inspect
 from swapshot.checks.check import Check
 from swapshot.corpus.load import load_settings
 from swapshot.plan.apks import apk_mistakes, phones_of
-from swapshot.plan.backends import renderdoc_settings
 from swapshot.records import layout
 from swapshot.records.errors import StepError
 from swapshot.records.hashes import FileHashes
@@ -45,7 +44,7 @@ def phone_backends() -> list[Backend]:
         settings, hashes = load_settings(), FileHashes()
         for name, own in settings.backends.items():
             if phones := phones_of(own, hashes):
-                alike.setdefault((own.replayer, phones, renderdoc_settings(settings, own)), []).append(name)
+                alike.setdefault((own.replayer, phones, settings.renderdoc_of(own)), []).append(name)
     return [
         Backend(name=", ".join(names), replayer=replayer, phones=phones, renderdoc=renderdoc)
         for (replayer, phones, renderdoc), names in alike.items()

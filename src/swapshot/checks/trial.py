@@ -81,7 +81,7 @@ def _trial(subject: str, settings: Settings, cases: list[Case], folder: Path) ->
     build = dataclasses.replace(build, backend=replace(build.backend, homes=""))
     for case in cases:
         own = folder / file_name(subject) / file_name(case.name)
-        found, failure = _take_steps(case, build, Limits(**settings.limits.model_dump()), own)
+        found, failure = _take_steps(case, build, settings.limits.for_steps(), own)
         if found.replay:
             break
     yield from assumptions(subject, case.name, build.backend, found, failure)

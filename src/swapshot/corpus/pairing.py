@@ -7,12 +7,12 @@ from pathlib import Path
 
 from swapshot.corpus.case import Case
 from swapshot.corpus.mistakes import unknown
-from swapshot.corpus.settings import BackendSettings, Settings
+from swapshot.corpus.settings import Settings
 from swapshot.corpus.table import TableRow
 from swapshot.downloads.urls import is_url, shown
 from swapshot.drivers.variables import expanded
 from swapshot.records.outputs import TraceFormat
-from swapshot.records.specs import Limits
+from swapshot.records.specs import Backend
 from swapshot.replayers.registry import replayer_named
 from swapshot.traces.formats import format_by_content, format_of, named_format
 
@@ -47,6 +47,7 @@ def pair_up(listings: list[Listing], settings: Settings, mistakes: list[str]) ->
         if listing.names_backends:
             named[listing.case.name].update(listing.case.backends)
 
+    absent = {name: _absent_replayer(name, settings) for name in settings.backends}
     entries: dict[tuple[str, str], Entry] = {}
     for listing in listings:
         case = listing.case
@@ -64,7 +65,7 @@ def pair_up(listings: list[Listing], settings: Settings, mistakes: list[str]) ->
                 )
             else:
                 entries[case.name, backend] = _entry(
-                    listing, backend, settings.backends[backend], trace_format, mistakes
+                    listing, backend, settings, trace_format, absent[backend], mistakes
                 )
     return [entries[key] for key in sorted(entries)]
 
@@ -80,13 +81,19 @@ def _deciding_format(case: Case, backends: tuple[str, ...], settings: Settings) 
     if guess is None or guess in replayed:
         return guess
     # No backend would look at this file, so a name is not enough: it may be missing, or be something else.
-    return format_by_content(path, member, Limits(**settings.limits.model_dump()))
+    return format_by_content(path, member, settings.limits.for_steps())
 
 
 def _entry(
-    listing: Listing, backend: str, own: BackendSettings, trace_format: TraceFormat | None, mistakes: list[str]
+    listing: Listing,
+    backend: str,
+    settings: Settings,
+    trace_format: TraceFormat | None,
+    absent: str,
+    mistakes: list[str],
 ) -> Entry:
-    case, replayer = listing.case, replayer_named(own.replayer)
+    case, own = listing.case, settings.backends[backend]
+    replayer = replayer_named(own.replayer)
     if case.expect == "skip":
         return Entry(listing, backend, case.reason or "The table says skip.")
     if trace_format and trace_format != replayer.TRAITS.format:
@@ -98,11 +105,18 @@ def _entry(
     if own.devices and replayer.TRAITS.check_on_phone:
         wrong += replayer.TRAITS.check_on_phone(own.mode or backend, case.options)
     mistakes += [f"{listing.place}: options: {mistake}" for mistake in wrong]
-    programs = (own.program,) if own.program else replayer.TRAITS.programs
-    if own.optional and own.devices is None and programs and not any(_is_installed(name, own) for name in programs):
-        return Entry(listing, backend, f"{backend} is optional, and its replayer {programs[0]} is not installed.")
-    return Entry(listing, backend, "")
+    return Entry(listing, backend, absent and f"{backend} is optional, and its replayer {absent} is not installed.")
 
 
-def _is_installed(program: str, own: BackendSettings) -> bool:
-    return bool(shutil.which(program, path=expanded(own.env).get("PATH")))
+def _absent_replayer(backend: str, settings: Settings) -> str:
+    """Its name, if the backend is optional and this machine lacks it."""
+    own = settings.backends[backend]
+    if not own.optional or own.devices is not None:
+        return ""
+    traits = replayer_named(own.replayer).TRAITS
+    if programs := (own.program,) if own.program else traits.programs:
+        path = expanded(own.env).get("PATH")
+        return "" if any(shutil.which(program, path=path) for program in programs) else programs[0]
+    # A replayer that is no program on PATH must be asked.
+    described = Backend(name=backend, replayer=own.replayer, renderdoc=settings.renderdoc_of(own))
+    return traits.title if traits.lacks and traits.lacks(described) else ""

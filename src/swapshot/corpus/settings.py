@@ -20,7 +20,7 @@ from swapshot.corpus.cells import (
 from swapshot.corpus.download_settings import DownloadKeys
 from swapshot.corpus.mistakes import Model
 from swapshot.corpus.phone_settings import PhoneSettings
-from swapshot.records.specs import CaptureApi, Limits
+from swapshot.records.specs import CaptureApi, Limits, RenderDocSettings
 from swapshot.replayers.registry import REPLAYERS
 
 if TYPE_CHECKING:
@@ -59,6 +59,9 @@ class LimitKeys(Model):
     """What one replay may print."""
     download_bytes: Positive = Limits().download_bytes
     """The size of one download."""
+
+    def for_steps(self) -> Limits:
+        return Limits(**self.model_dump())
 
 
 class BackendSettings(PhoneSettings):
@@ -119,3 +122,6 @@ class Settings(Model):
     """Input past these is refused."""
     custom: dict[str, Any] = {}
     """Keys of your own, which your own rules read from `config["custom"]`."""
+
+    def renderdoc_of(self, own: BackendSettings) -> RenderDocSettings:
+        return RenderDocSettings(**self.renderdoc.model_dump() | own.renderdoc.model_dump(exclude_unset=True))

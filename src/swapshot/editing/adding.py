@@ -25,7 +25,7 @@ from swapshot.records.errors import Failure, StepError, step_error
 from swapshot.records.files import is_scratch, replacing
 from swapshot.records.hashes import FileHashes
 from swapshot.records.outputs import PairRecords, ReplayRecord
-from swapshot.records.specs import Limits, ReplaySpec
+from swapshot.records.specs import ReplaySpec
 from swapshot.steps.chain import run_steps
 from swapshot.traces.omissions import omissions
 from swapshot.traces.unpack import unpacked
@@ -65,7 +65,7 @@ def _replay_once(settings: Settings, new: NewCase, scratch: Path, force: bool) -
     case, build, hashes = new.case, new.build, FileHashes()
     if build.backend.phones:
         pools.restore(build.backend.phones)
-    trace = plan_trace(case, Limits(**settings.limits.model_dump()), hashes, scratch)
+    trace = plan_trace(case, settings.limits.for_steps(), hashes, scratch)
     steps, found = plan_steps(case, trace, build, "never", hashes, scratch / "replay"), PairRecords()
     try:
         run_steps(found, *trace, steps.replay)

@@ -27,7 +27,7 @@ from swapshot.plan.names import awkward_backends
 from swapshot.records import layout
 from swapshot.records.files import digest_of
 from swapshot.records.hashes import FileHashes
-from swapshot.records.specs import Backend, RenderDocSettings
+from swapshot.records.specs import Backend
 from swapshot.renderdoc import install
 from swapshot.replayers.registry import needs_our_display, platform_of, programs_of, replayer_named
 
@@ -114,10 +114,6 @@ def replay_digest_of(backend: Backend, own: BackendSettings, seen: Probe, hashes
     )
 
 
-def renderdoc_settings(settings: Settings, own: BackendSettings) -> RenderDocSettings:
-    return RenderDocSettings(**settings.renderdoc.model_dump() | own.renderdoc.model_dump(exclude_unset=True))
-
-
 def _build(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> Build:
     own = settings.backends[name]
     backend = _backend(name, settings, seen, hashes)
@@ -200,7 +196,7 @@ def _backend(name: str, settings: Settings, seen: Probe, hashes: FileHashes) -> 
         frame_offset=usual.frame_offset if own.frame_offset is None else own.frame_offset,
         offset_is_named=own.frame_offset is not None,
         soft_memory_limit=usual_memory_limit if own.soft_memory_limit is None else own.soft_memory_limit,
-        renderdoc=renderdoc_settings(settings, own),
+        renderdoc=settings.renderdoc_of(own),
         phones=phones,
         renderers=seen.renderers,
         watch=own.watch,

@@ -14,7 +14,6 @@ from swapshot.plan.names import backend_folder, case_folders
 from swapshot.plan.pairs import Pair, plan_pair
 from swapshot.records import layout
 from swapshot.records.hashes import FileHashes
-from swapshot.records.specs import Limits
 from swapshot.replayers.registry import replayer_named
 
 
@@ -39,7 +38,7 @@ def make_plan(overrides: Mapping[str, Any] | None = None, required: Container[st
 def plan_with(corpus: Corpus, builds: dict[str, Build], hashes: FileHashes, shards: Sequence[Path] = ()) -> Plan:
     """`shards` are results folders that are to be merged."""
     settings = corpus.settings
-    limits = Limits(**settings.limits.model_dump())
+    limits = settings.limits.for_steps()
     downloads = Downloads((entry.case for entry in corpus.entries if not entry.skipped), settings, limits, hashes)
     folders = case_folders({entry.case.name for entry in corpus.entries}, shards)
     pairs = [

@@ -69,7 +69,7 @@ def capture_once(flags: Flags) -> Manifest:
 
 
 def _take_steps(flags: Flags, settings: Settings, outputs: Outputs, progress: Progress, held: ExitStack) -> None:
-    own, limits, hashes = settings.backends[flags.backend], Limits(**settings.limits.model_dump()), FileHashes()
+    own, limits, hashes = settings.backends[flags.backend], settings.limits.for_steps(), FileHashes()
     patience = max(DEFAULT_TIMEOUT, own.capture_timeout)  # for the steps around the replay
     if flags.golden:
         _hash_of(flags.golden, "--golden")  # before a replay is spent on it
