@@ -16,7 +16,7 @@ from swapshot.records.errors import Kind, UsageError
 from swapshot.records.specs import ScoreSpec
 
 # The build under test did not get to draw.
-_NOT_LOADED = (Kind.DRIVER_NOT_FOUND, "library-missing", "tool-missing", "wrong-renderer")
+_NOT_LOADED = (Kind.DRIVER_NOT_FOUND, Kind.LIBRARY_MISSING, Kind.TOOL_MISSING, Kind.WRONG_RENDERER)
 
 
 class NoAnswerError(Exception):

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from swapshot.records.diagnosis import Reference
-from swapshot.records.errors import StepError
+from swapshot.records.errors import Kind, StepError
 from swapshot.replayers.policy import run
 from swapshot.replayers.protocol import Request, Shot
 from swapshot.replayers.registry import needs_our_display, replayer_named
@@ -47,7 +47,7 @@ class Side:
         try:
             return self.pictures([shot]).get(shot.call)
         except StepError as error:
-            if is_circumstance(error):
+            if is_circumstance(error) and error.failure.finding.kind != Kind.NO_PICTURE:
                 raise
             return None
 

@@ -59,7 +59,7 @@ def _picture_of(replay: ReplayRecord) -> Path:
         return Path(replay.actual)
     raise step_error(
         "The trace has no swap and the case no `target_call`, so there is no picture to judge.",
-        kind="no-picture",
+        kind=Kind.NO_PICTURE,
         blame="config",
         remedy="Set `target_call` to the call that finishes the picture, or remove the golden and the checksum.",
     )

@@ -21,11 +21,15 @@ class Kind(StrEnum):
     IMAGE_MISSING = "image-missing"
     IMAGE_UNREADABLE = "image-unreadable"
     INTERRUPTED = "interrupted"
+    LIBRARY_MISSING = "library-missing"
+    NO_PICTURE = "no-picture"
     OTHER_FORMAT = "other-format"
     SIZE_MISMATCH = "size-mismatch"
+    TOOL_MISSING = "tool-missing"
     TRACE_DAMAGED = "trace-damaged"
     UNKNOWN = "unknown"
     UNRECORDED_ARRAYS = "unrecorded-arrays"
+    WRONG_RENDERER = "wrong-renderer"
 
 
 class Finding(Struct, frozen=True, kw_only=True):

@@ -15,7 +15,7 @@ from swapshot.host.display import display
 from swapshot.host.machine import this_machine
 from swapshot.host.probe import IGNORED_PRELOAD
 from swapshot.host.processes import Exit, child_with_daemons, fatal_signal, wait_for_exit
-from swapshot.records.errors import Finding
+from swapshot.records.errors import Finding, Kind
 from swapshot.records.files import sha256_of
 from swapshot.records.outputs import Capture
 from swapshot.replayers.logs import logged, own_log
@@ -134,7 +134,7 @@ def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tu
         if not shutil.which(argv[0], path=env.get("PATH")):
             problem = f"The replayer {argv[0]} was not found, or is not executable."
             remedy = "Install it, or set the backend's `program`; `swapshot doctor` checks both."
-            return Exit(), problem, Finding(kind="tool-missing", blame="config", evidence=problem, remedy=remedy)
+            return Exit(), problem, Finding(kind=Kind.TOOL_MISSING, blame="config", evidence=problem, remedy=remedy)
         deadline = time.monotonic() + request.timeout
         with child_with_daemons(argv, env, stdout=log, stderr=subprocess.STDOUT) as process:
             while True:

@@ -12,7 +12,7 @@ from swapshot.drivers.software import unasked_software
 from swapshot.drivers.watch import digest_of_files, own_places, watched_files
 from swapshot.escapes import printable
 from swapshot.host.machine import this_machine
-from swapshot.records.errors import Failure, Finding, StepError, changed_meanwhile, finding_of, step_error
+from swapshot.records.errors import Failure, Finding, Kind, StepError, changed_meanwhile, finding_of, step_error
 from swapshot.records.hashes import FileHashes, stamp_of
 from swapshot.records.specs import Backend
 from swapshot.replayers.logs import latest_log
@@ -126,5 +126,5 @@ def _require_renderer(backend: Backend, attempt: Attempt) -> None:
         if not re.match(backend.renderer, renderer):
             cause = f"The renderer is {renderer or 'unknown'!r}, but {backend.name} asks for {backend.renderer!r}."
             remedy = "Correct the backend's `env` so that the replayer gets that driver, or correct its `renderer`."
-            finding = finding_of(cause, kind="wrong-renderer", blame="config", remedy=remedy)
+            finding = finding_of(cause, kind=Kind.WRONG_RENDERER, blame="config", remedy=remedy)
             raise StepError(failure_of(attempt, cause, finding))

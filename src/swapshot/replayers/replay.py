@@ -96,7 +96,7 @@ def keep_picture(attempt: Attempt, call: int | None, path: Path) -> str:
     if not (picture := attempt.output.pictures.get(call)):
         raise step_error(
             f"The replay gave no picture at call {call}.",
-            kind="no-picture",
+            kind=Kind.NO_PICTURE,
             blame="config",
             remedy="Choose a target_call at which a context is current and a framebuffer is bound, such as a draw.",
         )

@@ -33,7 +33,7 @@ def past_limit(name: object, key: str, limit: int) -> StepError:
 def missing_program(program: str, name: object) -> StepError:
     return step_error(
         f"Reading {name} needs the program {program}, which is not on PATH.",
-        kind="tool-missing",
+        kind=Kind.TOOL_MISSING,
         blame="config",
         remedy=f"Install it, on Debian with `apt-get install {program}`."
         if REPLAYS_HERE

@@ -13,8 +13,8 @@ _UNKNOWN: tuple[str, Blame, str] = (
 _MOBILEGL_CODES: dict[int, tuple[str, Blame, str]] = {
     1: ("bad-argument", "config", "Correct the backend's `mode`, the trace's path or the target call."),
     2: ("output-unwritable", "config", "Make sure that the output folder can be written and has room."),
-    3: ("library-missing", "config", "Install a build that holds libMobileGL.so, or give the library's path."),
-    4: ("library-missing", "replayer", "Install a build that has the trace replayer linked in."),
+    3: (Kind.LIBRARY_MISSING, "config", "Install a build that holds libMobileGL.so, or give the library's path."),
+    4: (Kind.LIBRARY_MISSING, "replayer", "Install a build that has the trace replayer linked in."),
     6: ("picture-mismatch", "unknown", "Look at the diff image; `swapshot diagnose` finds the first wrong call."),
 }
 _BAD_GOLDEN: tuple[str, Blame, str] = ("golden-unusable", "config", "Check the golden's path and size, and the crop.")

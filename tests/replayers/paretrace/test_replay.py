@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
+from swapshot.diagnosis.side import Side
 from swapshot.records.errors import StepError
 from swapshot.replayers import policy
 from swapshot.replayers.paretrace import adapter as paretrace
@@ -135,6 +136,10 @@ def test_a_target_with_no_context_is_refused_before_it_crashes_paretrace(tmp_pat
     failure = failure_of("window", tmp_path, 4)
     assert (failure.finding.kind, failure.finding.blame) == ("no-picture", "config")
     assert "before the trace's first eglMakeCurrent" in failure.cause
+
+
+def test_a_diagnosis_goes_on_past_a_call_with_no_picture(tmp_path):
+    assert Side(request_for("window", tmp_path)).picture_if_any(Shot(4)) is None
 
 
 def test_an_unknown_argument_fails_the_replay(tmp_path):

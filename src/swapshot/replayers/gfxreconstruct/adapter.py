@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from swapshot.records.errors import finding_of, step_error
+from swapshot.records.errors import Kind, finding_of, step_error
 from swapshot.replayers.gfxreconstruct.flags import PROGRAM, flags_for
 from swapshot.replayers.logs import logged
 from swapshot.replayers.protocol import Command, Mode, Output, Request, Shot, Traits
@@ -39,7 +39,7 @@ def command(request: Request) -> Command:
     if shot := next((shot for shot in request.shots if shot.swap is None), None):
         raise step_error(
             f"Call {shot.call} does not end a frame, and gfxrecon-replay takes pictures only of whole frames.",
-            kind="no-picture",
+            kind=Kind.NO_PICTURE,
             blame="config",
             remedy="Leave out {}, and choose the frame with `target_swap`.",
             column="target_call",

@@ -155,7 +155,7 @@ def _idle_options(request: Request) -> Iterator[str]:
 def _target(request: Request) -> int:
     if not request.shots:
         cause = "MobileGL's replayer needs a target, and this trace has no swap."
-        raise step_error(cause, kind="no-picture", blame="config", remedy="Give the case a `target_call`.")
+        raise step_error(cause, kind=Kind.NO_PICTURE, blame="config", remedy="Give the case a `target_call`.")
     return request.shots[0].call
 
 

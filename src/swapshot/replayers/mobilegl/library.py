@@ -5,7 +5,7 @@ import shutil
 from ctypes.util import find_library
 from pathlib import Path
 
-from swapshot.records.errors import Finding
+from swapshot.records.errors import Finding, Kind
 from swapshot.records.specs import Backend
 
 PROGRAM, LIBRARY = "mobilegl_trace_replay", "libMobileGL.so"
@@ -26,7 +26,7 @@ def lacking_library(backend: Backend) -> Finding | None:
     if _is_chosen(backend) or _folder_of_build(backend) or find_library("MobileGL"):
         return None
     evidence = f"{LIBRARY} lies neither near the replayer nor on the library path."
-    return Finding(kind="library-missing", blame="config", evidence=evidence, remedy=HOW_TO_FIND)
+    return Finding(kind=Kind.LIBRARY_MISSING, blame="config", evidence=evidence, remedy=HOW_TO_FIND)
 
 
 def _is_chosen(backend: Backend) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from swapshot.records.errors import finding_of, step_error
+from swapshot.records.errors import Kind, finding_of, step_error
 from swapshot.records.files import write_json
 from swapshot.replayers.app import Launch, Places
 from swapshot.replayers.logs import logged
@@ -78,7 +78,7 @@ def read(request: Request, exit_code: int | None) -> Output:
     finding = beyond_the_driver(request.facts.header, request.options) if _NO_CONFIG in problem else None
     if not problem and request.shots and (last := request.shots[-1].call) not in pictures:
         problem = f"No picture at call {last}: {_WHY_NO_PICTURE}"
-        finding = finding_of(problem, kind="no-picture", blame="config", remedy=_OTHER_TARGET)
+        finding = finding_of(problem, kind=Kind.NO_PICTURE, blame="config", remedy=_OTHER_TARGET)
     parts = blacken_margins(request.trace, pictures) if pictures else {}
     return Output(
         problem=problem,

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from swapshot.records.errors import step_error
+from swapshot.records.errors import Kind, step_error
 from swapshot.replayers.protocol import Request
 from swapshot.traces.patrace import PatraceReader
 
@@ -71,7 +71,9 @@ def _require_context(trace: Path, call: int) -> None:
     with closing(PatraceReader(trace, trace.name).calls(last=call)) as calls:
         if not any(one.name == "eglMakeCurrent" for one in calls):
             cause = f"No picture at call {call}: it comes before the trace's first eglMakeCurrent."
-            raise step_error(cause, kind="no-picture", blame="config", remedy="Choose a draw or a swap as the target.")
+            raise step_error(
+                cause, kind=Kind.NO_PICTURE, blame="config", remedy="Choose a draw or a swap as the target."
+            )
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from swapshot.host.witness import REPLAYING_LIBRARY
-from swapshot.records.errors import Finding, finding_of, step_error
+from swapshot.records.errors import Finding, Kind, finding_of, step_error
 from swapshot.records.specs import Backend
 from swapshot.renderdoc.install import find
 from swapshot.renderdoc.launch import cannot_start, facts_in, program_command
@@ -15,7 +15,9 @@ from swapshot.replayers.protocol import Command, Output, Request, Traits
 
 def _lacks(backend: Backend) -> Finding | None:
     if obstacle := find(backend.renderdoc).cannot_examine():
-        return Finding(kind="tool-missing", blame="config", evidence="RenderDoc cannot replay here.", remedy=obstacle)
+        return Finding(
+            kind=Kind.TOOL_MISSING, blame="config", evidence="RenderDoc cannot replay here.", remedy=obstacle
+        )
     return None
 
 
@@ -91,7 +93,7 @@ def _fault(request: Request, facts: dict[str, Any], exit_code: int | None) -> Fi
     evidence = f"RenderDoc {facts['version']} cannot replay this capture here: {refusal.rstrip('.')}."
     refused = Finding(kind="capture-refused", blame="config", evidence=evidence)
     if facts["blames_file"] and not facts.get("api") and written_by == facts["version"]:
-        return replace(refused, kind="trace-damaged", blame="trace", remedy="Copy or capture it again.")
+        return replace(refused, kind=Kind.TRACE_DAMAGED, blame="trace", remedy="Copy or capture it again.")
     return replace(refused, remedy=_CANNOT_OPEN.format(written_by=written_by))
 
 
@@ -101,4 +103,4 @@ def _no_picture(event: int, last_event: int) -> Finding:
         evidence = f"Event {event} is past the end of the capture: its last event is {last_event}."
         return finding_of(evidence, kind="target-past-end", blame="config", remedy=remedy, column="target_call")
     evidence = f"Event {event} writes no picture." if event else "The capture ends with no picture that can be saved."
-    return finding_of(evidence, kind="no-picture", blame="config", remedy=remedy, column="target_call")
+    return finding_of(evidence, kind=Kind.NO_PICTURE, blame="config", remedy=remedy, column="target_call")
