@@ -114,3 +114,14 @@ def test_the_first_download_is_held_to_and_merged(own_cache, workspace, server, 
     (workspace / cells["remedy"].rpartition("delete ")[2].rstrip(".")).unlink()
     workspace.swapshot("run", code=1)
     assert (workspace.statuses(), workspace.replays()) == ({"cube/llvmpipe": "fail"}, ["cube/llvmpipe"])
+
+
+def test_messages_name_a_download_by_its_url(own_cache, workspace, server):
+    wrong, broken = served(server, BLOOM.golden), server.serve("/db/broken.png", b"no picture") + "?key=secret"
+    cut = server.serve("/db/cut.trace", CUBE.path.read_bytes()[:5000])
+    workspace.table(row(CUBE, golden=wrong), row(CUBE, name="broken", golden=broken), row(CUBE, name="cut", trace=cut))
+    workspace.swapshot("run", code=1)
+    causes = {case: cells["cause"] for (case, _), cells in workspace.summary().items()}
+    assert f"differs from {wrong} in" in causes["cube"]
+    assert f"{server.url}/db/broken.png is not a PNG" in causes["broken"]
+    assert causes["cut"].startswith(f"{cut} is cut")

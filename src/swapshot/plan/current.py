@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from swapshot.captures.remarks import RULE
 from swapshot.plan.backends import Build
 from swapshot.plan.diagnoses import plan_diagnosis, record_of
-from swapshot.plan.downloads import is_fetched
+from swapshot.plan.downloads import is_fetched, with_urls
 from swapshot.plan.inquiries import inquiry_record, plan_bench, plan_minimize
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
@@ -30,7 +30,7 @@ from swapshot.records.outputs import (
     UnpackRecord,
     ValidateRecord,
 )
-from swapshot.records.specs import Spec, Steps
+from swapshot.records.specs import Fetches, Spec, Steps
 
 R = TypeVar("R", bound=Record)
 
@@ -94,7 +94,19 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
         spec = plan_diagnosis(plan, pair, steps, made.question)
         current.diagnosis = made if diagnosis_holds(plan, spec, made) else None
     _read_inquiries(plan, pair, steps, current)
+    if steps.fetches.all():
+        _name_downloads(current, steps.fetches)
     return current
+
+
+def _name_downloads(current: Current, fetches: Fetches) -> None:
+    if current.score:
+        current.score = replace(current.score, cause=with_urls(current.score.cause, fetches))
+    for step, status in current.unfinished.items():
+        if failure := status.failure:
+            finding = replace(failure.finding, evidence=with_urls(failure.finding.evidence, fetches))
+            failure = replace(failure, cause=with_urls(failure.cause, fetches), finding=finding)
+            current.unfinished[step] = replace(status, failure=failure)
 
 
 def _read_inquiries(plan: Plan, pair: Pair, steps: Steps, current: Current) -> None:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from swapshot.corpus.case import Case
 from swapshot.corpus.settings import Settings
 from swapshot.downloads.pointers import sha256_behind
-from swapshot.downloads.urls import as_base, is_url, lies_under, name_in
+from swapshot.downloads.urls import as_base, is_url, lies_under, name_in, shown
 from swapshot.host.user_cache import download_cache
 from swapshot.records import layout
 from swapshot.records.files import digest_of, read_json_if_whole
@@ -80,6 +80,13 @@ class Downloads:
 
 def is_fetched(spec: FetchSpec, hashes: FileHashes) -> bool:
     return bool(spec.sha256 and read_record(spec, FetchRecord)) and hashes.of(spec.link) == spec.sha256
+
+
+def with_urls(message: str, fetches: Fetches) -> str:
+    """Steps know a download only by its link, which means nothing to the user."""
+    for spec in fetches.all():
+        message = message.replace(spec.link, shown(spec.origins[0].url))
+    return message
 
 
 def _cells_of(case: Case) -> list[_Cell]:
