@@ -219,7 +219,9 @@ def test_a_phone_that_cannot_run_the_app_says_why_and_another_is_used(rig, tmp_p
     apk.write_text(apk_text(signature="other"))
     before = phone.state()
     assert "INSTALL_FAILED_UPDATE_INCOMPATIBLE" in failure_of(tmp_path, backend(apk=str(apk))).cause
-    assert "has changed" in failure_of(tmp_path, backend(apk=str(apk), apk_sha256=sha256_of(apk)[::-1])).cause
+    assert (
+        "changed during the run" in failure_of(tmp_path, backend(apk=str(apk), apk_sha256=sha256_of(apk)[::-1])).cause
+    )
     assert phone.state() == before
 
     phone.install(apk_text())

@@ -81,7 +81,7 @@ def test_the_cache_pushes_once_and_drops_what_was_used_longest_ago(phone, tmp_pa
 def test_a_trace_that_changed_is_not_cached_under_its_old_hash(phone, tmp_path):
     (tmp_path / "trace").write_text("new content")
     journal = journal_of(phone)
-    with pytest.raises(StepError, match="has changed"):
+    with pytest.raises(StepError, match="changed during the run"):
         storage.cached_trace(journal, tmp_path / "trace", "0" * 64, ".trace")
     restore(journal.phone)
     assert phone.files("data/local/tmp") == []

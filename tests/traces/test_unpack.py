@@ -147,9 +147,11 @@ def test_a_member_that_escapes_is_refused_and_nothing_is_left(in_tmp, pack, esca
 def test_an_unreadable_file_says_why():
     Path("folder").mkdir()
     written("late.trace", TRACE)
-    for path, cause in [("gone.tgz", "does not exist"), ("folder", "is not a file"), ("late.trace", "changed after")]:
+    for path, cause in [("gone.tgz", "does not exist"), ("folder", "is not a file")]:
         with refused("trace-unreadable", f"{path} {cause}"):
             run_unpack(TraceSource(path=path, sha256=""))
+    with refused("interrupted", "late.trace changed during the run"):
+        run_unpack(TraceSource(path="late.trace", sha256=""))
 
 
 def test_placeholders_are_named():
@@ -258,7 +260,7 @@ def test_steps_may_ask_at_once():
 def test_new_content_is_not_filed_under_the_old_hash():
     source = source_of(written("a.tar", tar_of({"a.trace": TRACE})))
     written("a.tar", tar_of({"a.trace": OTHER}))
-    with refused("trace-unreadable", "changed after the run began"):
+    with refused("interrupted", "changed during the run"):
         unpacked(source, Limits())
     assert not (UNPACKED / source.sha256).exists()
 

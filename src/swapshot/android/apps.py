@@ -8,7 +8,7 @@ from swapshot.android.adb import SYSTEM_DOWN, Phone, one_line, script
 from swapshot.android.errors import PhoneUnfitError
 from swapshot.android.journal import HOME, Journal
 from swapshot.android.storage import push_checked
-from swapshot.records.errors import Blame, step_error
+from swapshot.records.errors import Blame, changed_meanwhile, step_error
 from swapshot.records.files import sha256_of
 
 _INSTALL_SLOWNESS = 10  # an install is this much slower than a copy
@@ -76,8 +76,7 @@ def _install(journal: Journal, apk: Path, sha256: str) -> None:
     """An app that is in the way is never uninstalled: that would delete its data."""
     phone, path = journal.phone, f"{HOME}/install.apk"
     if _hash(apk) != sha256:
-        cause = f"{apk} has changed since this run began."
-        raise step_error(cause, kind="install-failed", blame="config", remedy="Run again.")
+        raise changed_meanwhile(str(apk))
     push_checked(journal, apk, sha256, path)
     size = apk.stat().st_size * _INSTALL_SLOWNESS + _INSTALL_PROMPT_BYTES
     journal.will_remove(path)

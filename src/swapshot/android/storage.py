@@ -6,7 +6,7 @@ from swapshot.android.adb import Phone, script
 from swapshot.android.errors import PhoneFaultError, PhoneUnfitError
 from swapshot.android.facts import free_bytes
 from swapshot.android.journal import HOME, Journal
-from swapshot.records.errors import Kind, step_error
+from swapshot.records.errors import changed_meanwhile
 from swapshot.records.files import sha256_of
 
 TRACES = f"{HOME}/traces"
@@ -53,8 +53,7 @@ def push_checked(journal: Journal, source: Path, sha256: str, path: str) -> None
     phone.push(source, _PARTIAL)
     if phone.sha256_of(_PARTIAL) != sha256:
         if sha256_of(source) != sha256:
-            cause = f"{source} has changed since this run began."
-            raise step_error(cause, kind=Kind.TRACE_DAMAGED, blame="trace", remedy="Run again.")
+            raise changed_meanwhile(str(source))
         cause = f"{source.name} was damaged on its way to phone {phone.serial}."
         raise PhoneFaultError(phone.serial, cause, kind="device-unreachable", remedy="Try another cable or port.")
     _move(phone, _PARTIAL, path)

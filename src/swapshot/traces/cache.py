@@ -4,11 +4,12 @@ import shutil
 from pathlib import Path
 
 from swapshot.host.files import move_over
+from swapshot.records.errors import changed_meanwhile
 from swapshot.records.files import read_json_if_whole, sha256_of, write_json
 from swapshot.records.specs import Limits, TraceSource
 from swapshot.traces.archives import reporting_damage, tidy_name
 from swapshot.traces.extraction import Contents, Extraction, Member, is_archive, is_wrapped
-from swapshot.traces.faults import changed, unreadable
+from swapshot.traces.faults import unreadable
 
 _INDEX = "contents.json"
 _NAMES_SHOWN = 5
@@ -47,7 +48,7 @@ def _fill(folder: Path, scratch: Path, source: TraceSource, limits: Limits) -> C
         contents = Extraction(Path(source.path), scratch, limits).run()
         # Other content filed under this hash would be replayed in its place from now on.
         if sha256_of(Path(source.path)) != source.sha256:
-            raise changed(source.path)
+            raise changed_meanwhile(source.path)
         write_json(scratch / _INDEX, contents)
         move_over(scratch, folder)
         return contents

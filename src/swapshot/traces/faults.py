@@ -41,9 +41,5 @@ def missing_program(program: str, name: object) -> StepError:
     )
 
 
-def changed(name: str) -> StepError:
-    return unreadable(f"{name} changed after the run began.", "Run again.")
-
-
 def _spelt(name: object) -> object:
     return name.as_posix() if isinstance(name, Path) else name

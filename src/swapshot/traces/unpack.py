@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from swapshot.records.errors import Kind, StepError, step_error
+from swapshot.records.errors import Kind, StepError, changed_meanwhile, step_error
 from swapshot.records.layout import UNPACKED
 from swapshot.records.outputs import UnpackRecord
 from swapshot.records.specs import Limits, TraceSource, UnpackSpec
-from swapshot.traces.faults import changed, damaged, unreadable
+from swapshot.traces.faults import damaged, unreadable
 from swapshot.traces.kinds import BARE_TRACES, kind_of_file
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _refuse_unreadable(source: TraceSource) -> None:
     except OSError as error:
         raise unreadable(f"{source.path} cannot be read: {error.strerror}.", remedy, "trace") from error
     if not source.sha256:
-        raise changed(source.path)
+        raise changed_meanwhile(source.path)
 
 
 def _refuse_placeholder(path: Path, name: str) -> None:
