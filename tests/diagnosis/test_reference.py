@@ -2,7 +2,7 @@
 
 import pytest
 
-from swapshot.plan.diagnoses import plan_diagnosis
+from swapshot.plan.inquiries import plan_diagnosis
 from swapshot.plan.plan import make_plan
 from swapshot.records.diagnosis import Question
 from tests.support.demo import CUBE

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from swapshot.captures.remarks import RULE
 from swapshot.plan.backends import Build
-from swapshot.plan.diagnoses import plan_diagnosis, record_of
 from swapshot.plan.downloads import is_fetched, with_urls
-from swapshot.plan.inquiries import inquiry_record, plan_bench, plan_minimize
+from swapshot.plan.inquiries import diagnosis_record, inquiry_record, plan_bench, plan_diagnosis, plan_minimize
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
 from swapshot.plan.upgrade import by_todays_rule, upgraded_records
@@ -60,20 +59,16 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
     def load(path: str, shape: type[R]) -> R | None:
         return record if isinstance(record := current.upgraded.get(path), shape) else read_json_if_whole(path, shape)
 
-    def is_of_this_build(builds: dict[str, str]) -> bool:
-        changed = _changed_build(plan.build_for(pair), builds)
-        current.changed = current.changed or changed
-        return not changed
-
     def read(spec: Spec, shape: type[R]) -> R | None:
         if (record := load(spec.record, shape)) and record.is_for(spec) and _is_whole(plan, pair, record):
             if not isinstance(record, ReplayRecord):
                 return record
-            if is_of_this_build(record.builds):
+            if _is_of_this_build(plan, pair, record.builds, current):
                 return replace(record, builds={})  # a hundred entries that nothing reads again
         status = load(layout.status_of(spec.record), Status)
         # A failure may be excused, by `expect` or a baseline, so it must be of this build too.
-        if _is_unfinished(status, spec) and (not status.failure or is_of_this_build(status.failure.builds)):
+        failure = status and status.failure
+        if _is_unfinished(status, spec) and (not failure or _is_of_this_build(plan, pair, failure.builds, current)):
             current.unfinished[spec.step] = status
         return None
 
@@ -90,17 +85,23 @@ def _read_pair(plan: Plan, pair: Pair, steps: Steps, current: Current) -> Curren
         if pulled and current.replay:
             current.validate_capture = by_todays_rule(read(validate, ValidateRecord), current.replay.target)
     current.unfinished = _unfinished_fetch(steps, current) | current.unfinished
-    if score and (made := load(record_of(pair), DiagnosisRecord)):
+    if score and (made := load(diagnosis_record(pair), DiagnosisRecord)):
         spec = plan_diagnosis(plan, pair, steps, made.question)
         current.diagnosis = made if diagnosis_holds(plan, spec, made) else None
     _read_inquiries(plan, pair, steps, current)
-    if steps.fetches.all():
-        _name_downloads(current, steps.fetches)
+    _name_downloads(current, steps.fetches)
     return current
 
 
+def _is_of_this_build(plan: Plan, pair: Pair, builds: dict[str, str], current: Current) -> bool:
+    """If not, `current` learns what has changed."""
+    changed = _changed_build(plan.build_for(pair), builds)
+    current.changed = current.changed or changed
+    return not changed
+
+
 def _name_downloads(current: Current, fetches: Fetches) -> None:
-    if current.score:
+    if current.score and current.score.cause:
         current.score = replace(current.score, cause=with_urls(current.score.cause, fetches))
     for step, status in current.unfinished.items():
         if failure := status.failure:

@@ -21,7 +21,7 @@ from swapshot.captures.wording import missing
 from swapshot.drivers.observation import observing
 from swapshot.host.probe import probe
 from swapshot.plan.backends import Build
-from swapshot.plan.diagnoses import plan_diagnosis, record_of
+from swapshot.plan.inquiries import diagnosis_record, plan_diagnosis
 from swapshot.plan.pairs import Pair
 from swapshot.plan.plan import Plan
 from swapshot.plan.upgrade_probe import former_replay_digest
@@ -125,7 +125,7 @@ def upgraded_records(plan: Plan, pair: Pair, steps: Steps) -> dict[str, Record]:
         if replay.digest == WITHDRAWN:
             return {steps.replay.record: replay}
     upgraded = _with_new_digests(plan, pair, former, steps)
-    _score_again(steps.score, upgraded, record_of(pair))
+    _score_again(steps.score, upgraded, diagnosis_record(pair))
     build = plan.builds[pair.backend]
     if steps.capturing and build.capture_digest != build.former_capture_digest:  # 0.1 did not use this RenderDoc
         of_its_capture = {path for spec in steps.capturing for path in (spec.record, layout.status_of(spec.record))}
@@ -194,7 +194,7 @@ def _score_again(spec: ScoreSpec, upgraded: dict[str, Record], diagnosis: str) -
 
 
 def _questions(pair: Pair) -> list[Question]:
-    diagnosis = read_json_if_whole(record_of(pair), DiagnosisRecord)
+    diagnosis = read_json_if_whole(diagnosis_record(pair), DiagnosisRecord)
     repeats = read_json_if_whole(pair.folder / "repeats/repeat.json", RepeatRecord)
     questions = [diagnosis and diagnosis.question, repeats and Question(repeat=len(repeats.repetitions) - 1)]
     return [question for question in questions if question]

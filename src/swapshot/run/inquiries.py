@@ -3,8 +3,7 @@
 from msgspec.structs import replace
 
 from swapshot.plan.current import diagnosis_holds, inquiry_holds
-from swapshot.plan.diagnoses import plan_diagnosis
-from swapshot.plan.inquiries import plan_bench, plan_minimize
+from swapshot.plan.inquiries import plan_bench, plan_diagnosis, plan_minimize
 from swapshot.plan.plan import Plan
 from swapshot.plan.reference import build_of
 from swapshot.records.diagnosis import DiagnosisRecord, DiagnosisSpec, RepeatRecord
