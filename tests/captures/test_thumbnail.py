@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from swapshot.captures.thumbnail import likeness
+from swapshot.captures.thumbnail import match_thumbnail
 from swapshot.images.files import load_rgb
 from swapshot.renderdoc.container import thumbnail_in
 from swapshot.replayers import policy
@@ -43,11 +43,11 @@ def test_lossless_and_jpeg_thumbnails_tell_four_pixels_apart():
     subprocess.run(["renderdoccmd", "thumb", "-o", jpeg, spec.rdc], check=True, capture_output=True)
     picture = load_rgb(Path(made_for(spec).swap_picture))
 
-    assert likeness(lossless, picture).wrong_pixels == 0
-    assert likeness(lossless, with_a_dot(picture, 2)).wrong_pixels == 4
-    assert likeness(jpeg, picture).wrong_pixels == 0
-    assert likeness(jpeg, with_a_dot(picture, 80)).wrong_pixels > 0
-    assert likeness(lossless, picture[:200]) is None
+    assert match_thumbnail(lossless, picture).wrong_pixels == 0
+    assert match_thumbnail(lossless, with_a_dot(picture, 2)).wrong_pixels == 4
+    assert match_thumbnail(jpeg, picture).wrong_pixels == 0
+    assert match_thumbnail(jpeg, with_a_dot(picture, 80)).wrong_pixels > 0
+    assert match_thumbnail(lossless, picture[:200]) is None
 
 
 @pytest.mark.renderdoc
@@ -75,9 +75,9 @@ def test_a_turned_or_scaled_surface_shows_the_picture_and_not_its_neighbour(size
     surface = np.array(Image.fromarray(picture).resize(size, Image.Resampling.BILINEAR)) if size else picture
     for turns, flip in product(range(4), (False, True)):
         thumbnail = as_jpeg(np.ascontiguousarray(np.rot90(surface[::-1] if flip else surface, turns)))
-        assert likeness(thumbnail, picture, turned=True).wrong_pixels == 0
-        assert likeness(thumbnail, before, turned=True).wrong_pixels > 0
-        upright = likeness(thumbnail, picture)
+        assert match_thumbnail(thumbnail, picture, turned=True).wrong_pixels == 0
+        assert match_thumbnail(thumbnail, before, turned=True).wrong_pixels > 0
+        upright = match_thumbnail(thumbnail, picture)
         assert bool(upright and not upright.wrong_pixels) == (not (turns or flip or size))
 
 
@@ -85,4 +85,4 @@ def test_a_turned_or_scaled_surface_shows_the_picture_and_not_its_neighbour(size
 def test_any_head_of_a_file_gives_its_whole_thumbnail_or_none(jpeg, length):
     head = b"RDOC".ljust(36, b"\0") + len(jpeg).to_bytes(4, "little") + jpeg + bytes(40)
     assert thumbnail_in(head[:length]) == (jpeg if length >= 40 + len(jpeg) else b"")
-    assert likeness(io.BytesIO(jpeg), np.zeros((8, 8, 3), np.uint8)) is None
+    assert match_thumbnail(io.BytesIO(jpeg), np.zeros((8, 8, 3), np.uint8)) is None

@@ -85,5 +85,5 @@ def test_ordinary_lines_do_not_pass_the_prefilter():
         b"05-19 13:02:51.077  9311  9350 E Service : error: the process failed to find a device (code 7)\n"
         b"2280: warning: glGetError(glEnable) = GL_INVALID_ENUM\n"
     )
-    keywords = {pattern.keyword for pattern in gather(BytesIO(), load_rules(), "").sightings}
+    keywords = {pattern.keyword for pattern in gather(BytesIO(), load_rules(), "").mentions}
     assert list(lines_with(BytesIO(ordinary), keywords, OPENERS)) == []

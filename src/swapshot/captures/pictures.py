@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from swapshot.captures.remarks import Remarks
-from swapshot.captures.thumbnail import likeness, may_be_turned
+from swapshot.captures.thumbnail import match_thumbnail, may_be_turned
 from swapshot.images.compare import compare
 from swapshot.images.files import Pixels, load_rgb
 from swapshot.records.files import read_json
@@ -20,9 +20,9 @@ def check_frame(remarks: Remarks, spec: ValidateSpec, made: CaptureRecord, seen:
         absent = "The replay took no picture at the swap" if seen.thumbnail else "It has no thumbnail"
         remarks.doubts.append(f"{absent} to check the frame by.")
         return None
-    like = likeness(Path(seen.thumbnail), _load(made.swap_picture, spec), may_be_turned(spec.backend))
+    match = match_thumbnail(Path(seen.thumbnail), _load(made.swap_picture, spec), may_be_turned(spec.backend))
     named, swap = f"Frame {made.capture_frame} was asked for", made.target.swap
-    if like and not like.wrong_pixels:
+    if match and not match.wrong_pixels:
         if spec.frame_is_named and (made.capture_frame or 0) < made.target.earliest_frame:
             remarks.other_frame.append(f"{named}. It shows the picture at swap {swap}, but may be an earlier frame.")
         elif spec.frame_is_named:
@@ -30,9 +30,9 @@ def check_frame(remarks: Remarks, spec: ValidateSpec, made: CaptureRecord, seen:
     elif spec.frame_is_named and not made.target.fbo_bound:
         remarks.other_frame.append(f"{named}. It is not the target's: it does not show the picture at swap {swap}.")
     else:
-        how = f"{like.wrong_pixels:,} pixels differ" if like else "its shape differs"
+        how = f"{match.wrong_pixels:,} pixels differ" if match else "its shape differs"
         remarks.doubts += [f"Its thumbnail is not the picture at swap {swap} ({how}).", _likely_reason(made)]
-    return _ssim(compare(like.thumbnail, like.predicted, Criteria())) if like else None
+    return _ssim(compare(match.thumbnail, match.predicted, Criteria())) if match else None
 
 
 def check_replayed(remarks: Remarks, spec: ValidateSpec, made: CaptureRecord, seen: Examination) -> float | None:
@@ -43,13 +43,13 @@ def check_replayed(remarks: Remarks, spec: ValidateSpec, made: CaptureRecord, se
         remarks.doubts.append("RenderDoc could not save the picture that the capture replays to.")
         return None
     replayed = _load(seen.replay.picture, spec)
-    like = likeness(Path(seen.thumbnail), replayed, may_be_turned(spec.backend))
-    if not like or like.is_scaled:
+    match = match_thumbnail(Path(seen.thumbnail), replayed, may_be_turned(spec.backend))
+    if not match or match.is_scaled:
         height, width = replayed.shape[:2]
         why = ", as it does with the first frame of a GL context" if width == height == 1 else ""
         remarks.doubts.append(f"RenderDoc replays it into a back buffer of {width}x{height} pixels{why}.")
         return None
-    comparison = compare(like.predicted, like.thumbnail, _FAITHFUL)
+    comparison = compare(match.predicted, match.thumbnail, _FAITHFUL)
     if not comparison.matches:
         what = "a blank picture" if _is_blank(replayed) else "a wrong picture"
         scores = f"SSIM {_ssim(comparison):.4f}, {comparison.wrong_pixels:,} wrong pixels"

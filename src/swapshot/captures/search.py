@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from swapshot.captures import offsets
-from swapshot.captures.thumbnail import ThumbnailMatch, likeness, may_be_turned
+from swapshot.captures.thumbnail import ThumbnailMatch, match_thumbnail, may_be_turned
 from swapshot.images.files import load_rgb
 from swapshot.records.aim import Aim, Heard
 from swapshot.records.outputs import Target
@@ -58,8 +58,10 @@ class Search:
         self.picture, self.matches = picture, {}
         if picture and self._thumbnails and not self._by_number:
             pixels, turned = load_rgb(picture, self._spec.limits.image_pixels), may_be_turned(self._spec.backend)
-            found = {frame: likeness(io.BytesIO(jpeg), pixels, turned) for frame, jpeg in self._thumbnails.items()}
-            self.matches = {frame: like for frame, like in found.items() if like and not like.wrong_pixels}
+            found = {
+                frame: match_thumbnail(io.BytesIO(jpeg), pixels, turned) for frame, jpeg in self._thumbnails.items()
+            }
+            self.matches = {frame: match for frame, match in found.items() if match and not match.wrong_pixels}
 
     @property
     def is_over(self) -> bool:

@@ -37,7 +37,7 @@ def may_be_turned(backend: Backend) -> bool:
     return bool(backend.phones) or replayer_named(backend.replayer).TRAITS.has_layer
 
 
-def likeness(thumbnail: Path | io.BytesIO, picture: Pixels, turned: bool = False) -> ThumbnailMatch | None:
+def match_thumbnail(thumbnail: Path | io.BytesIO, picture: Pixels, turned: bool = False) -> ThumbnailMatch | None:
     """The best fit. None if the thumbnail cannot be read, or if a picture of this shape cannot give it."""
     try:
         stored = Image.open(thumbnail)

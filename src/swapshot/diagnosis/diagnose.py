@@ -73,12 +73,12 @@ def _without_reference(subject: Subject, why: str) -> DiagnosisRecord:
 
 def _with_reference(subject: Subject, reference: Side, path: Path) -> DiagnosisRecord:
     picture, name = subject.load(path), reference.name
-    is_right = subject.likeness(path).matches
+    is_right = subject.golden_match(path).matches
     differs = really_differ(subject.actual, picture, subject.criteria)
     its_own = subject.spec.reference and subject.spec.reference.score
     if is_right:
         opinion = f"{name} matches the golden."
-    elif differs and its_own and subject.likeness(path, its_own).matches:
+    elif differs and its_own and subject.golden_match(path, its_own).matches:
         opinion = f"{name} passes its own row."
     elif differs:
         opinion = f"{name} does not match the golden either, so the fault may be {name}'s."

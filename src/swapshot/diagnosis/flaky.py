@@ -50,7 +50,7 @@ def _replay_change(subject: Subject, first: Repetition, other: Repetition) -> st
     if not found.differing_pixels:
         return ""
     change = f"differs in {found.differing_pixels:,} pixels, most at {found.worst_region}"
-    if (matches := subject.likeness(other.picture).matches) != subject.likeness(first.picture).matches:
+    if (matches := subject.golden_match(other.picture).matches) != subject.golden_match(first.picture).matches:
         return f"{change}, and would {'pass' if matches else 'fail'}."
     return f"{change}." if not found.matches or beyond_noise(picture, subject.actual, subject.criteria).any() else ""
 

@@ -15,14 +15,14 @@ _CLEARLY_BETTER = 0.25
 
 def off_by_one(subject: Subject, reference_picture: Path | None = None) -> DiagnosisRecord | None:
     """A neighbour must beat the reference's picture of the target too, or it fits only as the scene stands still."""
-    now = subject.likeness(subject.replay.actual)
-    to_beat = max(now, subject.likeness(reference_picture)) if reference_picture else now
+    now = subject.golden_match(subject.replay.actual)
+    to_beat = max(now, subject.golden_match(reference_picture)) if reference_picture else now
     pictures = {} if to_beat.matches else _pictures(subject, _neighbours(subject))
     if not pictures:
         return None
-    likenesses = {shot: subject.likeness(picture) for shot, picture in pictures.items()}
-    shot = max(likenesses, key=lambda shot: likenesses[shot])
-    best = likenesses[shot]
+    matches = {shot: subject.golden_match(picture) for shot, picture in pictures.items()}
+    shot = max(matches, key=lambda shot: matches[shot])
+    best = matches[shot]
     if not best.matches and 1 - best.score >= _CLEARLY_BETTER * (1 - to_beat.score):
         return None
     how = "matches" if best.matches else "is much closer to"

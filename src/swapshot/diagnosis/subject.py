@@ -73,15 +73,15 @@ class Subject:
         size = golden.shape[1], golden.shape[0]
         return np.array(shown_by(size, Image.fromarray(picture), self.replay.window_part, criteria or self.criteria))
 
-    def likeness(self, path: Path | str, row: ScoreSpec | None = None) -> GoldenMatch:
+    def golden_match(self, path: Path | str, row: ScoreSpec | None = None) -> GoldenMatch:
         """Judge a picture as the pair's own was judged, or by another row's goldens and limits."""
         goldens, score = map(self.load, row.goldens) if row else self.goldens, row or self.spec.score
         picture, wanted = self.load(path), score.checksum.lower()
-        best = max((self._likeness(picture, one, score.criteria) for one in goldens), default=GoldenMatch(True, 0))
+        best = max((self._match_with(picture, one, score.criteria) for one in goldens), default=GoldenMatch(True, 0))
         right_checksum = not wanted or checksum(Path(path), self.spec.limits.image_pixels) == wanted
         return GoldenMatch(best.matches and right_checksum, best.score)
 
-    def _likeness(self, picture: Pixels, golden: Pixels, criteria: Criteria) -> GoldenMatch:
+    def _match_with(self, picture: Pixels, golden: Pixels, criteria: Criteria) -> GoldenMatch:
         try:
             found = compare(self.shown_by(golden, picture, criteria), golden, criteria)
         except StepError as error:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from swapshot.images.area import ROUNDING
-from swapshot.images.windows import Array, slide
+from swapshot.images.sliding import Array, slide
 
 _RUN = 12  # pixels: longer than the stroke of a small letter
 

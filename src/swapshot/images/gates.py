@@ -8,8 +8,8 @@ from PIL.ImageStat import Stat
 
 from swapshot.images.area import ROUNDING, Area
 from swapshot.images.driver_noise import in_straight_runs, speckled_places, without_lone_pixels
-from swapshot.images.limits import LAST_BITS, LEAST_SPOT, SPECKLED_COLOUR, SPECKLED_PIXEL, Count, limits_for
-from swapshot.images.windows import TILE, Array, slide, tile_counts
+from swapshot.images.sliding import TILE, Array, slide, tile_counts
+from swapshot.images.tolerances import LAST_BITS, LEAST_SPOT, SPECKLED_COLOUR, SPECKLED_PIXEL, Count, limits_for
 from swapshot.records.outputs import Breach
 from swapshot.records.specs import Criteria, Region
 

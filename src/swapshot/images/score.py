@@ -28,10 +28,10 @@ class _ScoredGolden(NamedTuple):
 def score(spec: ScoreSpec, draw_diff: bool = True) -> ScoreRecord:
     if not spec.goldens and not spec.checksum:
         return ScoreRecord(image="")
-    return score_of(spec, read_json(spec.replay_record, ReplayRecord), draw_diff)
+    return score_replay(spec, read_json(spec.replay_record, ReplayRecord), draw_diff)
 
 
-def score_of(spec: ScoreSpec, replay: ReplayRecord, draw_diff: bool) -> ScoreRecord:
+def score_replay(spec: ScoreSpec, replay: ReplayRecord, draw_diff: bool) -> ScoreRecord:
     path = _picture_of(replay)
     record, faults = ScoreRecord(image="match"), []
     if spec.goldens:

@@ -10,8 +10,8 @@ import numpy as np
 from skimage.metrics import structural_similarity
 
 from swapshot.images.area import REACH, WINDOW, Area
+from swapshot.images.sliding import TILE, Array, slide, tile_counts
 from swapshot.images.ssim_global import C1, C2
-from swapshot.images.windows import TILE, Array, slide, tile_counts
 from swapshot.records.specs import Region
 
 BLOCK = 128  # the side of a unit of work: small enough for the processor's cache

@@ -12,7 +12,7 @@ from swapshot.escapes import printable
 from swapshot.host.display import shared_display
 from swapshot.host.terminal import say
 from swapshot.images.files import load_rgb
-from swapshot.images.score import score_of
+from swapshot.images.score import score_replay
 from swapshot.minimizing.best import Best, OutOfTimeError
 from swapshot.minimizing.cuts import read_cut
 from swapshot.minimizing.faults import SameFailure, WrongPicture
@@ -126,7 +126,7 @@ class _Minimizer:
         if not wrong.mask.any():
             raise _no_reproducer(f"{name} draws the same picture, so there is no difference to keep.", _SEE_DIAGNOSIS)
         as_theirs = replace(replay, actual=str(references_picture))
-        scores = [score_of(row, as_theirs, draw_diff=False) for row in (spec.score, spec.reference.score) if row]
+        scores = [score_replay(row, as_theirs, draw_diff=False) for row in (spec.score, spec.reference.score) if row]
         if all(score.image == "mismatch" for score in scores):  # the search must not follow the reference's own fault
             golden = load_rgb(Path(scores[0].golden), spec.limits.image_pixels) if scores[0].golden else actual
             is_right = golden.shape == theirs.shape and difference(theirs, golden) <= wrong.tolerance

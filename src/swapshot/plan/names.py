@@ -11,13 +11,13 @@ from swapshot.records.files import digest_of
 
 
 def file_name(name: str) -> str:
-    """The name itself if it is safe in a path and a wildcard, else a safe likeness that no other name has."""
+    """The name itself if it is safe in a path and a wildcard, else a safe spelling that no other name has."""
     plain = backend_folder(name)
     return _marked(name) if NOT_ON_WINDOWS.search(plain) else plain
 
 
 def backend_folder(name: str) -> str:
-    safe = _likeness(name)
+    safe = _safe_spelling(name)
     return name if safe == name else f"{safe}+{digest_of(name)[:8]}"
 
 
@@ -39,9 +39,9 @@ def awkward_backends(names: Collection[str]) -> list[str]:
     ]
 
 
-def _likeness(name: str) -> str:
+def _safe_spelling(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9._-]+|^[.-]", "_", name)[:100]
 
 
 def _marked(name: str) -> str:
-    return f"{_likeness(name).replace('.', '_')}+{digest_of(name)[:8]}"
+    return f"{_safe_spelling(name).replace('.', '_')}+{digest_of(name)[:8]}"

@@ -38,10 +38,10 @@ def _may_be_chance(failure: Failure) -> bool:
 def _is_wrong(spec: ReplaySpec, record: ReplayRecord) -> bool:
     if not spec.wanted or not (spec.wanted.goldens or spec.wanted.checksum):
         return False
-    from swapshot.images.score import score_of
+    from swapshot.images.score import score_replay
 
     try:
-        return score_of(spec.wanted, record, draw_diff=False).image == "mismatch"
+        return score_replay(spec.wanted, record, draw_diff=False).image == "mismatch"
     except StepError:  # a golden that cannot be used, which the step `score` reports
         return False
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from swapshot.diagnosis.side import as_reference
 from swapshot.drivers.software import is_software
 from swapshot.host.display import shared_display
-from swapshot.images.score import score_of
+from swapshot.images.score import score_replay
 from swapshot.records.errors import StepError
 from swapshot.records.files import read_json, sha256_of
 from swapshot.records.inquiries import BenchSpec, TimingRecord
@@ -17,7 +17,7 @@ from swapshot.records.specs import ScoreSpec
 from swapshot.replayers.protocol import Request
 from swapshot.replayers.registry import replayer_named
 from swapshot.replayers.replay import request_for
-from swapshot.timing.arm import Arm, not_timed
+from swapshot.timing.looping import LoopedFrame, not_timed
 from swapshot.timing.methods import by_cpu_time, by_frame_times
 from swapshot.traces.cutting import keep_calls
 
@@ -53,13 +53,13 @@ def _measure(spec: BenchSpec, record: TimingRecord, scratch: Path) -> TimingReco
         if backend.phones or not (traits := replayer_named(backend.replayer).TRAITS).can_loop:
             where = "on a phone" if backend.phones else f"with {traits.title}"
             raise not_timed(f"{backend.name} replays {where}, and only apitrace on this machine can loop a frame.")
-    own, reference = arms = [Arm(one, (replay.target.swap or 0) + 1) for one in requests]
+    own, reference = sides = [LoopedFrame(one, (replay.target.swap or 0) + 1) for one in requests]
     # With no golden yet, the pair's own picture is all that is known to be right.
     row = spec.score if spec.score.goldens or spec.score.checksum else replace(spec.score, goldens=(replay.actual,))
     _check_picture(own, replay, [row])
     _check_picture(reference, replay, [row, *filter(None, [spec.reference.score])])
 
-    method = spec.method or ("cpu" if all(is_software(arm.renderer) for arm in arms) else "frames")
+    method = spec.method or ("cpu" if all(is_software(side.renderer) for side in sides) else "frames")
     by_cpu = by_cpu_time(own, reference, spec.comparisons) if method == "cpu" else None
     found = by_cpu or by_frame_times(own, reference, spec.comparisons)
     notes = [_WAITS if found.method != method else "", found.note, _NOISY if found.verdict == "inconclusive" else ""]
@@ -95,8 +95,8 @@ def _up_to_the_targets_swap(spec: BenchSpec, replay: ReplayRecord, scratch: Path
     return replace(request, trace=cut, facts=facts, folder=scratch / "own")
 
 
-def _check_picture(arm: Arm, replay: ReplayRecord, rows: list[ScoreSpec]) -> None:
-    looped = replace(replay, actual=str(arm.looped_picture()), caveats=())
-    scores = [score_of(row, looped, draw_diff=False) for row in rows]
+def _check_picture(side: LoopedFrame, replay: ReplayRecord, rows: list[ScoreSpec]) -> None:
+    looped = replace(replay, actual=str(side.looped_picture()), caveats=())
+    scores = [score_replay(row, looped, draw_diff=False) for row in rows]
     if all(score.image == "mismatch" for score in scores):
-        raise not_timed(f"{arm.name} does not draw the right picture when the frame is looped. {scores[0].cause}")
+        raise not_timed(f"{side.name} does not draw the right picture when the frame is looped. {scores[0].cause}")

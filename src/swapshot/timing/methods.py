@@ -10,8 +10,8 @@ from typing import NamedTuple
 from swapshot.host.processes import on_one_core
 from swapshot.records.inquiries import Method, Speed
 from swapshot.replayers.protocol import Attempt
-from swapshot.timing.arm import Arm, not_timed
 from swapshot.timing.interval import MARGIN, Interval, interval_of, verdict_beside
+from swapshot.timing.looping import LoopedFrame, not_timed
 
 _LEAST_ROUNDS, _MOST_ROUNDS = 5, 12
 _LOOP_SECONDS = 0.7  # at least, in each replay
@@ -27,14 +27,14 @@ class Measurement(NamedTuple):
     note: str = ""
 
 
-def by_cpu_time(own: Arm, reference: Arm, comparisons: int) -> Measurement | None:
+def by_cpu_time(own: LoopedFrame, reference: LoopedFrame, comparisons: int) -> Measurement | None:
     """Both at once on one core, so that both are disturbed alike. None if the backend only waits longer."""
     loops = _enough_loops(reference, lambda attempt: attempt.cpu_seconds)
     cpu, wall = [], []
     with ThreadPool(2, initializer=on_one_core) as pool:
 
         def together(times: int) -> list[Attempt]:
-            return pool.map(lambda arm: arm.timed(times), (own, reference), chunksize=1)
+            return pool.map(lambda side: side.timed(times), (own, reference), chunksize=1)
 
         for rounds in range(1, _MOST_ROUNDS + 1):
             starts, wholes = together(1), together(1 + loops)
@@ -51,12 +51,12 @@ def by_cpu_time(own: Arm, reference: Arm, comparisons: int) -> Measurement | Non
     return Measurement("cpu", found.verdict, found, rounds, loops)
 
 
-def by_frame_times(own: Arm, reference: Arm, comparisons: int) -> Measurement:
+def by_frame_times(own: LoopedFrame, reference: LoopedFrame, comparisons: int) -> Measurement:
     """In turn, since each needs the GPU to itself. The reference goes twice, which shows the noise."""
     loops = _enough_loops(reference, lambda attempt: attempt.seconds, clocks_frames=True)
-    arms, measured, same_build = (own, reference, reference), [], []
+    sides, measured, same_build = (own, reference, reference), [], []
     for rounds in range(1, _MOST_ROUNDS + 1):
-        times = {turn: _frame_seconds(arms[turn], loops) for turn in random.sample(range(len(arms)), len(arms))}
+        times = {turn: _frame_seconds(sides[turn], loops) for turn in random.sample(range(len(sides)), len(sides))}
         measured.append(_ratio(times[0], times[1]))
         same_build.append(_ratio(times[2], times[1]))
         if rounds >= _LEAST_ROUNDS:
@@ -67,18 +67,18 @@ def by_frame_times(own: Arm, reference: Arm, comparisons: int) -> Measurement:
     return Measurement("frames", verdict, found, rounds, loops, note)
 
 
-def _enough_loops(arm: Arm, seconds_of: Callable[[Attempt], float], clocks_frames: bool = False) -> int:
+def _enough_loops(side: LoopedFrame, seconds_of: Callable[[Attempt], float], clocks_frames: bool = False) -> int:
     """The loop must also outlast the start-up, whose own noise would drown it."""
-    start, loops = seconds_of(arm.timed(1, clocks_frames)), _FIRST_LOOPS
+    start, loops = seconds_of(side.timed(1, clocks_frames)), _FIRST_LOOPS
     wanted = max(_LOOP_SECONDS, 2 * start)
-    while (looping := seconds_of(arm.timed(1 + loops, clocks_frames)) - start) < wanted / 4 and loops < _MOST_LOOPS:
+    while (looping := seconds_of(side.timed(1 + loops, clocks_frames)) - start) < wanted / 4 and loops < _MOST_LOOPS:
         loops *= 8
     return min(math.ceil(loops * wanted / max(looping, wanted / 4)), _MOST_LOOPS)
 
 
-def _frame_seconds(arm: Arm, loops: int) -> float:
-    if not (frames := arm.timed(1 + loops, clocks_frames=True).output.frame_seconds[-loops:]):
-        raise not_timed(f"{arm.name}'s replayer gave no frame times.")
+def _frame_seconds(side: LoopedFrame, loops: int) -> float:
+    if not (frames := side.timed(1 + loops, clocks_frames=True).output.frame_seconds[-loops:]):
+        raise not_timed(f"{side.name}'s replayer gave no frame times.")
     return median(frames)
 
 

@@ -14,11 +14,11 @@ from typing import Any, cast
 
 from swapshot.records.errors import StepError
 from swapshot.records.outputs import Api, Size, Target, Window, WindowSystem
+from swapshot.traces.drawables import GL_CALLS, Drawable, Windows, drawable_of
 from swapshot.traces.dump import Dump
 from swapshot.traces.faults import damaged, unsupported
 from swapshot.traces.packings import check_packing
 from swapshot.traces.reader import DAMAGE_SWAPS, Call, Contexts, Landmark
-from swapshot.traces.windows import GL_CALLS, Drawable, Windows, drawable_of
 
 # Every OpenGL call that apitrace flags as the end of a frame (lib/trace/trace_parser_flags.cpp).
 SWAPS = frozenset(

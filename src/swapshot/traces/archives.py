@@ -20,7 +20,7 @@ from typing import IO, NamedTuple, cast
 
 from swapshot.host.processes import child
 from swapshot.traces.faults import damaged, missing_program, unsupported
-from swapshot.traces.kinds import HEAD_BYTES, Kind, kind_of, kind_of_file
+from swapshot.traces.kinds import HEAD_BYTES, FileKind, kind_of, kind_of_file
 
 BLOCK_BYTES = 2**20
 _OPENERS = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
@@ -65,7 +65,7 @@ def decompressed(path: Path) -> Iterator[BufferedReader]:
         yield cast(BufferedReader, stream)
 
 
-def inner_kind(path: Path) -> Kind:
+def inner_kind(path: Path) -> FileKind:
     head = b""
     # A short gzip stream with no end marker may still be a good trace.
     with suppress(EOFError), decompressed(path) as stream:
@@ -74,7 +74,7 @@ def inner_kind(path: Path) -> Kind:
     return kind_of(head)
 
 
-def kind_inside(packed: bytes) -> Kind:
+def kind_inside(packed: bytes) -> FileKind:
     """Like `inner_kind`, for the start of a compressed file that lies in an archive."""
     with TemporaryDirectory() as folder:
         (file := Path(folder, "start")).write_bytes(packed)

@@ -10,11 +10,11 @@ from swapshot.records.errors import StepError
 from swapshot.records.outputs import TraceFormat
 from swapshot.records.specs import Limits
 from swapshot.traces import archives
-from swapshot.traces.kinds import BARE_TRACES, COMPRESSIONS, HEAD_BYTES, Kind, format_by_name, kind_of
+from swapshot.traces.kinds import BARE_TRACES, COMPRESSIONS, HEAD_BYTES, FileKind, format_by_name, kind_of
 
 _GLANCE = Limits(archive_members=200, unpacked_bytes=16 * 2**20)
 _LISTABLE_MEMBERS = 2**16
-_FORMATS: dict[Kind, TraceFormat] = BARE_TRACES | {"calls": "apitrace"}
+_FORMATS: dict[FileKind, TraceFormat] = BARE_TRACES | {"calls": "apitrace"}
 
 
 def format_of(path: Path, member: str) -> TraceFormat | None:

@@ -21,13 +21,13 @@ FORMATS: dict[TraceFormat, Format] = {
 }
 
 # A bare trace's format, a key of _SIGNATURES, or "unknown", as a brotli-packed trace is, which has no magic number.
-Kind = str
+FileKind = str
 
 HEAD_BYTES = 512
 COMPRESSIONS = ("gzip", "bzip2", "xz", "zstd")
-BARE_TRACES: dict[Kind, TraceFormat] = {name: name for name in FORMATS}
+BARE_TRACES: dict[FileKind, TraceFormat] = {name: name for name in FORMATS}
 
-_SIGNATURES: dict[Kind, bytes] = {
+_SIGNATURES: dict[FileKind, bytes] = {
     "tar": rb".{257}ustar(\x0000|  \x00)",
     "zip": rb"PK(\x03\x04|\x05\x06)",
     "gzip": rb"\x1f\x8b",
@@ -44,11 +44,11 @@ _BY_SUFFIX = {known.suffix: name for name, known in FORMATS.items()}
 _TRACE_NAME = re.compile(rf"\.({'|'.join(_BY_SUFFIX)})(\.(gz|bz2|xz|zst|br))?$", re.IGNORECASE)
 
 
-def kind_of(head: bytes) -> Kind:
+def kind_of(head: bytes) -> FileKind:
     return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, head, re.DOTALL)), "unknown")
 
 
-def kind_of_file(path: Path) -> Kind:
+def kind_of_file(path: Path) -> FileKind:
     with path.open("rb") as stream:
         return kind_of(stream.read(HEAD_BYTES))
 

@@ -26,17 +26,17 @@ class Mention(NamedTuple):
 
 @dataclass
 class Clues:
-    sightings: dict[Pattern, list[Mention]]  # each process's first
+    mentions: dict[Pattern, list[Mention]]  # each process's first
     crashes: list[Crash]
 
     def all(self, patterns: Iterable[Pattern]) -> list[Mention]:
         """In the order of the patterns, then of the log."""
-        return [sighting for pattern in patterns for sighting in self.sightings.get(pattern, ())]
+        return [mention for pattern in patterns for mention in self.mentions.get(pattern, ())]
 
     def append(self, later: "Clues") -> None:
-        """Take in the sightings of a text that comes after the whole log."""
-        for pattern, sightings in later.sightings.items():
-            self.sightings[pattern] += [s._replace(position=_AFTER_THE_LOG + s.position) for s in sightings]
+        """Take in the mentions of a text that comes after the whole log."""
+        for pattern, mentions in later.mentions.items():
+            self.mentions[pattern] += [s._replace(position=_AFTER_THE_LOG + s.position) for s in mentions]
 
 
 def gather(stream: BinaryIO, rules: Rules, package: str) -> Clues:
@@ -76,9 +76,7 @@ def gather(stream: BinaryIO, rules: Rules, package: str) -> Clues:
     global_patterns = {pattern for rule in rules.rules if rule.any_process for pattern in rule.match}
     return Clues(
         {
-            pattern: [
-                sighting for sighting in firsts.values() if pattern in global_patterns or is_ours(sighting.process)
-            ]
+            pattern: [mention for mention in firsts.values() if pattern in global_patterns or is_ours(mention.process)]
             for pattern, firsts in seen.items()
         },
         [crash for crash in reader.crashes if is_ours((crash.pid, crash.process))],

@@ -11,7 +11,7 @@ from swapshot.triage.clues import gather
 from swapshot.triage.own_build import OwnBuild
 from swapshot.triage.results import healthy, read_result
 from swapshot.triage.rules import Rules, load_rules
-from swapshot.triage.verdict import facts_of, judge
+from swapshot.triage.weighing import facts_of, judge
 
 _LARGEST_RESULT_FILE = 4 << 20
 _UNKNOWN_REMEDY = "Read the end of the log. If a line there explains the failure, add a rule to config/triage.yaml."

@@ -29,7 +29,7 @@ class _Cause(NamedTuple):
     position: int
     rank: int
     rule: Rule
-    sighting: Mention
+    mention: Mention
 
 
 class _Death(NamedTuple):
@@ -54,12 +54,12 @@ def judge(
     if not causes:
         return death.finding if death else None
 
-    _, _, rule, sighting = min(causes, key=lambda c: (c.rank >= rules.own_rules, c.rule.survivable, c.position, c.rank))
+    _, _, rule, mention = min(causes, key=lambda c: (c.rank >= rules.own_rules, c.rule.survivable, c.position, c.rank))
     blame = (layer and rule.blame_with_layer) or rule.blame
-    if on_host and sighting.process[0] is None:
+    if on_host and mention.process[0] is None:
         blame = rule.blame_on_host or blame
     symptom = death.finding if death else Finding(kind=rule.kind, blame=blame)
-    return replace(symptom, kind=rule.kind, blame=blame, evidence=sighting.text, remedy=rule.remedy, column="")
+    return replace(symptom, kind=rule.kind, blame=blame, evidence=mention.text, remedy=rule.remedy, column="")
 
 
 def facts_of(clues: Clues, rules: Rules) -> dict[str, str]:
@@ -67,16 +67,16 @@ def facts_of(clues: Clues, rules: Rules) -> dict[str, str]:
 
 
 def _causes(clues: Clues, rules: Rules) -> list[_Cause]:
-    finished = {sighting.process[0]: sighting.position for sighting in clues.all(rules.finished)}
+    finished = {mention.process[0]: mention.position for mention in clues.all(rules.finished)}
     finished.pop(HOST[0], None)
     causes = []
     for rank, rule in enumerate(rules.rules):
-        sightings = clues.all(rule.match)
+        mentions = clues.all(rule.match)
         # An app that has finished loses its window, and may be killed, as a matter of course.
         if rule.blame == "device":
-            sightings = [s for s in sightings if s.position < finished.get(s.process[0], math.inf)]
-        if sightings and (not rule.when or clues.all(rule.when)):
-            causes.append(_Cause(min(s.position for s in sightings), rank, rule, sightings[0]))
+            mentions = [s for s in mentions if s.position < finished.get(s.process[0], math.inf)]
+        if mentions and (not rule.when or clues.all(rule.when)):
+            causes.append(_Cause(min(s.position for s in mentions), rank, rule, mentions[0]))
     # The same goes for one that gave up, even if nobody knows why.
     gave_up = min((cause.position for cause in causes if cause.rule.blame == "unknown"), default=math.inf)
     return [cause for cause in causes if cause.rule.blame != "device" or cause.position <= gave_up]
@@ -87,22 +87,22 @@ def _may_explain(cause: _Cause, death: _Death) -> bool:
         return True
     if cause.rule.survivable and death.finding.blame in ("driver", "layer"):
         return False  # it could have gone on, and such code must not crash over it
-    if death.pid and cause.sighting.process[0] not in (None, death.pid) and not cause.rule.any_process:
+    if death.pid and cause.mention.process[0] not in (None, death.pid) and not cause.rule.any_process:
         # The two are unrelated. A stack with no graphics code on top is the likelier bystander.
         return death.finding.kind == Kind.CRASH_IN_UNKNOWN_MODULE and cause.rule.blame != "device"
     # What follows a crash, a lost connection above all, is its effect.
-    in_report = cause.sighting.text.startswith("Abort message")
+    in_report = cause.mention.text.startswith("Abort message")
     return cause.position <= death.position or (cause.rule.blame != "device" and (in_report or not death.finding.stack))
 
 
 def _death(clues: Clues, rules: Rules, layer: bool, own: OwnBuild) -> _Death | None:
     """The best told crash: one with a known owner, else with a stack, else any."""
     deaths = [_Death(crash.position, crash.pid, _crash_finding(crash, rules, layer, own)) for crash in clues.crashes]
-    end = max((sighting.position for sighting in clues.all(rules.finished)), default=0)
+    end = max((mention.position for mention in clues.all(rules.finished)), default=0)
     signals = [
-        _Death(sighting.position, sighting.process[0], _without_stack(sighting.text))
-        for sighting in clues.all(rules.fatal)
-        if sighting.position > end or not _STALLED.search(sighting.text)  # a stall that the replay got over
+        _Death(mention.position, mention.process[0], _without_stack(mention.text))
+        for mention in clues.all(rules.fatal)
+        if mention.position > end or not _STALLED.search(mention.text)  # a stall that the replay got over
     ]
     deaths = [death for death in signals + deaths if death.finding.evidence]
     return min(deaths, key=lambda d: (d.finding.blame == "unknown", not d.finding.module, d.from_outside), default=None)

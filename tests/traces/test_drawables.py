@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from swapshot.records.outputs import Window
 from swapshot.traces import arguments as parse
+from swapshot.traces.drawables import Windows
 from swapshot.traces.dump import Dump
 from swapshot.traces.index import window_of
 from swapshot.traces.omissions import omissions
 from swapshot.traces.reader import Call
-from swapshot.traces.windows import Windows
 from tests.support.trace_steps import mapped
 from tests.support.trace_writer import Enum, Pointer, TraceWriter
 from tests.support.windows import SAMPLES

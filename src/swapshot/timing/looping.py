@@ -17,7 +17,7 @@ def not_timed(cause: str) -> StepError:
     return step_error(cause, kind="not-timed", blame="config", remedy="")
 
 
-class Arm:
+class LoopedFrame:
     def __init__(self, request: Request, frames: int) -> None:
         """The trace has so many `frames`, and `request` takes the picture at the target."""
         self.name, self._request, self._frames = request.backend.name, request, frames
