@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from swapshot.traces.arguments import arguments, items
 from swapshot.traces.reader import Call
 
-_ARGUMENT = re.compile(r"(\w+) = &?(\{[^}]*\}|[^,)]*)")
 _VENDOR = re.compile(r"(ARB|EXT|OES|OVR|IMG|NV|ANGLE)$")
 _FIRST_COLOUR = "GL_COLOR_ATTACHMENT0"
 _FOLLOWED = re.compile(
@@ -62,10 +62,6 @@ class BoundContext:
         return self.textures.get((self.unit, target), "texture 0")
 
 
-def arguments_of(call: Call) -> dict[str, str]:
-    return dict(_ARGUMENT.findall(call.text))
-
-
 class Bindings:
     def __init__(self) -> None:
         self._by_handle: dict[str, BoundContext] = defaultdict(BoundContext)
@@ -78,7 +74,7 @@ class Bindings:
     def follow(self, call: Call) -> None:
         if not _FOLLOWED(call.name):
             return
-        name, given = _VENDOR.sub("", call.name), arguments_of(call)
+        name, given = _VENDOR.sub("", call.name), arguments(call)
         if "Current" in name:
             self._make_current(call.thread, given)
         elif name.startswith(("glBindTexture", "glBindMultiTexture", "glActiveTexture")):
@@ -95,15 +91,11 @@ class Bindings:
             context.window = self._windows.setdefault(drawable, name)
 
 
-def _items(array: str) -> list[str]:
-    return array.strip("{}").split(", ")
-
-
 def _follow_textures(context: BoundContext, name: str, given: dict[str, str]) -> None:
     if name == "glActiveTexture":
         context.unit = given.get("texture", "").removeprefix("GL_TEXTURE")
     elif name == "glBindTextures":
-        for number, texture in enumerate(_items(given.get("textures", "")), int(given.get("first", 0))):
+        for number, texture in enumerate(items(given.get("textures", "")), int(given.get("first", 0))):
             context.textures[str(number), "GL_TEXTURE_2D"] = f"texture {texture}"
     else:
         unit = given.get("unit") or given.get("texunit", context.unit).removeprefix("GL_TEXTURE")
@@ -117,7 +109,7 @@ def _follow_framebuffers(context: BoundContext, name: str, given: dict[str, str]
         context.read = context.read if "DRAW" in target else given.get("framebuffer", "0")
         return
     if name == "glDeleteFramebuffers":
-        for deleted in _items(given.get("framebuffers", "")):
+        for deleted in items(given.get("framebuffers", "")):
             context.objects.pop(deleted, None)
             context.draw, context.read = ("0" if bound == deleted else bound for bound in (context.draw, context.read))
         return
@@ -126,7 +118,7 @@ def _follow_framebuffers(context: BoundContext, name: str, given: dict[str, str]
     if name.endswith("ReadBuffer"):
         framebuffer.read_buffer = last
     elif "DrawBuffer" in name:
-        framebuffer.draw_buffers = tuple(_items(last))
+        framebuffer.draw_buffers = tuple(items(last)) or ("GL_NONE",)
     elif given.get(kind := "renderbuffer" if "renderbuffer" in given else "texture", "0") == "0":
         framebuffer.attachments.pop(given.get("attachment", ""), None)
     else:

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from swapshot.diagnosis.bindings import Bindings, arguments_of
+from swapshot.diagnosis.bindings import Bindings
 from swapshot.diagnosis.noise import SLIGHT
 from swapshot.diagnosis.subject import Subject
+from swapshot.traces.arguments import arguments
 from swapshot.traces.index import calls
 from swapshot.traces.reader import Call
 
@@ -55,7 +56,7 @@ def _with_makers(subject: Subject, draw: int, levels: Mapping[tuple[str, str], s
             bindings.follow(call)
             context = bindings.of(call)
             if _FILLS(call.name) or _GENERATES(call.name):
-                given = arguments_of(call)
+                given = arguments(call)
                 name = (
                     f"texture {given['texture']}" if "texture" in given else context.texture_at(given.get("target", ""))
                 )

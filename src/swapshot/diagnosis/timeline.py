@@ -7,8 +7,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from swapshot.diagnosis.bindings import Bindings, BoundContext, Image, arguments_of
+from swapshot.diagnosis.bindings import Bindings, BoundContext, Image
 from swapshot.traces.apitrace import SWAPS
+from swapshot.traces.arguments import arguments
 from swapshot.traces.index import reader_of
 from swapshot.traces.reader import Call
 
@@ -114,7 +115,7 @@ class _Builder:
         return self._is_gles and context.draw != context.read
 
     def _add_to_framebuffer(self, call: Call, context: BoundContext, is_target: bool) -> None:
-        given = arguments_of(call) if _BLIT(call.name) else {}
+        given = arguments(call) if _BLIT(call.name) else {}
         framebuffer = context.framebuffer(given.get("drawFramebuffer", context.draw))
         surface, written = framebuffer.shown, framebuffer.written
         sources = list(context.textures.values()) if is_draw(call.name) else []
@@ -138,7 +139,7 @@ class _Builder:
         self._record(write, written)
 
     def _add_copy(self, call: Call, context: BoundContext) -> None:
-        given = arguments_of(call)
+        given = arguments(call)
         if "srcName" in given:
             source, owner = _copied_object(given, "src"), _copied_object(given, "dst")
         else:

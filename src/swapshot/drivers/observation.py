@@ -63,13 +63,17 @@ class Observation:
         return gl or [renderer for sighting in self.sightings for renderer in sighting.vulkan]
 
     @property
-    def driver(self) -> Driver:
-        """With the preloads above it, and the Vulkan driver below. There must be a renderer."""
+    def libraries(self) -> list[str]:
+        """The one that drew, with the preloads above it and the Vulkan driver below. There must be a renderer."""
         last, program = self.renderers[-1], self.sightings[-1]
         preloads = [printable(entry) for entry in entries_of("LD_PRELOAD", program.variables)]
         stack = [*preloads, last.library, *(device.library for device in program.vulkan[-1:])]
         names = (os.path.normpath(name).removeprefix(f"{Path.cwd()}/") for name in stack if name)
-        return Driver(version=last.version, library=" over ".join(dict.fromkeys(names)))
+        return list(dict.fromkeys(names))
+
+    @property
+    def driver(self) -> Driver:
+        return Driver(version=self.renderers[-1].version, library=" over ".join(self.libraries))
 
     def end(self) -> None:
         self.sightings = sightings = read_sightings(self._report)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from swapshot.records.outputs import ReplayRecord
 from swapshot.records.specs import Backend, Region
+from swapshot.replayers import png
 from swapshot.replayers.registry import replayer_named
 from swapshot.traces.apitrace import ApitraceReader
 
@@ -15,7 +16,7 @@ def with_window_part(record: ReplayRecord, backend: Backend, trace: Path, timeou
     usual, call = record.trace.window and record.trace.window.size, record.target.call
     if not record.actual or not usual or call is None or replayer_named(backend.replayer).TRAITS.sets_size:
         return record
-    width, height = picture = _png_size(Path(record.actual))
+    width, height = picture = png.size_of(Path(record.actual))
 
     def lies_within(size: tuple[int, int]) -> bool:
         return size != picture and size[0] <= width and size[1] <= height
@@ -29,10 +30,3 @@ def with_window_part(record: ReplayRecord, backend: Backend, trace: Path, timeou
         "left, and a golden of that size is compared with that part."
     )
     return replace(record, window_part=Region(*size, 0, height - size[1]), warnings=(*record.warnings, note))
-
-
-def _png_size(path: Path) -> tuple[int, int]:
-    """Without Pillow, which a replay does not otherwise wait for."""
-    with path.open("rb") as stream:
-        header = stream.read(24)
-    return int.from_bytes(header[16:20]), int.from_bytes(header[20:24])

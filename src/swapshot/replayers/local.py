@@ -115,7 +115,8 @@ def _with_driver(attempt: Attempt, seen: Observation, request: Request, context:
     if seen.renderers:
         *earlier, last = seen.renderers
         others = () if told else tuple({renderer.name for renderer in earlier} - {last.name})
-        return replace(attempt, renderer=told or last.name, other_renderers=others, driver=seen.driver)
+        attempt = replace(attempt, driver=seen.driver, lowest_library=next(reversed(seen.libraries), ""))
+        return replace(attempt, renderer=told or last.name, other_renderers=others)
     if attempt.output.problem or (told and seen.sightings):
         return replace(attempt, renderer=told)
     if seen.obstacle:
@@ -124,7 +125,7 @@ def _with_driver(attempt: Attempt, seen: Observation, request: Request, context:
         told, doubt = _probed_renderer(request, context), _GUESSED
     else:
         doubt = f"{_UNSEEN} The replayer must be linked dynamically, and a wrapper must pass its environment on."
-    return replace(attempt, renderer=told, output=replace(attempt.output, warnings=(*attempt.output.warnings, doubt)))
+    return replace(attempt, renderer=told).with_warnings(doubt)
 
 
 def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tuple[Exit, str, Finding | None]:

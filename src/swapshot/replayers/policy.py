@@ -59,8 +59,7 @@ def run(request: Request) -> Attempt:
         errors = gl_errors(latest_log(request))
     finally:
         latest_log(request).unlink(missing_ok=True)
-    warnings = (*attempt.output.warnings, *filter(None, [unasked_software(backend, attempt.renderer)]))
-    return replace(attempt, output=replace(attempt.output, warnings=warnings), gl_errors=errors)
+    return replace(attempt, gl_errors=errors).with_warnings(unasked_software(backend, attempt.renderer))
 
 
 @contextmanager
@@ -118,7 +117,7 @@ def _triage(replayer: Replayer, request: Request, attempt: Attempt) -> Finding:
 def _own_build(backend: Backend, attempt: Attempt) -> OwnBuild:
     """It is a layer unless the library at the bottom of the replay's driver is one of its own."""
     own = OwnBuild(tuple(own_places(backend.env, backend.watch)))
-    return own._replace(role="driver") if own.holds(attempt.driver.library.split(" over ")[-1]) else own
+    return own._replace(role="driver") if own.holds(attempt.lowest_library) else own
 
 
 def _require_renderer(backend: Backend, attempt: Attempt) -> None:

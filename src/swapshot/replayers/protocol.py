@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from swapshot.host.display import Platform
 from swapshot.records.aim import Aim, Heard
@@ -104,8 +105,13 @@ class Attempt(Struct, frozen=True, kw_only=True):
     device: str = ""
     builds: dict[str, str] = {}
     driver: Driver = Driver()
+    lowest_library: str = ""  # of those that drew: the driver under any layers
     other_renderers: tuple[str, ...] = ()  # of its earlier contexts
     gl_errors: tuple[str, ...] = ()
+
+    def with_warnings(self, *warnings: str) -> "Attempt":
+        """Empty ones are left out."""
+        return replace(self, output=replace(self.output, warnings=(*self.output.warnings, *filter(None, warnings))))
 
 
 class Mode(Struct, frozen=True):

@@ -10,6 +10,7 @@ from swapshot.records.errors import Failure, Kind, StepError, step_error
 from swapshot.records.files import read_json, sha256_of
 from swapshot.records.outputs import MapRecord, ReplayRecord, Window
 from swapshot.records.specs import ReplaySpec
+from swapshot.replayers import png
 from swapshot.replayers.attempts import attempted
 from swapshot.replayers.caveats import caveats
 from swapshot.replayers.grown_window import with_window_part
@@ -19,7 +20,6 @@ from swapshot.traces.index import window_of
 from swapshot.traces.omissions import ARRAY_ELEMENT, NO_CONTEXT, omissions
 from swapshot.traces.unpack import unpacked
 
-_PNG_END = b"IEND\xaeB`\x82"
 _PLAIN_WINDOW = "The driver refused a window with the recorded samples and buffers, so the picture may differ."
 
 
@@ -50,8 +50,7 @@ def _run_in_a_window_on_offer(request: Request) -> tuple[Request, Attempt]:
         if window == plain or error.failure.finding.kind != Kind.CONTEXT_UNAVAILABLE:
             raise
     request = replace(request, facts=replace(request.facts, window=plain))
-    attempt = run(request)
-    return request, replace(attempt, output=replace(attempt.output, warnings=(*attempt.output.warnings, _PLAIN_WINDOW)))
+    return request, run(request).with_warnings(_PLAIN_WINDOW)
 
 
 def _blamed_on_the_trace(failure: Failure, request: Request, call: int | None) -> Failure | None:
@@ -100,7 +99,7 @@ def keep_picture(attempt: Attempt, call: int | None, path: Path) -> str:
             blame="config",
             remedy="Choose a target_call at which a context is current and a framebuffer is bound, such as a draw.",
         )
-    if not picture.read_bytes().endswith(_PNG_END):
+    if not png.is_whole(picture):
         remedy = "Check the free space here and where it replays, then run again."
         raise step_error("The replayer left a picture cut short.", kind="picture-cut", blame="config", remedy=remedy)
     move_over(picture, path)

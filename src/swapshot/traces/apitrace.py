@@ -14,6 +14,7 @@ from typing import Any, cast
 
 from swapshot.records.errors import StepError
 from swapshot.records.outputs import Api, Size, Target, Window, WindowSystem
+from swapshot.traces.arguments import has_failed, result
 from swapshot.traces.drawables import GL_CALLS, Drawable, Windows, drawable_of
 from swapshot.traces.dump import Dump
 from swapshot.traces.faults import damaged, unsupported
@@ -200,14 +201,13 @@ class _ContextTracker:
             self.contexts.of(call.thread).draw_framebuffer = framebuffer
 
     def _follow_window_system(self, call: Call) -> None:
-        result = call.text.rpartition(") = ")[2].partition(" ")[0]
-        if result.upper().endswith(("FALSE", "NULL")):
+        if has_failed(call):
             return
         if call.name == "eglBindAPI":
             self._egl_api = "gl" if _last_argument(call) == "EGL_OPENGL_API" else "gles"
         elif re.search("Create(New|Layer)?Context", call.name):
             is_es = re.search("CONTEXT_ES2?_PROFILE_BIT", call.text)
-            self.contexts.create(result, "gles" if is_es else self.default_api())
+            self.contexts.create(result(call), "gles" if is_es else self.default_api())
         elif re.search("Make(Context)?Current|SetCurrentContext", call.name) and _last_argument(call) != "NULL":
             self.contexts.make_current(call.thread, _last_argument(call), self.default_api())
             self.api = self.contexts.of(call.thread).api

@@ -16,7 +16,7 @@ rules:
   - kind: trace-damaged
     blame: trace
     match:
-      - '^The trace is cut short'
+      - '^The trace is cut short'  # an adapter's words
       - 'error: unknown event -?\d+'
       - 'error: \(\w+\) unknown call detail'
       - 'error: unknown type -?\d+'
@@ -267,7 +267,7 @@ rules:
       - '(?:lowmemorykiller|lmkd).*Killing '''
       - '(?:lowmemorykiller|lmkd).*Reclaim '''
       - 'reason=\d+ \(LOW_MEMORY\)'
-      - '^The app was killed for lack of memory'
+      - '^The app was killed for lack of memory'  # from android/evidence.py
       - 'Out of memory: Killed process \d+ \(\w*(?:retrace|trace_)'
       - 'error: failed to allocate \d+ bytes'
       - '(?i)out of memory error'
@@ -360,7 +360,7 @@ fatal:
   - 'terminated (?:with|by) (?:signal \d+|(?:signal )?SIG[A-Z]+)'
   - 'died with <Signals\.SIG'
   - 'apitrace: warning: caught exception 0xc'  # on Windows
-  - '^The app crashed'
+  - '^The app crashed'  # from android/evidence.py
   - 'exited due to signal (?!9\b)\d+'
   - 'APP CRASH\(NATIVE\)'
   - '(?:^|\d )Killed(?:$|  )'

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from swapshot.records.errors import Kind, step_error
+from swapshot.replayers import png
 from swapshot.replayers.protocol import Request
 from swapshot.traces.patrace import PatraceReader
 
@@ -20,7 +21,6 @@ PREFIX = "snap_"
 
 _FILE = re.compile(rf"{PREFIX}(?P<call>\d{{10}})_(?:c(?P<colour>\d+)|depth)\.png")
 _AFTER_ALL_COLOURS = 2**16
-_PNG_END = b"IEND\xaeB`\x82"
 
 
 class Snapshot(NamedTuple):
@@ -59,7 +59,7 @@ def pictures_in(folder: Path, snapshots: list[Snapshot]) -> dict[int, Path]:
     pictures: dict[int, Path] = {}
     for snapshot in snapshots:
         path = first.get(snapshot.file_number)
-        if path and _is_whole(path):
+        if path and png.is_whole(path):
             if pictures.get(snapshot.call - 1) == path:  # the caller may move each of the two
                 path = shutil.copyfile(path, path.with_stem(f"{path.stem}-swap"))
             pictures[snapshot.call] = path
@@ -87,8 +87,3 @@ def _swaps_through(trace: Path, _sha256: str, call: int) -> list[int]:
                 if landmark.number >= call:
                     break
     return swaps
-
-
-def _is_whole(png: Path) -> bool:
-    """A write that fails, as on a full disk, is only logged."""
-    return png.read_bytes().endswith(_PNG_END)
