@@ -16,6 +16,7 @@ from swapshot.records.errors import StepError
 from swapshot.records.files import sha256_of
 from swapshot.records.specs import RenderDocSettings
 from swapshot.replayers import policy
+from tests.support.compiling import shared_library
 from tests.support.demo import BLOOM, CUBE, TARGET_SWAP
 from tests.support.replays import (
     DRAW_WITH_CTYPES,
@@ -129,9 +130,7 @@ def test_a_fault_under_renderdoc_fails_the_step_and_leaves_no_file(fault, cause)
 
 
 def test_a_crash_at_exit_costs_no_capture_even_if_it_takes_the_news_with_it():
-    source = Path("crash.c")
-    source.write_text("#include <signal.h>\nvoid exit(int status) { raise(SIGKILL); for (;;); }")
-    subprocess.run(["gcc", "-shared", "-fPIC", "-o", "crash.so", source], check=True)
+    shared_library("crash.so", "#include <signal.h>\nvoid exit(int status) { raise(SIGKILL); for (;;); }")
     crashing = replace(LLVMPIPE, env=LLVMPIPE.env | {"LD_PRELOAD": str(Path("crash.so").absolute())})
     spec = capture(BLOOM.unpack(Path()), crashing, call=BLOOM.target)
     assert (verdict_on(spec).verdict, made_for(spec).capture.api) == ("valid", "OpenGL")

@@ -1,10 +1,9 @@
-import subprocess
-
 import pytest
 
 from swapshot.host.probe import probe
 from swapshot.plan.plan import discard_disturbed, make_plan
 from tests.support import this_mesa
+from tests.support.compiling import shared_library
 from tests.support.demo import BLOOM, CUBE
 from tests.support.workspace import LLVMPIPE, row
 
@@ -22,8 +21,9 @@ def test_a_debug_switch_of_the_driver_is_another_build(monkeypatch):
 
 
 def test_a_driver_that_crashes_on_gles_is_still_identified_by_desktop_gl(workspace):
-    workspace.write("crash.c", "__attribute__((constructor)) void crash(void) { __builtin_trap(); }")
-    subprocess.run(["cc", "-shared", "-fPIC", "crash.c", "-o", "bin/libGLESv2.so.2"], check=True)
+    shared_library(
+        workspace / "bin/libGLESv2.so.2", "__attribute__((constructor)) void crash(void) { __builtin_trap(); }"
+    )
     seen = probe({"LD_LIBRARY_PATH": "bin"})
     assert sorted(seen.renderers) == ["egl-gl", "glx-gl"]
     assert any(this_mesa.driver()[0].name in library for library in seen.libraries)

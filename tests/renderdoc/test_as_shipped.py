@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from swapshot.host.display import display
 from swapshot.records.specs import RenderDocSettings
 from swapshot.renderdoc.install import find
 from swapshot.renderdoc.launch import run_program
+from tests.support.compiling import shared_library
 from tests.support.demo import CUBE
 from tests.support.workspace import BIN, LLVMPIPE, ZINK, row
 
@@ -117,7 +117,7 @@ def test_a_library_without_gl_hooks_is_named_and_fails_no_picture(workspace):
 def test_a_module_for_another_python_is_named_and_not_blamed_on_the_capture(workspace):
     """A stand-in for one: the real module aborts as it is loaded."""
     source = workspace.write("module/abort.c", "#include <stdlib.h>\nvoid PyInit_renderdoc(void) { abort(); }")
-    subprocess.run(["gcc", "-shared", "-fPIC", "-o", source.with_name("renderdoc.so"), source], check=True)
+    shared_library(source.with_name("renderdoc.so"), source)
     workspace.configure(capture="auto", renderdoc={"module": "module"})
     workspace.table(row(CUBE))
     assert "another Python" in workspace.swapshot("doctor", code=1)

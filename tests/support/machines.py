@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from swapshot.host.processes import child
+from tests.support.compiling import shared_library
 from tests.support.waiting import wait_until
 
 SURFACELESS = {"WAFFLE_PLATFORM": "surfaceless_egl"}
@@ -46,8 +47,7 @@ def remove_waffle(workspace):
 
 def add_vendor(workspace, folder):
     """One that glvnd prefers to Mesa, for GLX and for EGL."""
-    library = folder / "libGLX_other.so.0"
-    subprocess.run(["cc", "-shared", "-fPIC", Path(__file__).with_name("other_vendor.c"), "-o", library], check=True)
+    library = shared_library(folder / "libGLX_other.so.0", Path(__file__).with_name("other_vendor.c"))
     manifest = {"file_format_version": "1.0.0", "ICD": {"library_path": str(library)}}
     (folder / "10_other.json").write_text(json.dumps(manifest))
     workspace.env |= {

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from swapshot.records.files import digest_of, replacing
+from tests.support.compiling import shared_library
 
 HERE = Path(__file__).parent
 CHECKOUT = HERE.parents[2]
@@ -101,5 +102,5 @@ def _layer_library():
     library = UNPACKED / f"layer-{digest_of(source.read_text())}.so"
     if not library.exists():
         with replacing(library) as scratch:
-            subprocess.run(["gcc", "-shared", "-fPIC", "-o", scratch, source, "-ldl", "-l:libX11.so.6"], check=True)
+            shared_library(scratch, source, "-ldl", "-l:libX11.so.6")
     return library
