@@ -103,7 +103,7 @@ def test_a_still_scene_teaches_no_offset_and_needs_the_run_on(phone):
     phone.misbehave("ignore-dumps")
     made = made_for(capture(CUBE.path, backend(), call=CUBE.target, offsets="offsets", folder="again"))
     assert made.tries[0].aim.first < TARGET_SWAP
-    assert "not seen to run through the target swap" in made.doubt
+    assert "did not show that it went past the target swap" in made.doubt
 
 
 @pytest.mark.parametrize("ui_swaps", ["", "-1"])

@@ -49,7 +49,7 @@ def test_a_crash_in_a_further_replay_keeps_the_capture_that_is_in_hand():
     )
     backend = replace(LLVMPIPE, program=script("crashes-later", f"#!/bin/sh\n{text}"))
     record = verdict_on(capture(BLOOM.unpack(Path()), backend, call=BLOOM.target))
-    assert (record.verdict, record.frame, "A further replay" in record.note) == ("unverified", TARGET_SWAP, True)
+    assert (record.verdict, record.frame, "Another replay" in record.note) == ("unverified", TARGET_SWAP, True)
 
 
 def test_a_swap_that_renderdoc_does_not_count_is_made_up_for():

@@ -59,7 +59,7 @@ def test_each_local_backend_gets_a_trial_and_no_result(workspace):
     workspace.table(row(CUBE))
     assert "swapshot-doctor.zip" in workspace.swapshot("doctor", "--capture", code=1)
     report, names = report_of(workspace)
-    assert "ok: llvmpipe: Held: the capture holds the target's frame" in report
+    assert "ok: llvmpipe: Passed: the capture holds the target's frame" in report
     assert "problem: headless: Failed: RenderDoc sees frames presented to a window" in report
     assert sum(name.endswith("capture.log") for name in names) == 2
     assert not (workspace / "results").exists()
@@ -77,7 +77,7 @@ def test_each_phone_gets_a_trial_that_names_what_failed(rig, workspace):
     workspace.table(row(CUBE))
     workspace.swapshot("doctor", "--capture", code=1)
     report, _ = report_of(workspace)
-    assert f"{good.serial} for DirectGLES: Held: a frame shows the target's picture (offset +2, newest" in report
+    assert f"{good.serial} for DirectGLES: Passed: a frame shows the target's picture (offset +2, newest" in report
     assert f"problem: {good.serial}" not in report
     assert f"{bad.serial} for DirectGLES: Failed: the replayer runs on through the target swap" in report
     assert [good.state(), bad.state()] == before

@@ -75,4 +75,4 @@ def test_brightness_has_a_first_bad_call(diagnosed):
 
 
 def test_the_reference_is_judged_by_its_own_row(diagnosed):
-    assert diagnosed[0]["stale"]["facts"]["Reference"] == "llvmpipe passes its own row."
+    assert diagnosed[0]["stale"]["facts"]["Reference"] == "llvmpipe matches its own golden, under its own row's limits."

@@ -97,7 +97,7 @@ def test_traces_yml(table, imported):
     }
     assert cases["demos/cube", "gl-other"].reason == "Labelled fail. The floor is missing, now and then."
     assert cases["demos/cube", "gl-soft"].trace == "https://traces.example/db/demos/cube.trace"
-    for words in ("cannot replay: demos/tower.trace-dxgi", "will download 2 files", "`env`", "is no list"):
+    for words in ("cannot replay: demos/tower.trace-dxgi", "will download 2 files", "`env`", "is not a list"):
         assert words in output
 
 
@@ -139,7 +139,7 @@ def test_a_mirror_stands_in_for_lfs(table, imported):
     _, output = imported("m.json", manifest({}), mirror="http://127.0.0.1:1/files")
     assert output.endswith("will download 2 files.\n")
     assert load_corpus().settings.mirror == "http://127.0.0.1:1/files"
-    for mirror, message in (("http://127.0.0.1:2/", "already has another"), ("files", "--mirror: is no URL")):
+    for mirror, message in (("http://127.0.0.1:2/", "already has another"), ("files", "--mirror: is not a URL")):
         with pytest.raises(UsageError, match=message):
             imported("m.json", manifest({}), mirror=mirror)
 
@@ -191,11 +191,14 @@ def manifest(*cases):
         (manifest({"golden": "a|b.png"}), "golden"),
         (manifest({"ssim_threshold": 99}), "list: one: threshold"),
         (manifest({"crop_x": -1}), "crop_x"),
-        (manifest({"name": "#one"}), "would not read back"),
+        (manifest({"name": "#one"}), "would not be read back"),
         (manifest({"ci_backends": ["Direct3D"]}), "Direct3D"),
         (manifest({"backend_overrides": {"DirectGLES": {"width": 1}}}), "unknown field `width`"),
         (manifest({"backend_overrides": {"DirectGLES": {"alternate_golden": "x.png"}}}), "Add its `golden`"),
-        (manifest({"ci_backends": ["DirectVulkan"], "backend_overrides": {"DirectGLES": {}}}), "`ci_backends` has not"),
+        (
+            manifest({"ci_backends": ["DirectVulkan"], "backend_overrides": {"DirectGLES": {}}}),
+            "`ci_backends` does not",
+        ),
         ("traces:\n  a.trace:\n    gl: 12\n", "list:3: traces.a.trace.gl"),
         ("traces:\n  a.trace:\n    g|l: {}\n", "needs a name"),
         ("traces:\n  a.vktrace: {gl: {}}\n", "Left out: what is no .trace, .gfxr, .rdc file: a.vktrace"),

@@ -100,8 +100,8 @@ def test_a_change_reads_back_and_touches_nothing_else(table, rows, new, separato
     ("cells", "message"),
     [
         ({"name": "new", "threshold": 2.0}, "config/cases.csv as edited:3: threshold"),
-        ({"name": "#new"}, "would not read back"),
-        ({"name": "old", "backends": "b", "trace": "other.trace"}, "'old' on b would not read back"),
+        ({"name": "#new"}, "would not be read back"),
+        ({"name": "old", "backends": "b", "trace": "other.trace"}, "'old' on b would not be read back"),
     ],
 )
 def test_an_edit_that_does_not_load_as_meant_is_not_saved(table, cells, message):

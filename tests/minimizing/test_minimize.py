@@ -97,7 +97,7 @@ def test_each_pair_without_a_reproducer_says_why(workspace):
         "draws the same picture",
         "is the reference itself",
         "absent.trace does not exist",
-        "did not come again",
+        "could not be reproduced",
     ):
         assert reason in said
     assert not list(Path(workspace / "results").rglob("repro*"))

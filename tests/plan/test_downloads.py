@@ -72,16 +72,16 @@ def test_a_token_goes_only_to_its_own_base(planned):
     ("cells", "settings", "message"),
     [
         ({"trace": "http://me:s3cr3t@127.0.0.1/a.trace"}, {}, "cases.csv:2: trace: a URL cannot hold a user"),
-        ({"golden": "https:///a.png"}, {}, "cases.csv:2: golden: is no URL"),
-        ({"trace": "http://127.0.0.1:port/a"}, {}, "is no URL"),
+        ({"golden": "https:///a.png"}, {}, "cases.csv:2: golden: is not a URL"),
+        ({"trace": "http://127.0.0.1:port/a"}, {}, "is not a URL"),
         ({"trace": "s3://bucket/a.trace"}, {}, "s3:// cannot be fetched"),
         ({"trace_sha256": "abc"}, {}, "'abc' is not a SHA-256"),
-        ({}, {"mirror": "127.0.0.1/files"}, r"config.yaml:\d+: mirror: is no URL"),
+        ({}, {"mirror": "127.0.0.1/files"}, r"config.yaml:\d+: mirror: is not a URL"),
         ({}, {"downloads": {"tokens": {BASE: "s3cr3t"}}}, "needs `key: value` lines"),
         ({}, {"downloads": {"tokens": {BASE: {"variable": "s3cr3t.-"}}}}, "and not the token"),
         ({}, {"downloads": {"tokens": {BASE: {}}}}, "either `variable` or `file`"),
         ({}, {"downloads": {"tokens": {BASE: {"varible": "A"}}}}, "did you mean 'variable'"),
-        ({}, {"downloads": {"tokens": {"host": {"variable": "A"}}}}, "is no URL"),
+        ({}, {"downloads": {"tokens": {"host": {"variable": "A"}}}}, "is not a URL"),
     ],
 )
 def test_mistakes_are_named_and_no_secret_is_repeated(planned, cells, settings, message):

@@ -280,7 +280,7 @@ def test_a_dry_run_beside_a_real_one_disturbs_nothing(workspace):
         wait_until((workspace / "waiting").exists)
         assert "score cube on llvmpipe" in workspace.swapshot("run", "-n", "--redo")
         assert "replay" in snakemake(workspace, "--dag")
-        assert "Another run is at work" in snakemake(workspace, code=2)
+        assert "Another run is in progress" in snakemake(workspace, code=2)
         workspace.write("go", "")
         output, _ = run.communicate()
     assert run.returncode == 0, output

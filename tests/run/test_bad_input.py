@@ -34,7 +34,7 @@ def test_all_mistakes_are_listed_before_any_job(workspace, command):
         (["--case", "cueb"], "did you mean 'cube'"),
         (["--backend", "llvmpipe", "--backend", "zinc"], "unknown backend 'zinc'"),
         (["--tag", "nightly"], "unknown tag"),
-        (["--case", "bloom"], "Nothing is selected that is not skipped"),
+        (["--case", "bloom"], "Every selected pair is skipped"),
         (["--shard", "3/2"], "K/N"),
     ],
 )

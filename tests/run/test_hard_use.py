@@ -22,7 +22,7 @@ def test_a_second_run_is_turned_away_and_a_stopped_one_needs_no_unlocking(worksp
     workspace.write("sabotage", 'case "$*" in *cube*) touch hanging; sleep 600;; esac')
     with workspace.start("run", "--redo", "--case", "cube") as run:
         wait_until((workspace / "hanging").exists)
-        assert f"Another run is at work in this workspace (process {run.pid})" in workspace.swapshot("run", code=2)
+        assert f"Another run is in progress in this workspace (process {run.pid})" in workspace.swapshot("run", code=2)
         assert not (workspace / "results/summary.csv").exists()
         if how == "kill":
             run.kill()

@@ -88,7 +88,7 @@ def test_looking_and_being_turned_away_lose_nothing(green):
     green.swapshot("run", "--", "--dag")
     green.swapshot("-C", "absent", "run", code=2)
     with locked(green / ".swapshot/lock"):
-        assert "Another run is at work" in green.swapshot("run", code=2)
+        assert "Another run is in progress" in green.swapshot("run", code=2)
     assert (verdicts(green), (green / BUILDS).read_bytes()) == (list(VERDICTS), before)
 
 

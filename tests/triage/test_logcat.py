@@ -23,7 +23,7 @@ def test_our_tombstone_among_others(layout, package, explained):
     finding = explained(*logcat(*before, *interleaved, *after, layout=layout), package=package)
     assert (finding.kind, finding.module, finding.offset) == ("driver-crash", "libGLESv2_adreno.so", "0x2000")
     assert (finding.entry_call, finding.caller) == ("glDrawArrays", "MobileGL::GL::glDrawArrays")
-    assert "second suspect" in finding.remedy
+    assert "also suspect its caller" in finding.remedy
 
 
 @pytest.mark.parametrize("package", ["", APP])

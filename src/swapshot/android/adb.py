@@ -134,7 +134,7 @@ class Phone:
             return PhoneUnfitError(self.serial, cause, kind="device-full", remedy="Free some space on the phone.")
         if any(sign in reason for sign in SYSTEM_DOWN):
             return PhoneFaultError(self.serial, cause, kind="system-server-crash", remedy="Restart the phone.")
-        remedy = "See what `swapshot devices` says about the phone, or restart it."
+        remedy = "Check the phone with `swapshot devices`, or restart it."
         return PhoneUnfitError(self.serial, cause, kind="device-refused", remedy=remedy)
 
     def _frames(self, argv: tuple[str, ...], size: int) -> Iterator[tuple[int, bytes]]:

@@ -50,7 +50,7 @@ def provide(journal: Journal, package: str) -> str:
 
 def not_installed(phone: Phone, package: str) -> PhoneUnfitError:
     cause = f"{package} is not installed on phone {phone.serial}."
-    remedy = "Set the backend's `apk` to the file, or install it; if it has another name, set `package`."
+    remedy = "Install the app, or set the backend's `apk` to its file. If it has another name, set `package`."
     return PhoneUnfitError(phone.serial, cause, kind="app-missing", blame="config", remedy=remedy)
 
 
@@ -94,4 +94,4 @@ def _install_advice(refusal: str) -> tuple[Blame, str]:
         return "device", "Turn on 'Install via USB' in its developer options, and confirm the install on its screen."
     if "INSUFFICIENT_STORAGE" in refusal or "not enough space" in refusal:
         return "device", "Free some space on the phone."
-    return "config", "If the signatures differ, uninstall the old app first; otherwise act on the reason given."
+    return "config", "If the signatures differ, uninstall the old app first; otherwise see Android's reason above."

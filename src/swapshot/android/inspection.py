@@ -56,7 +56,9 @@ def _inspect(phone: Phone, host_renderdoc: str) -> Iterator[Remark]:
 def _vulkan(phone: Phone) -> Remark:
     if device := facts.parse_gpu(phone.ask("cmd", "gpu", "vkjson").out):
         return Remark("ok", f"Vulkan offers {device}")
-    return Remark("warning", "It names no Vulkan device.", "If it has none, leave it out of this backend's `devices`.")
+    return Remark(
+        "warning", "The phone reports no Vulkan device.", "If it has none, leave it out of this backend's `devices`."
+    )
 
 
 def _use(phone: Phone) -> Iterator[Remark]:
@@ -67,12 +69,14 @@ def _use(phone: Phone) -> Iterator[Remark]:
             finding = f"An earlier run still has to {', '.join(dict.fromkeys(undo.what for undo in undos))}."
             yield Remark("warning", finding, "swapshot devices --restore")
     if reason := why_aside(phone.serial):
-        yield Remark("warning", f"It is set aside: {reason}", "Mend that; the next run tries it again.")
+        yield Remark(
+            "warning", f"It is set aside after a fault: {reason}", "Fix that fault. The next run tries the phone again."
+        )
 
 
 def _condition(phone: Phone) -> Iterator[Remark]:
     if reason := facts.condition(phone).needs_rest(phone.settings):
-        yield Remark("warning", f"It {reason}, so replays will wait.", "Let it cool or charge.")
+        yield Remark("warning", f"It {reason}, so replays will wait.", "Let the phone cool down or charge.")
     if facts.asleep(phone) or facts.locked_screen(phone):
         finding = "Its screen is off or locked. A replay wakes it, but cannot enter a PIN."
         yield Remark("warning", finding, "Set its screen lock to None or Swipe.")
@@ -81,7 +85,9 @@ def _condition(phone: Phone) -> Iterator[Remark]:
         return
     level: Literal["ok", "warning"] = "ok" if free + cached >= _LITTLE_SPACE else "warning"
     finding = f"{free / 2**30:.1f} GiB free, {cached / 2**30:.1f} GiB of cached traces."
-    yield Remark(level, finding, "Free some space: a replay needs room for its trace and for its capture twice.")
+    yield Remark(
+        level, finding, "Free some space: a replay needs room for its trace and for two copies of its capture."
+    )
 
 
 def _renderdoc(phone: Phone, system: facts.System, host_version: str) -> Iterator[Remark]:
@@ -94,7 +100,9 @@ def _renderdoc(phone: Phone, system: facts.System, host_version: str) -> Iterato
         yield Remark("ok", f"RenderDoc {renderdoc.version}")
     if layer.is_hidden(phone, renderdoc):
         finding = "RenderDoc's app is hidden from other apps, so they may not find its layer."
-        yield Remark("warning", finding, f"{advice} Some phones heed that flag only at a second install.")
+        yield Remark(
+            "warning", finding, f"{advice} On some phones, --force-queryable takes effect only on a second install."
+        )
 
 
 def _app(phone: Phone) -> Remark:

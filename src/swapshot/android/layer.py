@@ -121,7 +121,7 @@ def next_control_socket(phone: Phone) -> str:
         if not _listens(phone, name):
             return name
     cause = f"Eight other apps on phone {phone.serial} are running under RenderDoc, which allows no more."
-    raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy="Close them.")
+    raise PhoneUnfitError(phone.serial, cause, kind="capture-attach-failed", remedy="Close those apps.")
 
 
 def start_server(journal: Journal, renderdoc: RenderDoc) -> None:

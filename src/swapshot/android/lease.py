@@ -132,7 +132,7 @@ def _restoring(phone: Phone, tell: Callable[[str], None]) -> Iterator[None]:
             problems = tidy()
         except PhoneFaultError:
             problems = [
-                f"Phone {phone.serial} is not restored yet: the next run or `swapshot devices --restore` does it."
+                f"Phone {phone.serial} is not restored yet. The next run does that, or `swapshot devices --restore`."
             ]
         for problem in problems:
             tell(problem)

@@ -35,7 +35,9 @@ def tunnel(phone: Phone, name: str, port: int = 0) -> Iterator[int]:
         server = _Server(("127.0.0.1", port), Handler)
     except OSError as error:
         cause = f"Port {port} of this machine cannot be used: {error.strerror}."
-        raise step_error(cause, kind="port-taken", blame="config", remedy="Choose another, or none.") from error
+        raise step_error(
+            cause, kind="port-taken", blame="config", remedy="Choose another --local-port, or leave it out."
+        ) from error
     with server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:

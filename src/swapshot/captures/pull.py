@@ -22,7 +22,7 @@ def pull(spec: PullSpec) -> PullRecord:
         with replacing(rdc) as scratch:
             _bring(spec, made, scratch)
             if problem := alteration(scratch, capture):
-                cause, remedy = f"The capture {capture.path} {problem}.", "Run again: the frame will be captured anew."
+                cause, remedy = f"The capture {capture.path} {problem}.", "Run again: the frame will be captured again."
                 raise step_error(cause, kind=Kind.CAPTURE_MISSING, blame="replayer", remedy=remedy)
     write_json(manifest_of(rdc), describe_capture(rdc, spec.backend.name, made))
     if spec.backend.phones:
@@ -36,9 +36,9 @@ def no_valid_capture(verdict: str, note: str) -> StepError:
     """The error of a capture that is invalid or, under `capture: always`, anything but valid."""
     cause, kind = f"The capture is {verdict}: {note}", f"capture-{verdict}"
     if verdict == "invalid":
-        remedy = "Capture it again. If it stays invalid, choose another frame with {}, or do without a capture."
+        remedy = "Capture it again. If it stays invalid, choose another frame with {}, or turn capturing off."
         return step_error(cause, kind=kind, blame="replayer", remedy=remedy, column="capture_frame")
-    remedy = "Remove that obstacle, or set `capture` to auto, which lets the picture alone decide."
+    remedy = "Fix that cause, or set `capture` to auto, so that the picture alone decides the verdict."
     return step_error(cause, kind=kind, blame="config", remedy=remedy)
 
 

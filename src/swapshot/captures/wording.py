@@ -11,7 +11,7 @@ _DAMAGE_SWAPS = (
 )
 _NO_WINDOW = (
     "RenderDoc captures only frames that are presented to a window, and this replay presented none. "
-    "That is so on a surfaceless backend, on a pbuffer, and in a trace whose frames end with a frame terminator."
+    "This happens on a surfaceless backend, on a pbuffer, and in a trace whose frames end with a frame terminator."
 )
 _MISSING_REMEDY = (
     "If you named the frame, choose one that the replay presents, or leave out `capture_frame` and `frame_offset`. "
@@ -50,7 +50,7 @@ def no_match(frame: int, tried: list[Aim]) -> str:
 
 
 def refused(problem: str) -> str:
-    return problem and f"The replay that was to run on through the target swap failed: {problem.removesuffix('.')}."
+    return problem and f"The replay that had to continue past the target swap failed: {problem.removesuffix('.')}."
 
 
 def taken_by_number(frame: int, refusal: str) -> str:
@@ -58,7 +58,7 @@ def taken_by_number(frame: int, refusal: str) -> str:
 
 
 def not_run_on(frame: int) -> str:
-    return f"The replayer was not seen to run through the target swap, so frame {frame} may be an earlier one."
+    return f"The replayer did not show that it went past the target swap, so frame {frame} may be an earlier one."
 
 
 def looks_alike(frame: int) -> str:
@@ -66,7 +66,7 @@ def looks_alike(frame: int) -> str:
 
 
 def search_failed(problem: str) -> str:
-    return f"A further replay, which was to find the target's frame, failed: {problem.removesuffix('.')}."
+    return f"Another replay, made to find the target's frame, failed: {problem.removesuffix('.')}."
 
 
 def _listed(tried: list[Aim]) -> str:

@@ -14,7 +14,7 @@ _REPORT_IT = "If the manual's page on captures does not explain it, attach the f
 def verdict_on(subject: str, assumption: str, why_not: str, remedy: str = _REPORT_IT) -> Check:
     if why_not:
         return Check("problem", subject, f"Failed: {assumption}. {why_not}", remedy)
-    return Check("ok", subject, f"Held: {assumption}.")
+    return Check("ok", subject, f"Passed: {assumption}.")
 
 
 def assumptions(
@@ -29,15 +29,15 @@ def assumptions(
     if not found.score:
         return
     if found.score.image == "mismatch":
-        yield Check("warning", subject, found.score.cause, "A capture is of the same use for a wrong picture.")
+        yield Check("warning", subject, found.score.cause, "The capture is tested all the same.")
     if not (made := found.capture):
-        yield of_step("it replays under RenderDoc, which answers", None)
+        yield of_step("it replays under RenderDoc, and RenderDoc responds", None)
         return
     for assumption, why_not in _of_the_search(backend, made):
         yield verdict_on(subject, assumption, why_not)
     if made.capture.state != "captured":
         return
-    yield of_step("the capture arrives here whole", found.pull_capture)
+    yield of_step("the capture is copied here intact", found.pull_capture)
     if checked := found.validate_capture:
         where = f" on {checked.validated_on}" if checked.validated_on else ""
         why_not = "" if checked.verdict == "valid" else f"It is {checked.verdict}: {checked.note}"
@@ -49,7 +49,7 @@ def assumptions(
 def _of_the_search(backend: Backend, made: CaptureRecord) -> Iterator[tuple[str, str]]:
     """Each assumption, and why it did not hold."""
     tries, note = made.tries, made.capture.note
-    yield "it replays under RenderDoc, which answers", "" if tries else note
+    yield "it replays under RenderDoc, and RenderDoc responds", "" if tries else note
     if not tries:
         return
     windows = max(one.heard.windows for one in tries)
@@ -58,7 +58,7 @@ def _of_the_search(backend: Backend, made: CaptureRecord) -> Iterator[tuple[str,
         return
     last = tries[-1]
     if replayer_named(backend.replayer).TRAITS.stops_short and (made.doubt or last.matches):
-        yield "the replayer runs on through the target swap when asked to", made.doubt
+        yield "the replayer continues past the target swap when asked to", made.doubt
     if last.matches:
         offset = (made.capture_frame or 0) - (made.target.swap or 0)
         window = "newest" if last.aim.newest_window and windows > 1 else "first"

@@ -35,7 +35,9 @@ def local_checks(build: Build) -> Iterator[Check]:
         yield from _vulkan(backend)
     for name, entries in () if build.absent_here else own_entries(backend.env).items():
         for entry in (entry for entry in entries if is_absent(name, entry)):
-            yield Check("warning", backend.name, f"Nothing is at {entry!r}, in {name}.", "Correct it, or take it out.")
+            yield Check(
+                "warning", backend.name, f"Nothing is at {entry!r}, in {name}.", "Correct that path, or remove it."
+            )
 
 
 def _gl(backend: Backend, pattern: str) -> Iterator[Check]:
@@ -46,7 +48,7 @@ def _gl(backend: Backend, pattern: str) -> Iterator[Check]:
         yield Check("problem", backend.name, "It replays under X11, and has no display.", _WITHOUT_X)
         return
     if not renderers:
-        yield Check("problem", backend.name, "No GL context can be made.", remedy)
+        yield Check("problem", backend.name, "No GL context can be created.", remedy)
     for renderer in renderers:
         if not re.match(pattern, renderer):
             yield Check("problem", backend.name, f"Renders with {renderer}, not with {backend.renderer!r}.", remedy)
@@ -64,12 +66,14 @@ def _vulkan(backend: Backend) -> Iterator[Check]:
         return
     yield Check("ok", backend.name, f"Vulkan offers {', '.join(devices)}")
     if "vulkan" in backend.renderers and not any(re.match(backend.renderer, device) for device in devices):
-        yield Check("problem", backend.name, f"None of those is {backend.renderer!r}.", "Check the backend's `env`.")
+        yield Check(
+            "problem", backend.name, f"No Vulkan device matches {backend.renderer!r}.", "Check the backend's `env`."
+        )
     renderdoc = install.find(backend.renderdoc)
     is_captured = backend.capture_api == "vulkan" and not renderdoc.cannot_capture("vulkan")
     if is_captured and "llvmpipe" in devices[0] and not (backend.renderdoc.remote or renderdoc.vulkan_icd):
         finding = (
-            "Its captures are replayed on the system's lavapipe. Debian 12's cannot, which leaves them unverified."
+            "Its captures are replayed on the system's lavapipe. That fails on Debian 12, and leaves them unverified."
         )
         remedy = (
             "`swapshot doctor --capture` tries it. To use another, set renderdoc.vulkan_icd to its lvp_icd JSON file."

@@ -64,10 +64,10 @@ def _tools(examples: Path) -> Iterator[Check]:
     if not REPLAYS_HERE:
         return
     if eglretrace_lacks_them(examples):
-        finding = "eglretrace opens libEGL.so by that name, which is absent."
+        finding = "eglretrace needs libEGL.so, without a version number, and that file is missing."
         yield Check("problem", "apitrace", finding, "apt install libegl-dev libgles-dev")
     path = compiler()
-    finding = path or "None. Without one, swapshot can neither capture here nor see which driver a replay loads."
+    finding = path or "Not found, so swapshot can neither capture here nor see which driver a replay loads."
     yield Check("ok" if path else "warning", "C compiler", finding, "apt install gcc libc6-dev")
 
 
@@ -78,7 +78,7 @@ def _display(backends: list[Backend]) -> Check:
     if screen := os.environ.get("DISPLAY"):
         return Check("ok", "display", f"DISPLAY is {screen}")
     if has_display({}):
-        return Check("ok", "display", "None is set, so each run starts its own Xvfb.")
+        return Check("ok", "display", "DISPLAY is not set, so each run starts its own Xvfb.")
     return Check("problem", "display", "DISPLAY is not set, and Xvfb is not on PATH.", "apt install xvfb")
 
 
@@ -104,4 +104,6 @@ def _corpus(plan: Plan) -> Iterator[Check]:
     cases = [entry.case for entry in plan.corpus.entries if not entry.skipped]
     local = {path for case in cases for path in (case.trace, *case.golden) if not is_url(path)}
     for path in sorted(path for path in local if not plan.hashes.of(path)):
-        yield Check("problem", "workspace", f"{path} cannot be read.", f"Put it there, or mend its row in {table}.")
+        yield Check(
+            "problem", "workspace", f"{path} cannot be read.", f"Restore the file, or correct its row in {table}."
+        )

@@ -64,11 +64,11 @@ def _without_reference(subject: Subject, why: str) -> DiagnosisRecord:
     lack = f"There is no usable reference to search against: {why}"
     if found := off_by_one(subject):
         found = _noting(
-            found, "Doubt", "A frame that this backend left undrawn, or spoilt in a still scene, looks so too."
+            found, "Doubt", "It looks the same if this backend skipped the frame, or drew it wrongly in a still scene."
         )
     if found := found or transformed(subject):
         return _noting(found, "Reference", lack)
-    return DiagnosisRecord(text=f"unexplained: no neighbouring swap and no simple transform fits the golden. {lack}")
+    return DiagnosisRecord(text=f"unexplained: no neighbouring swap and no simple transform matches the golden. {lack}")
 
 
 def _with_reference(subject: Subject, reference: Side, path: Path) -> DiagnosisRecord:
@@ -79,7 +79,7 @@ def _with_reference(subject: Subject, reference: Side, path: Path) -> DiagnosisR
     if is_right:
         opinion = f"{name} matches the golden."
     elif differs and its_own and subject.golden_match(path, its_own).matches:
-        opinion = f"{name} passes its own row."
+        opinion = f"{name} matches its own golden, under its own row's limits."
     elif differs:
         opinion = f"{name} does not match the golden either, so the fault may be {name}'s."
     else:

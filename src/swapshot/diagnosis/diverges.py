@@ -51,7 +51,7 @@ def describe(
         f"Last good {unit}": f"{good.call} {text_of(good)}" if good else "None seen.",
         **_remarks(trail, probes, unit),
         **further,
-        "Search": f"Replays on each backend: {probes.rounds}. Writes probed: {probes.count} of "
+        "Search": f"Replays on each backend: {probes.rounds}. Writes checked: {probes.count} of "
         f"{len(subject.timeline):,}. Tolerance: {probes.tolerance} levels.",
     }
     return DiagnosisRecord(
@@ -75,7 +75,7 @@ def _remarks(trail: Trail, probes: Probes, unit: str) -> dict[str, str]:
     if trail.region.size > 1:
         remarks["Wrong pixels"] = f"Within {bounds(trail.region)}."
     if skipper := probes.skipped_by.get(trail.first_bad):
-        remarks["No snapshot"] = f"{skipper.name} gave none at this {unit}, so its picture counts as unchanged."
+        remarks["No snapshot"] = f"{skipper.name} gave no snapshot at this {unit}, so its picture counts as unchanged."
     if trail.through:
         steps = [f"{unit} {write.call} into {write.surface}" for write in reversed(trail.through)]
         shown = steps if len(steps) <= 6 else [*steps[:3], "...", *steps[-2:]]
@@ -89,7 +89,7 @@ def _remarks(trail: Trail, probes: Probes, unit: str) -> dict[str, str]:
             "seen to reach the picture, but depth, stencil or a wrong binding may."
         )
     if trail.doubts:
-        remarks["Doubt"] = f"Not every step from this {unit} to the picture was probed; it may be painted over."
+        remarks["Doubt"] = f"Not every step from this {unit} to the picture was checked, so a later one may cover it."
     if probes.disturbed:
         remarks["Timing"] = (
             "The fault goes away when one replay takes many snapshots, which hints at a missing barrier."

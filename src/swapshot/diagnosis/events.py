@@ -71,7 +71,9 @@ def _search(subject: Subject, own: _CapturedFrame, theirs: _CapturedFrame) -> Di
     if doubt := own.doubt or theirs.doubt:
         facts["Driver"] = doubt
     if subject.replay.target.swap and not trail.last_good and not trail.first_bad.is_clear:
-        facts["Earlier frames"] = "Only the target's frame was searched, and an earlier one may have spoilt its input."
+        facts["Earlier frames"] = (
+            "Only the target's frame was searched, and an earlier one may have corrupted its input."
+        )
     return describe(framed, probes, trail, "event", lambda write: texts[write.call], facts)
 
 
@@ -97,7 +99,7 @@ def _frame(subject: Subject, side: Side, role: str) -> _CapturedFrame:
     frame, icd = _replayed(request), find(request.backend.renderdoc).vulkan_icd
     if not frame and icd and "llvmpipe" in request.backend.renderers.get("vulkan", ""):
         env = request.backend.env | {"VK_ICD_FILENAMES": str(icd), "VK_DRIVER_FILES": str(icd)}
-        doubt = f"The lavapipe of {side.name} cannot replay a capture, so {icd} took its place."
+        doubt = f"The lavapipe of {side.name} cannot replay a capture, so {icd} was used instead."
         frame = _replayed(replace(request, backend=replace(request.backend, env=env)), doubt)
     if not frame:
         raise _ObstacleError(f"RenderDoc cannot replay a capture of the frame on {side.name}")

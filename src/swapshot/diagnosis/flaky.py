@@ -17,7 +17,7 @@ def flaky(subject: Subject, repetitions: tuple[Repetition, ...]) -> DiagnosisRec
             number, change = next(iter(changes.items()))
             share = f"{len(changes)} of {len(again)} repeated {what}"
             return DiagnosisRecord(
-                text=f"flaky: {share} came out unlike the first. Repeat {number} {change}",
+                text=f"flaky: {share} differ from the first. Repeat {number} {change}",
                 facts={f"Repeat {number}": f"It {change}" for number, change in changes.items()},
                 pictures=_exhibits(subject, first, again[number - 1], of_captures=what == "captures"),
             )

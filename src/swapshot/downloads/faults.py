@@ -28,7 +28,7 @@ def stalled(url: str, seconds: float) -> StepError:
 
 def too_large(url: str, limit: int) -> StepError:
     remedy = "If the file is what you expect, raise limits.download_bytes in config.yaml."
-    return failed(url, f"it is past limits.download_bytes, which is {limit:,}", remedy)
+    return failed(url, f"it is larger than limits.download_bytes, which is {limit:,}", remedy)
 
 
 def wrong(url: str, how: str, remedy: str) -> StepError:

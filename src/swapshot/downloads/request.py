@@ -70,7 +70,7 @@ def _explained(url: str, timeout: float) -> Iterator[None]:
     except requests.Timeout:
         raise stalled(url, timeout) from None
     except requests.exceptions.SSLError:
-        remedy = "If its certificate is from an authority of your own, name that one's file in REQUESTS_CA_BUNDLE."
+        remedy = "If the server uses a private certificate authority, set REQUESTS_CA_BUNDLE to its certificate."
         raise failed(url, "no trusted TLS connection could be made", remedy) from None
     except requests.ConnectionError:
         raise failed_for_now(url, "the server cannot be reached") from None
@@ -87,4 +87,4 @@ def _refusal(url: str, status: int, had_token: bool) -> StepError:
         return failed(url, why, _CORRECT_IT)
     if had_token:
         return failed(url, why, "Renew the token, or check that it may read this file.")
-    return failed(url, why, "Name a token for it in `downloads.tokens` of config.yaml. No token follows a redirect.")
+    return failed(url, why, "Add a token to `downloads.tokens` in config.yaml. Tokens are not sent after a redirect.")

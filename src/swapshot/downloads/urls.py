@@ -20,7 +20,7 @@ def checked_url(text: str) -> str:
     except ValueError:
         is_whole = False
     if not is_whole or re.search(r"[\x00-\x1f\x7f\\]", text):
-        raise ValueError("is no URL that can be fetched: write one such as https://example.org/traces/")
+        raise ValueError("is not a URL that can be fetched: write one such as https://example.org/traces/")
     if "@" in parts.netloc:
         raise ValueError("a URL cannot hold a user or password: name a token under `downloads` in config.yaml")
     return text

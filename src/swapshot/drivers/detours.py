@@ -17,7 +17,7 @@ _SOURCED = re.compile(
     rb"""^[^#\n]*?(?<![^\s;&|])(?:\.|source) +"?(?:~|\$HOME|\$\{HOME\})"?/([^\s"';&|]+)""", re.MULTILINE
 )
 _SCRIPT_BYTES = 2**16
-_OWN_HOME = "Move the loaders' variables into the backend's `env`, or set `HOME: $HOME` there."
+_OWN_HOME = "Set the variables that select the driver in the backend's `env`, or set `HOME: $HOME` there."
 
 
 def driver_not_found(cause: str, remedy: str = "Build the driver, or correct the path.") -> StepError:

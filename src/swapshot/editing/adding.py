@@ -115,8 +115,8 @@ def _facts(cells: Cells, record: ReplayRecord, backend: str) -> Iterator[str]:
     target = record.target
     yield f"  trace   {cells['trace']}"
     if target.call is None:
-        yield "  It has no swap, so it passes by replaying to its end. For a picture, give --target-call."
+        yield "  With no swap, it passes if it replays to its end. For a picture, give --target-call."
         return
     yield f"  target  call {target.call}" + ("" if target.swap is None else f", swap {target.swap}")
-    yield f"  golden  {cells['golden']}, from {backend} ({record.renderer or 'unknown renderer'}). Look at it."
+    yield f"  golden  {cells['golden']}, from {backend} ({record.renderer or 'unknown renderer'}). Review it."
     yield from (f"  warning {warning}" for warning in (*record.warnings, *record.caveats))

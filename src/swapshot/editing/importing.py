@@ -75,7 +75,7 @@ def _json(path: Path, text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise UsageError(f"{path}:{error.lineno}: not JSON ({error.msg}). Mend that line.") from error
+        raise UsageError(f"{path}:{error.lineno}: not JSON ({error.msg}). Correct that line.") from error
     except (RecursionError, ValueError) as error:
         raise UsageError(f"{path}: not JSON that can be read ({error}). Is it the right file?") from error
 
@@ -114,7 +114,7 @@ def import_cases(foreign: Foreign, mirror: str) -> list[str]:
     if kept := [name for name in foreign.backends if name not in added]:
         lines.append(f"Kept the backends {some(kept)} as they are in {layout.CONFIG}.")
     if taken:
-        lines.append(f"Left out: what the table already has: {some(taken)}")
+        lines.append(f"Left out, because the table already has them: {some(taken)}")
     lines += [f"Left out: {what}" for what in foreign.left_out]
     lines += [f"Note: {note}" for note in [*foreign.notes, *_side_effects(before, foreign, set(added))]]
     return lines + _missing_files(cases, foreign, before.settings.mirror)

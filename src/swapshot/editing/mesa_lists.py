@@ -23,8 +23,8 @@ class MesaList:
         self._unfit: dict[str, list[str]] = {}  # by reason
         self.foreign = Foreign(
             folder=folder or _USUAL_FOLDER,
-            backend_advice="They replay on this machine's default driver: give each the `env` that selects its own, "
-            "and a `renderer` to check that by.",
+            backend_advice="They replay on this machine's default driver. Give each an `env` that selects its driver, "
+            "and a `renderer` pattern that confirms it.",
             source=f"Download each from {url} plus its path below that folder." if is_url(url) else "",
         )
 
@@ -32,7 +32,9 @@ class MesaList:
         """If not, it is noted as left out."""
         suffix = PurePosixPath(trace).suffix
         if suffix not in _REPLAYERS:
-            self.leave_out(trace, DIRECT3D if suffix == ".trace-dxgi" else f"what is no {', '.join(_REPLAYERS)} file")
+            self.leave_out(
+                trace, DIRECT3D if suffix == ".trace-dxgi" else f"files whose type is none of {', '.join(_REPLAYERS)}"
+            )
         elif not has_devices:
             self.foreign.left_out.append(f"{trace}, which lists no device")
         return suffix in _REPLAYERS and has_devices

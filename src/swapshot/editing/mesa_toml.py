@@ -42,7 +42,7 @@ def read_mesa_toml(path: Path, text: str, folder: Path | None) -> Foreign:
         data = tomlkit.loads(text).unwrap()
         listed = msgspec.convert(data, _TomlList)
     except (tomlkit.exceptions.TOMLKitError, msgspec.ValidationError, RecursionError) as error:
-        raise UsageError(f"{path}: not Mesa's TOML list of traces ({error}). Mend that entry.") from error
+        raise UsageError(f"{path}: not Mesa's TOML list of traces ({error}). Correct that entry.") from error
     found, seen = MesaList(listed.traces_db.download_url, folder), set()
     for trace in listed.traces:
         if trace.path in seen:

@@ -71,7 +71,7 @@ def read_mobilegl(path: Path, data: Any, folder: Path | None) -> Foreign:
     try:
         manifest = msgspec.convert(_without_nulls(data), _Manifest)
     except msgspec.ValidationError as error:
-        raise UsageError(f"{path}: {error}. Mend that key.") from error
+        raise UsageError(f"{path}: {error}. Correct that key.") from error
     foreign = Foreign(
         folder=folder or path.parent / "fixtures",
         backends={mode: {"replayer": "mobilegl", "devices": "any"} for mode in TRAITS.modes},
@@ -85,12 +85,14 @@ def read_mobilegl(path: Path, data: Any, folder: Path | None) -> Foreign:
         if not case.ci:
             foreign.notes.append(f"{case.name} has `ci: false`, so it is skipped. Clear its `expect` to run it.")
         if case.name.endswith(_ITERATION_RP):
-            foreign.notes.append(f"{case.name} has the option itrp_fix, which MobileGL's runner gives it by name.")
+            foreign.notes.append(f"{case.name} has the option itrp_fix, as MobileGL's runner gives it that.")
         if case.name.endswith(_BLISS):
-            foreign.left_out.append(f"what {case.name} gets by name on ANGLE only. There, add: {_BLISS_ON_ANGLE}")
+            foreign.left_out.append(
+                f"the options that MobileGL gives {case.name} on ANGLE only. For ANGLE, add: {_BLISS_ON_ANGLE}"
+            )
     names = {case.name for case in foreign.cases}
     strays = [name for name in manifest.android_smoke if name not in names]
-    foreign.left_out += [f"{name!r} of `android_smoke`, which is no case" for name in strays]
+    foreign.left_out += [f"{name!r} of `android_smoke`, which is not a case" for name in strays]
     foreign.left_out += _unknown_keys(data, manifest)
     return foreign
 
@@ -107,13 +109,13 @@ def _cases(path: Path, manifest: _Manifest) -> list[_ManifestCase]:
         try:
             case = msgspec.convert(_without_nulls(manifest.defaults | keys), _ManifestCase, strict=False)
         except msgspec.ValidationError as error:
-            mistakes.append(f"{place}: {error}. Mend that key, here or in `defaults`.")
+            mistakes.append(f"{place}: {error}. Correct that key, here or in `defaults`.")
             continue
         if cases.setdefault(case.name, case) is not case:
             mistakes.append(f"{place}: an earlier case has this name. Rename one.")
         for backend, override in case.backend_overrides.items():
             if backend not in case.backends:
-                mistakes.append(f"{place}: `backend_overrides` has {backend} and `ci_backends` has not. Mend one.")
+                mistakes.append(f"{place}: `backend_overrides` has {backend} and `ci_backends` does not. Correct one.")
             if override.alternate_golden and not override.golden:
                 mistakes.append(f"{place}: the override for {backend} has an `alternate_golden`. Add its `golden`.")
     if mistakes:

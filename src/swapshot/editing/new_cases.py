@@ -98,7 +98,9 @@ def take_in(corpus: Corpus, rows: list[Cells], backend: str) -> Intake:
                 intake.listed.append(_same_case(listings[case.name], case, cells))
                 continue
             if rival := next((new.case.trace for new in intake.new if new.case.name == case.name), None):
-                raise UsageError(f"{case.trace}: {rival} takes the name {case.name!r}. Add it alone, with a --name.")
+                raise UsageError(
+                    f"{case.trace}: {rival} also gets the name {case.name!r}. Add it separately, with --name."
+                )
             maker = _golden_backend(settings, case, backend)
             if maker not in builds:
                 builds |= resolve_backends(settings, {maker}, FileHashes())
@@ -121,7 +123,7 @@ def _case_of(settings: Settings, cells: Cells) -> Case:
     except ValidationError as error:
         raise UsageError(*(f"{trace}: {keys[0]}: {sentence}" for keys, sentence in sentences(error, Case))) from error
     if not case.name or case.name != case.name.strip() or case.name.lstrip('"').startswith("#"):
-        remedy = "Give a --name with no # first, and no space around it."
+        remedy = "Give a --name that does not start with # and has no space at either end."
         raise UsageError(f"{trace}: {case.name!r} cannot name a case. {remedy}")
     return case
 
@@ -148,7 +150,7 @@ def _golden_backend(settings: Settings, case: Case, asked: str) -> str:
     ]
     what = f"{case.trace}, a trace of {trace_format}"
     if not able:
-        raise UsageError(f"No backend can replay {what}. Put one that can into config/config.yaml.")
+        raise UsageError(f"No backend can replay {what}. Add a backend for that format to config/config.yaml.")
     if asked and asked not in able:
         raise UsageError(f"{asked} cannot replay {what}. Give a --backend that can: {', '.join(able)}.")
     if not asked and settings.reference not in able and len(able) > 1:

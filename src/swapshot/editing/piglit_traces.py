@@ -51,7 +51,7 @@ def _traces(file: YamlFile) -> Iterator[tuple[str, dict[str, _Expectation]]]:
         try:
             return msgspec.convert(value, shape)
         except msgspec.ValidationError as error:
-            raise UsageError(f"{file.place(['traces', *keys])}: {error}. Mend that entry.") from error
+            raise UsageError(f"{file.place(['traces', *keys])}: {error}. Correct that entry.") from error
 
     traces = file.data["traces"] or {}
     if not isinstance(traces, list):
@@ -71,7 +71,7 @@ def _traces(file: YamlFile) -> Iterator[tuple[str, dict[str, _Expectation]]]:
 def _cells(trace: str, device: str, expected: _Expectation, foreign: Foreign) -> Cells:
     labels = expected.label if isinstance(expected.label, list) else []
     if expected.label and not labels:
-        foreign.left_out.append(f"the label of {trace} on {device}: it is no list, so piglit ignores it too")
+        foreign.left_out.append(f"the label of {trace} on {device}: it is not a list, so piglit ignores it too")
     stopping = [label for label in labels if label in _STOPPING_LABELS]
     checksum = (expected.checksum or "").strip()
     if not re.fullmatch(r"[0-9a-fA-F]{32}", checksum):

@@ -16,7 +16,7 @@ from swapshot.plan.backends import probe_backends, unprobed
 from swapshot.replayers.registry import platform_of, replayer_named, replayers_by_mode
 
 _SURFACELESS = {"WAFFLE_PLATFORM": "surfaceless_egl"}
-_FOREIGN_GOLDENS = "Goldens will come from llvmpipe. To hold a GPU against them, set `tolerance: normal` in `defaults`."
+_FOREIGN_GOLDENS = "Goldens will come from llvmpipe. To test a GPU against them, set `tolerance: normal` in `defaults`."
 # Two words at least, as "zink" or "D3D12" alone would fit a software renderer. Versions follow in brackets.
 _MODEL = re.compile(r"[^ ,/]* ?.*?(?= \(|[,/]|$)")
 
@@ -51,7 +51,9 @@ def propose(demo_config: str) -> Proposed:
         else:
             findings.append(f"Left out {one.what}: {_why_not(one, renderers)}")
     if not backends:
-        return Proposed(demo_config, [*findings, "So the config has the demo's backends. Ask `swapshot doctor`."])
+        return Proposed(
+            demo_config, [*findings, "No backend works here, so the config has the demo's. Run `swapshot doctor`."]
+        )
     if "llvmpipe" in backends and any(one.name in backends and not one.settings.renderer for one in candidates):
         findings.append(_FOREIGN_GOLDENS)
     return Proposed(_config(demo_config, backends), findings)
@@ -60,7 +62,7 @@ def propose(demo_config: str) -> Proposed:
 def _on_phones(demo_config: str) -> Proposed:
     modes = replayers_by_mode()
     entries = (f"  {mode}:\n    replayer: {replayer}\n    devices: any\n" for mode, replayer in modes.items())
-    finding = f"Only Linux replays by itself, so the backends are {' and '.join(modes)}, on any phone."
+    finding = f"Traces replay locally only on Linux, so the backends are {' and '.join(modes)}, on any phone."
     return Proposed(_with_backends(demo_config, next(iter(modes)), entries), [finding])
 
 

@@ -63,8 +63,8 @@ def staged_table(
         if astray:
             case, backend = astray[0]
             raise UsageError(
-                f"{path}: {case!r} on {backend} would not read back as meant, so nothing was written. "
-                "A row cannot start with #, nor a name with a space."
+                f"{path}: {case!r} on {backend} would not be read back correctly, so nothing was written. "
+                "A row must not start with #, and a name must not start with a space."
             )
         yield after
 

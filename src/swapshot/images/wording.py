@@ -22,7 +22,7 @@ def way_back(found: Comparison, criteria: Criteria) -> str:
     fails_max_pixels = any(breach.gate == "max_pixels" for breach in found.breaches)
     if fails_max_pixels or not passes_ssim_gates(found.ssim, found.ssim_global, found.worst_tile, criteria):
         return ""
-    return f" Its SSIM passes: to judge by that alone, change `tolerance` from {criteria.tolerance} to ssim-only."
+    return f" Its SSIM passes: to judge by SSIM alone, change `tolerance` from {criteria.tolerance} to ssim-only."
 
 
 def describe_breach(breach: Breach) -> str:

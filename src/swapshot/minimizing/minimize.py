@@ -29,8 +29,8 @@ from swapshot.replayers.protocol import Request
 from swapshot.replayers.replay import request_for
 
 _SECONDS_BETWEEN_NEWS = 5
-_FLAKY = "In a last replay it did not fail, so the fault may be flaky."
-_SEE_DIAGNOSIS = "`swapshot diagnose` tells whether the pair is flaky, or its golden stale."
+_FLAKY = "A final replay did not fail, so the fault may be flaky."
+_SEE_DIAGNOSIS = "`swapshot diagnose` tells whether the pair is flaky or its golden is stale."
 
 
 def minimize(spec: MinimizeSpec) -> ReproRecord:
@@ -111,7 +111,7 @@ class _Minimizer:
         fault = self._wrong_picture(name, picture)
         best = Best(fault, Player(self._request), Player(reference), self._scratch)
         if not best.start(read_cut(self._request.trace, call, self._is_gles, self._request.timeout)):
-            raise _no_reproducer("The wrong picture did not come again.", _SEE_DIAGNOSIS)
+            raise _no_reproducer("The wrong picture could not be reproduced.", _SEE_DIAGNOSIS)
         return best
 
     def _wrong_picture(self, name: str, references_picture: Path) -> WrongPicture:
@@ -124,7 +124,7 @@ class _Minimizer:
             raise _no_reproducer(f"{name}'s picture has another size.", "Set the case's `width` and `height`.")
         wrong = wrong_pixels(actual, theirs, spec.score.criteria)
         if not wrong.mask.any():
-            raise _no_reproducer(f"{name} draws the same picture, so there is no difference to keep.", _SEE_DIAGNOSIS)
+            raise _no_reproducer(f"{name} draws the same picture, so there is nothing to reproduce.", _SEE_DIAGNOSIS)
         as_theirs = replace(replay, actual=str(references_picture))
         scores = [score_replay(row, as_theirs, draw_diff=False) for row in (spec.score, spec.reference.score) if row]
         if all(score.image == "mismatch" for score in scores):  # the search must not follow the reference's own fault
@@ -147,7 +147,7 @@ class _Minimizer:
                 if best.start(whole):
                     return best
         remedy = "A failure with no stack needs a --reference that replays the case."
-        raise _no_reproducer("The failure did not come again, or the reference fails too.", remedy)
+        raise _no_reproducer("The failure could not be reproduced, or the reference fails too.", remedy)
 
     def _after_probe(self, is_better: bool) -> None:
         self._is_saved &= not is_better

@@ -37,7 +37,7 @@ _DRIVER_VARIABLES = re.compile(
     r"|(LP|LVP|ST|NIR|ACO|AMD|R600|INTEL|ANV|NVK|TU|IR3|V3D|PANVK|FD_MESA|PAN_MESA)_(DEBUG|PERF)$"
 )
 _LIBRARY_NAME = re.compile(r"[^\s:=]+\.so(?:\.\d+)*\b")
-_BUILD_IT = "Build it, or correct the path."
+_BUILD_IT = "Build the driver, or correct the path."
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ def _beyond_this_system(backend: Backend, settings: Settings) -> Iterator[str]:
             "give the backend `devices`, or select the others with --backend."
         )
     if not REPLAYS_HERE and backend.name in awkward_backends(settings.backends):
-        yield f"{place}: this system cannot keep a folder of that name apart from another. Rename the backend."
+        yield f"{place}: this system cannot give that name a folder of its own. Rename the backend."
 
 
 def _absent(backend: Backend, seen: Probe) -> Iterator[str]:
@@ -174,7 +174,7 @@ def _absent(backend: Backend, seen: Probe) -> Iterator[str]:
     if seen.dead_display and "DISPLAY" not in backend.env:
         yield (
             f"{backend.name}: the X display {seen.dead_display} cannot be opened. "
-            "Mend DISPLAY, or unset it so that swapshot starts its own Xvfb."
+            "Correct DISPLAY, or unset it so that swapshot starts its own Xvfb."
         )
 
 

@@ -17,7 +17,7 @@ def workspace_lock() -> Iterator[None]:
     with locked(_LOCK, patience=0.2) as ours:  # `run_in_progress` takes it for a moment
         if not ours:
             holder = f"process {_HOLDER.read_text() if _HOLDER.exists() else 'unknown'}"
-            raise UsageError(f"Another run is at work in this workspace ({holder}). Wait for it, or stop it.")
+            raise UsageError(f"Another run is in progress in this workspace ({holder}). Wait for it, or stop it.")
         _HOLDER.write_text(str(os.getpid()))
         yield
 

@@ -41,7 +41,7 @@ def select(plan: Plan, selection: Selection) -> list[Pair]:
         raise UsageError(*mistakes)
     pairs = [pair for pair in plan.pairs if _holds(selection, pair)]
     if not any(pair.steps for pair in pairs):
-        raise UsageError("Nothing is selected that is not skipped. Loosen the filters, or see `expect` in the table.")
+        raise UsageError("Every selected pair is skipped. Change the filters, or check `expect` in the table.")
     return _shard(pairs, *selection.shard)
 
 

@@ -28,7 +28,7 @@ def withdraw_verdicts(*, for_a_run: bool) -> None:
     if stuck:
         from swapshot.records.errors import UsageError
 
-        left = f"Do not believe {', '.join(map(str, stale))}" if stale else "They were emptied"
+        left = f"Do not rely on {', '.join(map(str, stale))}" if stale else "They were emptied"
         raise UsageError(
             f"{stuck[0].parent}: the verdicts of an earlier run cannot be deleted. {left}. "
             "Close them, make the folder and its files writable, and run again."

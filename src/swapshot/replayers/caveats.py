@@ -16,7 +16,7 @@ _FIRST_FRAME = (
 
 def caveats(record: ReplayRecord, backend: Backend) -> Iterator[str]:
     if chosen := ", ".join(f"{key}={value}" for key, value in record.chosen_options.items()):
-        yield f"Going by the trace, it was replayed with {chosen}, which the case can overrule."
+        yield f"It was replayed with {chosen}, as the trace suggests. The case can override that."
     resizes = not replayer_named(backend.replayer).TRAITS.sets_size
     swap, window = record.target.swap, record.trace.window
     may_be_first = swap == 0 or (swap is None and window and window.single_buffered)

@@ -24,7 +24,7 @@ from swapshot.replayers.registry import needs_our_display, platform_of, programs
 
 _LOG_CHECK_SECONDS = 0.2
 _UNSEEN = "The driver was not seen in the replay's own process, so a new build of it may go unnoticed."
-_GUESSED = "The replayer did not show its renderer, so `renderer` is that of a probe in another process."
+_GUESSED = "The replay did not reveal its renderer, so `renderer` comes from a probe in a separate process."
 
 
 def run_once(replayer: Replayer, request: Request) -> Attempt:
@@ -146,7 +146,7 @@ def _execute(argv: tuple[str, ...], env: dict[str, str], request: Request) -> tu
         if flooded:
             log.truncate(request.limits.log_bytes)
             problem = f"{name} wrote more than limits.log_bytes ({request.limits.log_bytes}) of log."
-            remedy = "Silence what floods the log, or raise `limits.log_bytes` in config.yaml."
+            remedy = "Reduce the replayer's output, or raise `limits.log_bytes` in config.yaml."
             return Exit(), problem, Finding(kind="log-too-large", blame="config", evidence=problem, remedy=remedy)
     if ended.code is None:
         return Exit(), f"{name} timed out after {request.timeout:g} s.", None

@@ -25,7 +25,9 @@ class KnownOptions(Struct, frozen=True, kw_only=True):
 
     def typed(self, options: dict[str, str]) -> dict[str, Value]:
         if mistakes := self.check(options):
-            raise step_error(" ".join(mistakes), kind="bad-option", blame="config", remedy="Mend the case's `options`.")
+            raise step_error(
+                " ".join(mistakes), kind="bad-option", blame="config", remedy="Correct the case's `options`."
+            )
         return {
             key: _TRUTH[value.lower()] if key in self.switches else int(value) if key in self.numbers else value
             for key, value in options.items()

@@ -100,7 +100,7 @@ def keep_picture(attempt: Attempt, call: int | None, path: Path) -> str:
             remedy="Choose a target_call at which a context is current and a framebuffer is bound, such as a draw.",
         )
     if not png.is_whole(picture):
-        remedy = "Check the free space here and where it replays, then run again."
+        remedy = "Check the free space on this machine and on the device that replays, then run again."
         raise step_error("The replayer left a picture cut short.", kind="picture-cut", blame="config", remedy=remedy)
     move_over(picture, path)
     return path.as_posix()

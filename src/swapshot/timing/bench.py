@@ -21,8 +21,8 @@ from swapshot.timing.looping import LoopedFrame, not_timed
 from swapshot.timing.methods import by_cpu_time, by_frame_times
 from swapshot.traces.cutting import keep_calls
 
-_WAITS = "It takes no more CPU time, but it waits longer."
-_NOISY = "The rounds differ too much to tell, or the ratio lies at the 3% margin. Try a quieter machine."
+_WAITS = "The backend uses no more CPU time but waits longer, so frame times were compared."
+_NOISY = "The measurements vary too much, or the ratio is close to the 3% margin. Try a quieter machine."
 
 
 def bench(spec: BenchSpec) -> TimingRecord:

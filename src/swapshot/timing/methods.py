@@ -84,5 +84,5 @@ def _frame_seconds(side: LoopedFrame, loops: int) -> float:
 
 def _ratio(seconds: float, other: float) -> float:
     if min(seconds, other) <= 0:
-        raise not_timed("The frame takes too little time to be told from the start-up.")
+        raise not_timed("The frame takes too little time to be measured apart from the replayer's start-up.")
     return seconds / other

@@ -21,7 +21,7 @@ DEFAULT_TIMEOUT = 900.0
 _UNCLEAN_EXIT = Finding(
     kind="unclean-exit",
     blame="trace",
-    evidence="The recorded program did not end in an orderly way, so its last calls may be missing.",
+    evidence="The recorded program did not exit cleanly, so its last calls may be missing.",
     remedy="If they matter, record it again and let the program exit by itself.",
 )
 

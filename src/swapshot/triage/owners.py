@@ -27,7 +27,7 @@ _VERDICTS: dict[str, tuple[str, Blame, str]] = {
     "unknown": (
         Kind.CRASH_IN_UNKNOWN_MODULE,
         "unknown",
-        "Report the stack to the makers of that code, and say whose it is under `owners` in config/triage.yaml.",
+        "Report the stack to the developers of that module, and classify it under `owners` in config/triage.yaml.",
     ),
 }
 
@@ -49,7 +49,7 @@ def blame_stack(stack: Sequence[Frame], owners: Sequence[Owner], *, layer: bool,
 
     kind, blame, remedy = _VERDICTS[role]
     if role == "driver" and outside and (roles[inside[-1] + 1] == "layer" or _died_copying(stack[:top])):
-        remedy += f" The driver may have been handed bad data, so its caller, {caller}, is the second suspect."
+        remedy += f" The driver may have been handed bad data, so also suspect its caller, {caller}."
     facts = {}
     if own.holds(frame.module):
         remedy = _IN_OWN_BUILD + ("" if frame.source else " Build it with -g to get the file and line.")

@@ -8,7 +8,7 @@ from swapshot.records.errors import Blame, Finding, Kind
 _UNKNOWN: tuple[str, Blame, str] = (
     Kind.UNKNOWN,
     "unknown",
-    "Explain the replay's log, which says more than this file.",
+    "Run `swapshot explain` on the replay's log, which says more than this file.",
 )
 _MOBILEGL_CODES: dict[int, tuple[str, Blame, str]] = {
     1: ("bad-argument", "config", "Correct the backend's `mode`, the trace's path or the target call."),

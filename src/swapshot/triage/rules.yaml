@@ -33,7 +33,7 @@ rules:
       - 'Unsupported file format version\D{0,3}\d{3}'
       - 'trace_file_brotli\.cpp.*Assertion'  # Brotli has no signature, so apitrace takes any strange file for it
     remedy: &compare >-
-      Compare the file's checksum with the original's (it may be cut, or a Git LFS pointer), or record it again.
+      Compare the file's checksum with the original's (it may be truncated, or a Git LFS pointer), or record it again.
 
   - kind: trace-damaged
     blame: trace
@@ -53,7 +53,9 @@ rules:
     blame: trace
     survivable: true
     match: ['apitrace: warning: \w+ not fully supported', 'apitrace: warning: .*MAP_\w+_BIT\S* unsupported']
-    remedy: apitrace does not record what is written to such memory. Hide that extension from the program, and record again.
+    remedy: >-
+      apitrace does not record what is written to this kind of mapping.
+      Hide that extension from the program, and record again.
 
   - kind: replayer-too-old
     blame: replayer
@@ -78,8 +80,9 @@ rules:
     blame: config
     match: 'No suitable EGL configuration found'
     remedy: >-
-      The driver has no config as rich as the recorded one. For 32-bit depth, ask for 24 (JSON `"depthBits": 24`; in a
-      case's `options`, `depthBits=24`). Likewise lower `colorBitsRed` and its siblings to 8, or `msaa` to 0.
+      The driver has no EGL config with as many bits or samples as the recorded one. For 32-bit depth, ask for 24
+      (JSON `"depthBits": 24`; in a case's `options`, `depthBits=24`). Or lower `colorBitsRed` and the other colour
+      options to 8, or `msaa` to 0.
 
   - kind: egl-config-rejected
     blame: config
@@ -189,7 +192,9 @@ rules:
     blame: layer
     survivable: true
     match: 'LIBGL: FPE .*(?:compile|link) failed'  # shaders that gl4es wrote itself
-    remedy: The layer generated a shader that the driver refuses. Report it to the layer's makers, with the driver's message.
+    remedy: >-
+      The layer generated a shader that the driver refuses.
+      Report it to the layer's developers, with the driver's message.
 
   - kind: shader-build-failed
     blame: trace
@@ -201,7 +206,7 @@ rules:
       - 'Error in linking program \d+'
     remedy: >-
       Record again with portable shaders and no program binaries. If the shader builds without the translation layer,
-      report it to the layer's makers.
+      report it to the layer's developers.
 
   - kind: layer-crash
     blame: layer
@@ -230,14 +235,14 @@ rules:
     blame: device
     any_process: true
     match: ['Fatal signal \d+.*\(system_server\)', '\bF[ /]system_server\b', '>>> system_server <<<']
-    remedy: Android itself went down. Reboot the device and replay.
+    remedy: Android's system server crashed. Reboot the device and replay.
 
   # MobileGL had a working context by then, so the device did not take the surface away at start-up.
   - kind: surface-lost
     blame: layer
     match: ['EGL surface creation failed: 0x300[bB]', 'Vulkan error \(?-1000000001', 'VK_ERROR_SURFACE_LOST_KHR']
     when: 'OpenGL ES capabilities:'
-    remedy: The surface was lost after the layer had started, which counts as its defect. Report it with both logs.
+    remedy: The surface was lost after the layer had started, so suspect the layer. Report it with the replay's log.
 
   - kind: angle-surface-lost
     blame: device
@@ -329,7 +334,7 @@ rules:
     survivable: true
     match: 'AndroidRuntime.*\.[A-Z]\w*(?:Exception|Error)\b'
     when: 'FATAL EXCEPTION'
-    remedy: Report the exception to the app's makers; `adb logcat -b crash -d` has its stack.
+    remedy: Report the exception to the app's developers; `adb logcat -b crash -d` has its stack.
 
   - kind: unknown
     blame: unknown

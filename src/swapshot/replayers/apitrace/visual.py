@@ -13,7 +13,7 @@ from swapshot.replayers.apitrace.platforms import platform
 from swapshot.replayers.logs import logged
 
 _SELECTS_A_LIBRARY = re.compile("^LD_|EGL")
-_USE_GLRETRACE = "For that, use a backend whose `program` is glretrace."
+_USE_GLRETRACE = "To get that window, use a backend whose `program` is glretrace."
 
 
 class Visual(NamedTuple):

@@ -55,7 +55,7 @@ def read(request: Request, exit_code: int | None) -> Output:
     if request.capture_frame is not None:
         return replace(output, capture_obstacle=f"The trace calls {dropped}, whose extension this RenderDoc hides.")
     problem = f"The trace calls {dropped}, whose extension this driver lacks, so the replayer left those calls out."
-    remedy = "Replay it on a driver that has the extension, or record it again without."
+    remedy = "Replay it on a driver that has the extension, or record it again with the extension turned off."
     return Output(problem=problem, finding=finding_of(problem, kind="feature-missing", blame="config", remedy=remedy))
 
 

@@ -93,7 +93,12 @@ def launch(request: Request, places: Places) -> Launch:
     backend = request.backend
     if backend.args or any(";" in value for value in backend.env.values()):
         cause = f"MobileGL's app takes no `args`, and no `env` value with a semicolon, but {backend.name} has some."
-        raise step_error(cause, kind="bad-option", blame="config", remedy="Remove them; see the column `options`.")
+        raise step_error(
+            cause,
+            kind="bad-option",
+            blame="config",
+            remedy="Remove them from the backend, and use the case's `options` instead.",
+        )
     extras: dict[str, Extra] = {
         "trace_path": places.trace,
         "output_dir": places.output,

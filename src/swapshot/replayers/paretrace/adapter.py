@@ -60,7 +60,12 @@ def launch(request: Request, places: Places) -> Launch:
     backend = request.backend
     if backend.args or backend.env:
         cause = f"paretrace's app takes no `args` and no `env`, but {backend.name} has some."
-        raise step_error(cause, kind="bad-option", blame="config", remedy="Remove them; see the column `options`.")
+        raise step_error(
+            cause,
+            kind="bad-option",
+            blame="config",
+            remedy="Remove them from the backend, and use the case's `options` instead.",
+        )
     return Launch(
         extras={
             "jsonData": f"{places.inputs}/{_PARAMETERS}",

@@ -51,12 +51,12 @@ def preflight(header: Mapping[str, Any], options: Mapping[str, str]) -> Prefligh
         needed["msaa"] = "0"
         findings.append(_NO_CONFIG)
         if options.get("msaa", "").strip().startswith("-"):
-            warnings.append(f"msaa={options['msaa']} is bound to fail, as the trace has no EGL config. Use msaa=0.")
+            warnings.append(f"msaa={options['msaa']} will fail, because the trace has no EGL config. Use msaa=0.")
     if not window_size(header):
         needed["noscreen"] = "true"
         findings.append(_NO_WINDOW)
         if options.get("offscreen", "").strip().lower() in ("true", "1", "yes", "on"):
-            warnings.append("offscreen is bound to fail, as the trace has no window to take its size from. Remove it.")
+            warnings.append("offscreen will fail, because the trace has no window to take its size from. Remove it.")
     if samples > 0:  # another count changes the pixels, so that choice is left to the user
         findings.append(_multisampled(samples))
     if excess := beyond_the_driver(header, {"msaa": "0"}):
@@ -82,7 +82,7 @@ def beyond_the_driver(header: Mapping[str, Any], options: Mapping[str, str]) -> 
         blame="config",
         evidence=f"The replay asks for an EGL config with {', '.join(f'{key}={asked[key]}' for key in excess)}, "
         "and paretrace stops on a driver that has none.",
-        remedy=f"There, put `{'|'.join(f'{key}={most}' for key, most in excess.items())}` into the case's `options`. "
+        remedy=f"To avoid that, put `{'|'.join(f'{key}={most}' for key, most in excess.items())}` into the case's `options`. "
         "Pixels may then differ.",
     )
 
@@ -99,7 +99,7 @@ def _multisampled(samples: int) -> Finding:
         blame="config",
         evidence=f"The trace was recorded with {samples} samples, so paretrace stops at `Failed EGL sanity check` "
         "on a device that does not offer exactly that count.",
-        remedy="There, set the option `msaa` to a count that the device has, or to 0. Pixels may then differ.",
+        remedy="If so, set the option `msaa` to a count that the device offers, or to 0. Pixels may then differ.",
     )
 
 
