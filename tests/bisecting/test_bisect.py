@@ -124,5 +124,5 @@ def test_the_checkout_is_restored_after_a_stop(workspace, history, number):
         wait_until((workspace / "building").exists)
         bisect.send_signal(number)
         said = bisect.communicate()[0]
-    assert (bisect.returncode != 0, "its build is not" in said, "Traceback" in said) == (True, True, False)
+    assert (bisect.returncode != 0, "not built again" in said, "Traceback" in said) == (True, True, False)
     assert is_as_it_was(workspace)

@@ -102,4 +102,4 @@ def test_each_pair_without_a_reproducer_says_why(workspace):
         assert reason in said
     assert not list(Path(workspace / "results").rglob("repro*"))
     assert "nothing to minimize" in workspace.swapshot("minimize", "--case", "fractal")
-    assert "no time limit" in workspace.swapshot("minimize", "--minutes", "0", code=2)
+    assert "out of range" in workspace.swapshot("minimize", "--minutes", "0", code=2)

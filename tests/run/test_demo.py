@@ -29,7 +29,7 @@ def test_the_wheel_runs_the_demo_outside_the_checkout_with_a_bare_snakemake(work
         shutil.rmtree(workspace / folder)
 
     workspace.swapshot("init", "--demo", ".")
-    assert "overwrites nothing" in workspace.swapshot("init", ".", code=2)
+    assert "would overwrite" in workspace.swapshot("init", ".", code=2)
     assert "1 xfail, 10 pass" in workspace.swapshot(program="snakemake")
     assert str(tmp_path / "site/swapshot/workflow") in workspace.swapshot("run", "-v", "--", "--printshellcmds")
     assert workspace.empty_files() == []

@@ -77,7 +77,7 @@ def test_a_kill_during_the_first_slow_import_and_no_status_makes_it_fit_to_merge
     assert subprocess.run([BIN / "swapshot", "run"], cwd=green.root, env=env).returncode == -9
     assert verdicts(green) == []
     green.swapshot("status")
-    assert "came to its end" in merger.swapshot("merge", green.root, code=2)
+    assert "a run that finished" in merger.swapshot("merge", green.root, code=2)
     assert verdicts(merger) == []
 
 
@@ -122,7 +122,7 @@ def test_a_read_only_folder(green, merger, protected):
         assert json.loads((green / BUILDS).read_bytes())["backends"]
     else:
         assert all(str(path) in done.stderr for path in VERDICTS)
-    assert "came to its end" in merger.swapshot("merge", results, code=2)
+    assert "a run that finished" in merger.swapshot("merge", results, code=2)
 
     subprocess.run(["chmod", "-R", "u+w", results], check=True)
     green.swapshot("status", "--baseline", SUMMARY)

@@ -32,7 +32,7 @@ def test_shards_split_the_corpus_and_merge_joins_them_on_a_machine_with_another_
     two.swapshot("run", "--case", "bloom", code=1)
     assert "another driver" in joined.swapshot("merge", one.root, two.root, code=2)
     (one / "results/summary.csv").unlink()  # as a killed run leaves it
-    assert "came to its end" in joined.swapshot("merge", one.root, code=2)
+    assert "a run that finished" in joined.swapshot("merge", one.root, code=2)
     (two / "results/builds.json").unlink()
     assert "has no builds.json" in joined.swapshot("merge", two.root, code=2)
 

@@ -11,22 +11,35 @@ from swapshot.records.errors import StepError, UsageError
 if TYPE_CHECKING:
     from swapshot.editing.new_cases import Intake
 
-_NAME = "The case's name, for one trace. Default: the trace's."
-_CALL = "Take the picture at this call. Repeat it for a case at each."
-_SWAP = "Or at this swap, from 0. May repeat too. Default: the last."
-_BACKEND = "Makes the goldens. Default: `reference`, or the only one that can."
+_TRACES = "Add these trace files, or archives that hold a trace."
+_NAME = "Give the case this name, if you add a single trace. The default is the trace's file name without its suffix."
+_MEMBER = "Use this file in the archive, if the archive holds several traces."
+_CALL = "Take the picture at this call number. Repeat it to make one case for each call."
+_SWAP = (
+    "Take the picture at this swap, counting from 0. Repeat it to make one case for each swap. "
+    "Without a target, the picture is taken at the last swap."
+)
+_BACKEND = (
+    "Draw the goldens with this backend. "
+    "The default is `reference` in config/config.yaml, or else the only backend that can replay the trace."
+)
+_FORCE = "Add the case even if its picture has only one colour, or its trace lacks data that a replay needs."
 
 
 def add(
-    traces: Annotated[list[Path], typer.Argument(metavar="TRACE...", help="Traces, or archives that hold one.")],
+    traces: Annotated[list[Path], typer.Argument(metavar="TRACE", help=_TRACES)],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help=_NAME)] = None,
-    trace_file: Annotated[str | None, typer.Option(metavar="MEMBER", help="Which trace of an archive.")] = None,
+    trace_file: Annotated[str | None, typer.Option(metavar="MEMBER", help=_MEMBER)] = None,
     calls: Annotated[list[int], typer.Option("--target-call", metavar="N", min=0, help=_CALL)] = [],
     swaps: Annotated[list[int], typer.Option("--target-swap", metavar="N", min=0, help=_SWAP)] = [],
     backend: Annotated[str, typer.Option(metavar="NAME", help=_BACKEND)] = "",
-    force: Annotated[bool, typer.Option("--force", help="Also take a blank picture, or a trace with gaps.")] = False,
+    force: Annotated[bool, typer.Option("--force", help=_FORCE)] = False,
 ) -> None:
-    """Make a case of each trace and target: pack the trace, replay it for a golden, and append a row."""
+    """Add traces to the workspace as new cases.
+
+    Each trace is compressed into traces/ and replayed once. The picture becomes the golden, and the case gets a row
+    in the table of cases.
+    """
     from swapshot.corpus.load import load_corpus
     from swapshot.editing.adding import sweep_scratch
     from swapshot.editing.new_cases import asked_rows, take_in
@@ -58,7 +71,7 @@ def _add_each(intake: "Intake", force: bool) -> bool:
     from swapshot.report.console import print_mistakes
 
     for listing in intake.listed:
-        _say(f"{listing.case.name} is already at {listing.place}, and stays as it is.")
+        _say(f"{listing.case.name} is already in the table ({listing.place}), so it was not added again.")
     print_mistakes(_mistakes_of(intake))
     added: list[str] = []
     failed = [name for name, _ in intake.refused]
@@ -89,7 +102,7 @@ def _sum_up(added: list[str], listed: int, failed: list[str], left: list[str]) -
         if failed:
             _say(f"Not added, for the reasons above: {', '.join(failed)}")
     if left:
-        _say(f"Stopped before adding {some(left)}. Give the same command again to go on.")
+        _say(f"Stopped before adding {some(left)}. Run the same command again to continue.")
     elif added:
         _say("Next: swapshot run")
 

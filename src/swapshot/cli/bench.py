@@ -10,9 +10,12 @@ from swapshot.records.inquiries import BenchOptions, Method
 from swapshot.run.launch import run_workflow
 from swapshot.run.options import RunOptions
 
-_BACKEND = "The backend to time. May repeat."
-_REFERENCE = "The backend to compare it with. Default: `reference` in config.yaml."
-_METHOD = "Compare CPU time side by side, or frame times in turn. Default: cpu if both renderers are software."
+_BACKEND = "Time this backend. Repeat it to time several."
+_REFERENCE = "Compare the times with those of this backend. The default is `reference` in config/config.yaml."
+_METHOD = (
+    "Choose what is compared: `cpu` runs both backends at once and compares their CPU time, and `frames` runs them in "
+    "turn and compares frame times. The default is `cpu` if both are software renderers, and otherwise `frames`."
+)
 
 
 def bench(
@@ -25,7 +28,11 @@ def bench(
     dry_run: DryRun = False,
     verbose: Verbose = False,
 ) -> None:
-    """Say whether a backend draws each case's target frame more slowly than the reference, on this machine."""
+    """Measure whether one backend is slower than another.
+
+    The target frame of each selected case is looped on both backends, on this machine. The ratios are written to
+    results/timing.csv, and the exit code is 1 if any case is slower.
+    """
     options = RunOptions(
         selection=selection_of(cases, backends, tags),
         stage="catch-up",

@@ -13,19 +13,28 @@ if TYPE_CHECKING:
     from swapshot.bisecting.bisect import Bisection
     from swapshot.bisecting.repository import Commit, Repository
 
-_BUILD = "A shell command that builds the checked-out commit to where the backend looks for it. It runs in --repo."
+_REPO = "Bisect the git checkout in this folder, which holds the driver or layer."
+_GOOD = "Start from this commit, at which the selected pairs pass."
+_BAD = "End at this later commit, at which some of the selected pairs fail."
+_BUILD = (
+    "Build each commit with this shell command. It runs in --repo, and must put the build where the backend loads it."
+)
 
 
 def bisect(
-    repo: Annotated[Path, typer.Option(metavar="DIR", exists=True, file_okay=False, help="The driver's git checkout.")],
-    good: Annotated[str, typer.Option(metavar="REV", help="A commit at which the selected pairs pass.")],
-    bad: Annotated[str, typer.Option(metavar="REV", help="A later commit at which some of them fail.")],
+    repo: Annotated[Path, typer.Option(metavar="DIR", exists=True, file_okay=False, help=_REPO)],
+    good: Annotated[str, typer.Option(metavar="REV", help=_GOOD)],
+    bad: Annotated[str, typer.Option(metavar="REV", help=_BAD)],
     build: Annotated[str, typer.Option(metavar="COMMAND", help=_BUILD)],
     cases: Cases = [],
     backends: Backends = [],
     tags: Tags = [],
 ) -> None:
-    """Find the first commit of a driver or layer at which the selected pairs fail."""
+    """Find the first commit of a driver or layer at which the selected pairs fail.
+
+    Commits that do not build, or that fail in another way, are skipped. At the end, your branch is checked out and
+    built again. The exit code is 0 if a single commit was found.
+    """
     from swapshot.bisecting.bisect import Bisection
     from swapshot.bisecting.repository import Repository
     from swapshot.host.display import shared_display
@@ -39,7 +48,7 @@ def bisect(
     repository = Repository(repo)
     ends = repository.commit(good, "--good"), repository.commit(bad, "--bad")
     if repository.is_ancestor(ends[1], ends[0]):
-        raise UsageError(f"--bad, {ends[1]}, does not come after --good. Swap them, or give other commits.")
+        raise UsageError(f"--bad ({ends[1]}) does not come after --good. Exchange the two, or give other commits.")
     repository.require_clean()
     interrupt_on_termination()
     with shared_display():
@@ -69,14 +78,14 @@ def _search(bisection: "Bisection", repository: "Repository", good: "Commit", ba
         return 1
     finally:
         if any(path.is_file() for path in repository.aside.rglob("*")):
-            print(printable(f"Files and changes that were in the way of a checkout are kept in {repository.aside}."))
+            print(printable(f"Files and changes that blocked a git checkout were saved in {repository.aside}."))
         if (now := repository.commit()) != start:
-            print(printable(f"The checkout is still at {now}. Use `git bisect reset`, and go back to {start}."))
+            print(printable(f"The checkout is still at {now}. Run `git bisect reset`, then check out {start}."))
         elif bisection.built and not is_restored:
-            print(printable(f"The checkout is back at {start}, but its build is not. Build it before the next run."))
+            print(printable(f"The checkout is back at {start}, but was not built again. Build it before the next run."))
     print(f"\nThe pictures and logs of each step are in {layout.BISECT}.")
     if len(suspects) > 1:
-        print("The first bad commit is one of these, but skipped commits hide which:")
+        print("Some commits had to be skipped, so the first bad commit could be any of these:")
     for commit in suspects:
         print(printable(f"{'' if len(suspects) > 1 else 'First bad commit: '}{commit.id} {commit.title}"))
     return int(len(suspects) > 1)

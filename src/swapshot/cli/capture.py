@@ -10,62 +10,89 @@ if TYPE_CHECKING:
     from swapshot.run.single.manifest import Manifest
 
 _LARGEST_INT = 2**31 - 1  # for Android's extras and RenderDoc's fields
+_HELP = {
+    "--trace": "Replay this .trace or .pat file, or an archive that holds one.",
+    "--backend": (
+        "Replay on this backend: DirectGLES or DirectVulkan for MobileGL on a phone, or any backend of this workspace."
+    ),
+    "--output": "Write the capture to this file, and its manifest to F.rdc.json.",
+    "--trace-file": "Use this file in the archive, if the archive holds several traces.",
+    "--target-call": "Take the picture at this call number. The default is the call of the target swap.",
+    "--target-swap": (
+        "Capture the frame that ends at this swap, counting from 0. "
+        "The default is the first swap at or after --target-call, or the last swap if neither is given."
+    ),
+    "--capture-frame": (
+        "Capture the frame that RenderDoc gives this number. "
+        "By default, swapshot looks for the frame that shows the target's picture."
+    ),
+    "--golden": "Score the picture against this golden. The score does not change the exit code.",
+    "--ssim-threshold": "Count the picture as a match if its SSIM against --golden is at least X. The default is 0.99.",
+    "--width": "Make the replay surface N pixels wide. The default for MobileGL is 854.",
+    "--height": "Make the replay surface N pixels high. The default for MobileGL is 480.",
+    "--apitrace": "Find the trace's swaps with this apitrace program. The default is the one on PATH.",
+    "--capture-timeout": (
+        "Wait this long for each replay, and on a phone as long again for its capture. The default is 90."
+    ),
+    "--soft-memory-limit": "Set RenderDoc's soft memory limit, in MiB. The default is 256 for Vulkan on a phone.",
+    "--serial": "Use the phone with this adb serial. It is needed if several phones are attached.",
+    "--package": "Start the replay app with this Android package name, if your build has changed it.",
+    "--activity": "Start this activity of the replay app, if your build has renamed it.",
+    "--action": "Start the replay app with this intent action, if your build has renamed it.",
+    "--local-port": "Reach RenderDoc in the app through this port on this machine. The default is any free port.",
+    "--target-ident": (
+        "Connect to RenderDoc in the app at the socket with this number. The default is the first free one from 38920."
+    ),
+    "--connect-timeout": "Wait this long for RenderDoc to answer after the app has started. The default is 20.",
+    "--no-setup-renderdoc": (
+        "Do not start RenderDoc's server on the phone. "
+        "Unless one is already running, a Vulkan capture is then unverified."
+    ),
+    "--keep-device-files": "Leave the trace, the app's output and the capture on the phone.",
+    "--keep-device-state": "Leave the phone's debug settings changed and the app running.",
+    "--overwrite": "Replace the output file if it already exists.",
+    "--json": "Print the manifest as JSON, instead of the capture's path.",
+}
 
 
-def _number(metavar: str, least: float, most: float, meaning: str) -> Any:
-    return typer.Option(metavar=metavar, min=least, max=most, help=meaning)
-
-
-def _index(meaning: str) -> Any:
-    return typer.Option(metavar="N", min=0, help=meaning)
-
-
-def _name(flag: str, meaning: str) -> Any:
-    return typer.Option(flag, metavar="NAME", help=meaning)
+def _option(flag: str, metavar: str | None = None, least: float | None = None, most: float | None = None) -> Any:
+    return typer.Option(flag, metavar=metavar, min=least, max=most, help=_HELP[flag])
 
 
 def capture(
     *,
-    trace: Annotated[Path, typer.Option(metavar="FILE", help="A .trace or .pat file, or an archive with one.")],
-    backend: Annotated[str, _name("--backend", "DirectGLES, DirectVulkan, or a backend of this workspace.")],
-    output: Annotated[Path, typer.Option(metavar="F.rdc", help="The capture. Its manifest is F.rdc.json.")],
-    trace_file: Annotated[str, typer.Option(metavar="MEMBER", help="Which trace of an archive.")] = "",
-    target_call: Annotated[int | None, _index("Take the picture at this call. Default: at the swap.")] = None,
-    target_swap: Annotated[int | None, _index("From 0. Default: the first from that call on, or the last.")] = None,
-    capture_frame: Annotated[int | None, _number("N", 0, _LARGEST_INT, "Default: found by its pixels.")] = None,
-    golden: Annotated[Path | None, typer.Option(metavar="PNG", help="Score the picture against this one.")] = None,
-    ssim_threshold: Annotated[float | None, _number("X", 0, 1, "The lowest matching score. Default: 0.99.")] = None,
-    width: Annotated[int | None, _number("N", 1, _LARGEST_INT, "Of the surface. MobileGL's default: 854.")] = None,
-    height: Annotated[int | None, _number("N", 1, _LARGEST_INT, "Likewise: 480.")] = None,
-    apitrace: Annotated[str, typer.Option(metavar="PROGRAM", help="The apitrace that finds the swap.")] = "",
-    capture_timeout: Annotated[
-        float | None, _number("SECONDS", 0.001, 10**6, "For the replay, then for its capture. Default: 90.")
-    ] = None,
-    soft_memory_limit: Annotated[
-        int | None, _number("MIB", 0, _LARGEST_INT, "RenderDoc's. Default: 256 for Vulkan on a phone.")
-    ] = None,
-    serial: Annotated[str, _name("--serial", "The phone. Default: the only one.")] = "",
-    package: Annotated[str, _name("--package", "Of the app, if not the replayer's own.")] = "",
-    activity: Annotated[str, _name("--activity", "Likewise.")] = "",
-    action: Annotated[str, _name("--action", "Likewise.")] = "",
-    local_port: Annotated[int | None, _number("N", 1, 65535, "To the app's RenderDoc. Default: a free one.")] = None,
-    target_ident: Annotated[int | None, _number("N", 1, 65535, "Of its socket. Default: the first free.")] = None,
-    connect_timeout: Annotated[
-        float | None, _number("SECONDS", 0.001, 10**6, "For it to answer once the app has started. Default: 20.")
-    ] = None,
-    no_setup_renderdoc: Annotated[
-        bool, typer.Option("--no-setup-renderdoc", help="Do not start RenderDoc's server on the phone.")
-    ] = False,
-    keep_device_files: Annotated[
-        bool, typer.Option("--keep-device-files", help="Leave the trace, the app's output and the capture on it.")
-    ] = False,
-    keep_device_state: Annotated[
-        bool, typer.Option("--keep-device-state", help="Leave its settings changed and the app running.")
-    ] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier capture.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the manifest in place of the capture's path.")] = False,
+    trace: Annotated[Path, _option("--trace", "FILE")],
+    backend: Annotated[str, _option("--backend", "NAME")],
+    output: Annotated[Path, _option("--output", "F.rdc")],
+    trace_file: Annotated[str, _option("--trace-file", "MEMBER")] = "",
+    target_call: Annotated[int | None, _option("--target-call", "N", 0)] = None,
+    target_swap: Annotated[int | None, _option("--target-swap", "N", 0)] = None,
+    capture_frame: Annotated[int | None, _option("--capture-frame", "N", 0, _LARGEST_INT)] = None,
+    golden: Annotated[Path | None, _option("--golden", "PNG")] = None,
+    ssim_threshold: Annotated[float | None, _option("--ssim-threshold", "X", 0, 1)] = None,
+    width: Annotated[int | None, _option("--width", "N", 1, _LARGEST_INT)] = None,
+    height: Annotated[int | None, _option("--height", "N", 1, _LARGEST_INT)] = None,
+    apitrace: Annotated[str, _option("--apitrace", "PROGRAM")] = "",
+    capture_timeout: Annotated[float | None, _option("--capture-timeout", "SECONDS", 0.001, 10**6)] = None,
+    soft_memory_limit: Annotated[int | None, _option("--soft-memory-limit", "MIB", 0, _LARGEST_INT)] = None,
+    serial: Annotated[str, _option("--serial", "SERIAL")] = "",
+    package: Annotated[str, _option("--package", "NAME")] = "",
+    activity: Annotated[str, _option("--activity", "NAME")] = "",
+    action: Annotated[str, _option("--action", "NAME")] = "",
+    local_port: Annotated[int | None, _option("--local-port", "N", 1, 65535)] = None,
+    target_ident: Annotated[int | None, _option("--target-ident", "N", 1, 65535)] = None,
+    connect_timeout: Annotated[float | None, _option("--connect-timeout", "SECONDS", 0.001, 10**6)] = None,
+    no_setup_renderdoc: Annotated[bool, _option("--no-setup-renderdoc")] = False,
+    keep_device_files: Annotated[bool, _option("--keep-device-files")] = False,
+    keep_device_state: Annotated[bool, _option("--keep-device-state")] = False,
+    overwrite: Annotated[bool, _option("--overwrite")] = False,
+    as_json: Annotated[bool, _option("--json")] = False,
 ) -> None:
-    """Capture one frame of one trace, validate it, and write a manifest. It needs no workspace."""
+    """Make a RenderDoc capture of one frame of one trace, and check that it holds that frame.
+
+    This command needs no workspace. It writes a manifest beside the capture, also when it fails. The exit code is 0 if
+    the capture is valid, or was made but could not be verified.
+    """
     given = {key: value.absolute() if isinstance(value, Path) else value for key, value in locals().items()}
     import msgspec
 

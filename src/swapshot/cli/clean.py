@@ -8,9 +8,16 @@ import typer
 
 from swapshot.records import layout
 
+_DRY_RUN = "List what would be deleted, without deleting it."
 
-def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help="Only list what would go.")] = False) -> None:
-    """Free downloads, unpacked traces, the drivers' caches, and the results of pairs that are no longer listed."""
+
+def clean(dry_run: Annotated[bool, typer.Option("-n", "--dry-run", help=_DRY_RUN)] = False) -> None:
+    """Free disk space without losing a current result.
+
+    This deletes unpacked traces, the drivers' shader caches, the files of the last bisection, and the results of pairs
+    that are no longer in the table. It also empties the caches of downloads and unpacked traces that all your
+    workspaces share.
+    """
     from rich.filesize import decimal
 
     from swapshot.host.bounded_cache import trim

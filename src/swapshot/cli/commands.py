@@ -49,7 +49,7 @@ def global_options(
         typer.Option(
             "-C",
             metavar="DIR",
-            help="Act in this folder.",
+            help="Work in this folder, as if swapshot had been started there.",
             exists=True,
             file_okay=False,
             is_eager=True,
@@ -57,7 +57,10 @@ def global_options(
         ),
     ] = None,
     show_version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+        bool, typer.Option("--version", help="Print the version and exit.", callback=_print_version)
     ] = False,
 ) -> None:
-    """Replay a corpus of GL traces on every backend and device, capture the frame and judge the picture."""
+    """Replay GL and Vulkan traces on drivers and phones, compare the pictures with goldens, and capture the frames.
+
+    To try it, run `swapshot init --demo DIR`. For a command's options, run `swapshot COMMAND --help`.
+    """

@@ -8,11 +8,11 @@ import typer
 if TYPE_CHECKING:
     from swapshot.records.phones import Phones
 
+_RESTORE = "Before listing the phones, undo the changes that an interrupted run left on them."
 
-def devices(
-    restore: Annotated[bool, typer.Option("--restore", help="First undo what a killed run left on them.")] = False,
-) -> None:
-    """List the phones, say how to mend what keeps them from replaying, and undo what a killed run left."""
+
+def devices(restore: Annotated[bool, typer.Option("--restore", help=_RESTORE)] = False) -> None:
+    """List the attached phones, with anything that keeps them from replaying and how to fix it."""
     from swapshot.checks.phones import apk_checks, phone_backends, phone_checks
     from swapshot.escapes import printable
     from swapshot.report.console import console
@@ -35,11 +35,13 @@ def _restore(pools: list["Phones"]) -> bool:
     from msgspec.structs import replace
 
     from swapshot.android.recovery import recover
+    from swapshot.editing.wording import counted
 
     worked = True
     for phones in {phones.adb_server: replace(phones, serials=()) for phones in pools}.values():
         for recovery in recover(phones):
-            done = "a running job is using it, and will restore it" if recovery.busy else f"{recovery.undone} undone"
+            undone = f"undid {counted(recovery.undone, 'change')}"
+            done = "a running job is using it, and will restore it" if recovery.busy else undone
             print(f"Restoring {recovery.serial}: {done}.", *recovery.problems, sep="\n")
             worked &= not recovery.problems
     return worked

@@ -7,11 +7,11 @@ import typer
 if TYPE_CHECKING:
     from swapshot.checks.check import Check
 
-_CAPTURE = "Also make a small capture on each backend and phone, and write one file for a bug report."
+_CAPTURE = "Also try a small capture on each backend and phone, and write swapshot-doctor.zip for a bug report."
 
 
 def doctor(capture: Annotated[bool, typer.Option("--capture", help=_CAPTURE)] = False) -> None:
-    """Check tools, RenderDoc, backends and devices, and say how to mend each gap."""
+    """Check the tools, backends and phones that swapshot needs, and say how to fix each problem."""
     from swapshot.checks.workspace import all_checks
     from swapshot.run.location import WORKFLOW
 
@@ -32,7 +32,7 @@ def _try_captures(checks: list["Check"]) -> list["Check"]:
     from swapshot.run.location import WORKFLOW
 
     interrupt_on_termination()
-    print("\nTrying a capture on each backend. This takes some seconds for each.", flush=True)
+    print("\nTrying a capture on each backend. Each takes a few seconds.", flush=True)
     with TemporaryDirectory(prefix="swapshot-") as folder:
         tried = list(trials(WORKFLOW / "examples", Path(folder)))
         _print(tried)

@@ -14,14 +14,18 @@ if TYPE_CHECKING:
 _LISTED_SWAPS = 8
 _API_NAMES = {"gl": "OpenGL", "gles": "OpenGL ES", "vulkan": "Vulkan"}
 
+_FILE = "Read this log, crash report, result file, trace or archive."
+_PACKAGE = "In a logcat, look at the app with this Android package name."
+_MEMBER = "Read this file in the archive, if the archive holds several traces."
+
 
 def explain(
-    file: Annotated[Path, typer.Argument(help="A log, crash report, result file, trace or archive.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    package: Annotated[str, typer.Option(help="The replayer's package, to pick it out of a logcat.")] = "",
-    trace_file: Annotated[str, typer.Option(help="The member to read, in an archive of several traces.")] = "",
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=_FILE)],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
+    package: Annotated[str, typer.Option(metavar="NAME", help=_PACKAGE)] = "",
+    trace_file: Annotated[str, typer.Option(metavar="MEMBER", help=_MEMBER)] = "",
 ) -> None:
-    """Say why a replay failed, or what a trace holds and what may go wrong with it."""
+    """Read a log and say why the replay failed, or read a trace and list its swaps and likely problems."""
     import json
 
     from msgspec import to_builtins
@@ -32,7 +36,7 @@ def explain(
 
     if file.is_file() and format_of(file, trace_file):
         facts, problems = _read_trace(file, trace_file)
-        finding = problems[0] if problems else healthy("The trace is whole, and no problem is foreseen.")
+        finding = problems[0] if problems else healthy("The trace is complete, and no problem was found in it.")
         document = to_builtins(finding) | {"trace": facts, "problems": to_builtins(problems)}
         tables = [_trace_rows(facts), *map(_finding_rows, problems or [finding])]
     else:
@@ -62,7 +66,7 @@ def _read_trace(file: Path, member: str) -> "tuple[dict[str, Any], list[Finding]
         remedy = finding.remedy_with({"trace_file": "--trace-file"})
         raise UsageError(f"{error} {remedy}") from None
     except OSError as error:
-        raise UsageError(f"{file}: {error.strerror}. Check its permissions and the room in TMPDIR.") from None
+        raise UsageError(f"{file}: {error.strerror}. Check its permissions and the free space in TMPDIR.") from None
     facts = summary.facts
     return {
         "format": facts.format,
@@ -88,8 +92,8 @@ def _predictions(summary: "TraceSummary") -> "list[Finding]":
         problems["no-frame"] = Finding(
             kind="no-frame",
             blame="config",
-            evidence="No swap ends a frame, so there is no frame to take a picture of or for RenderDoc to capture.",
-            remedy="For a picture, give the case a `target_call`. Without one it is judged on reaching its end.",
+            evidence="The trace has no swap, so it has no finished frame to take a picture of or to capture.",
+            remedy="For a picture, give the case a `target_call`. Otherwise it passes if the replay reaches the end.",
         )
     return list(problems.values())
 

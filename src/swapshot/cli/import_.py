@@ -11,18 +11,23 @@ from swapshot.cli.init import init
 from swapshot.records import layout
 from swapshot.records.errors import UsageError
 
+_FILE = "Import this list: MobileGL's trace_cases.json, or Mesa's traces.yml or traces.toml."
+_FILES = (
+    "Look for the traces and goldens in this folder. For MobileGL, the default is fixtures/ beside the list. "
+    "For Mesa, it is traces-db/ in the workspace, and then the list's download URL."
+)
+_MIRROR = "Download files that are Git LFS pointers from this base URL. It is saved as `mirror` in config/config.yaml."
+
 
 def import_(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A trace_cases.json, a traces.yml or a traces.toml.")],
-    files: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", help="Where its traces and goldens are. Default: fixtures beside it, or its download URL."
-        ),
-    ] = None,
-    mirror: Annotated[str, typer.Option(metavar="URL", help="Set `mirror`, where Git LFS pointers are fetched.")] = "",
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=_FILE)],
+    files: Annotated[Path | None, typer.Option(metavar="DIR", help=_FILES)] = None,
+    mirror: Annotated[str, typer.Option(metavar="URL", help=_MIRROR)] = "",
 ) -> None:
-    """Add the cases and backends of MobileGL's trace_cases.json or Mesa's list of traces."""
+    """Import cases and backends from MobileGL's or Mesa's list of traces.
+
+    Cases and backends that are already there are not changed. If this folder is not a workspace, it becomes one.
+    """
     from swapshot.downloads.urls import checked_url
     from swapshot.editing.importing import import_cases, read_foreign
     from swapshot.escapes import printable

@@ -26,24 +26,29 @@ _TABLE = """name,trace,target_call,golden,backends,expect,reason
 _COPIED = ["config/config.yaml", "config/README.md", "config/config.schema.json", "profiles/*/config.yaml"]
 _DEMO = ["config/cases.csv", "examples/traces/*", "examples/goldens/*"]
 
+_FOLDER = "Make the workspace in this folder, which is created if it does not exist."
+
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it does not exist.")] = Path(),
-    demo: Annotated[bool, typer.Option("--demo", help="Fill it with the demo corpus.")] = False,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help=_FOLDER)] = Path(),
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Fill the workspace with the demo's cases and backends.")
+    ] = False,
 ) -> None:
-    """Make a workspace."""
+    """Make a workspace: a folder for your cases, backends and results.
+
+    Without --demo, the table of cases is empty, and config/config.yaml lists the backends that work on this machine.
+    """
     if folder.is_file():
-        raise UsageError(f"{folder}: is a file. Name a folder.")
+        raise UsageError(f"{folder} is a file. Give the path of a folder.")
     files = {Path("Snakefile"): _SNAKEFILE.encode(), Path("config/cases.csv"): _TABLE.encode()}
     for pattern in _COPIED + (_DEMO if demo else []):
         files |= {path.relative_to(WORKFLOW): path.read_bytes() for path in WORKFLOW.glob(pattern)}
     if in_the_way := [str(folder / path) for path in files if (folder / path).exists()]:
-        raise UsageError(
-            f"{', '.join(in_the_way[:3])}: already there, and `init` overwrites nothing. Use another folder."
-        )
+        raise UsageError(f"`init` would overwrite {', '.join(in_the_way[:3])}. Choose another folder.")
     if demo and not REPLAYS_HERE:
         raise UsageError(
-            "--demo: its backends replay on this machine, which only Linux can do. Leave it out, for phones."
+            "The demo replays on this machine, which only Linux can do. Leave out --demo to set up for phones."
         )
     findings: list[str] = []
     if not demo:
@@ -64,4 +69,4 @@ def init(
     if demo:
         print(f"Next: {swapshot} run")
     else:
-        print(f"Next: look over the backends in {folder / layout.CONFIG}, then: {swapshot} add TRACE")
+        print(f"Next: check the backends in {folder / layout.CONFIG}, then add a trace: {swapshot} add TRACE")

@@ -71,5 +71,6 @@ def build_app() -> "typer.Typer":
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(global_options)
     for command in COMMANDS:
-        app.command(command.__name__.rstrip("_"))(command)
+        summary = (command.__doc__ or "").partition("\n")[0]  # else the list of commands cuts it to one line
+        app.command(command.__name__.rstrip("_"), short_help=summary)(command)
     return app

@@ -11,9 +11,12 @@ from swapshot.records.inquiries import USUAL_MINUTES, MinimizeOptions
 from swapshot.run.launch import run_workflow
 from swapshot.run.options import RunOptions
 
-_REFERENCE = "The backend that draws the case rightly. Default: `reference` in config.yaml."
-_MINUTES = "Stop each pair's search after so many minutes, and keep its smallest trace."
-_REDO = "Start again from the whole trace, even if there is a reproducer."
+_REFERENCE = (
+    "Check each smaller trace against this backend, which draws the case correctly. "
+    "The default is `reference` in config/config.yaml."
+)
+_MINUTES = "Stop each pair's search after N minutes, and keep the smallest trace found so far."
+_REDO = "Start again from the whole trace, even if the pair already has a reproducer."
 
 
 def minimize(
@@ -29,9 +32,13 @@ def minimize(
     profile: Profile = "",
     verbose: Verbose = False,
 ) -> None:
-    """Cut each selected failing case down to a small trace that still fails, ready for a bug tracker."""
+    """Cut the trace of each selected failing pair down to a small one that still fails.
+
+    The reproducer is written to results/pairs/CASE/BACKEND/repro/, and repro.zip beside it is ready for a bug tracker.
+    The exit code is 0 if every failing pair got one.
+    """
     if not 0 < minutes < 10**6:
-        raise UsageError(f"--minutes: {minutes:g} is no time limit. Give a number above 0, such as 10 or 0.5.")
+        raise UsageError(f"--minutes: {minutes:g} is out of range. Give a number above 0, such as 10 or 0.5.")
     options = RunOptions(
         selection=selection_of(cases, backends, tags),
         redo=redo,

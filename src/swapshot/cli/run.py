@@ -12,21 +12,26 @@ from swapshot.records.errors import UsageError
 from swapshot.run.launch import own_or_ours, run_workflow
 from swapshot.run.options import RunOptions
 
+_SNAKEMAKE = "Pass these options and extra targets on to Snakemake. Write them last, after `--`."
+_JOBS = "Run up to N steps at the same time. The default is one for each core."
+_PROFILE = "Run with this Snakemake profile, such as slurm."
+_REFERENCE = (
+    "Look for the first bad draw by comparing with this backend, which draws the case correctly. "
+    "The default is `reference` in config/config.yaml."
+)
+_REPEAT = "Replay each diagnosed pair N more times, to find out whether it is flaky."
+_REDO = "Replay the selected pairs even if their results are up to date."
+_DIAGNOSE = "After the run, diagnose each wrong picture, as `swapshot diagnose` does."
+
 SnakemakeArguments = Annotated[
-    list[str],
-    typer.Argument(metavar="[-- SNAKEMAKE ARGS]", help="Snakemake's options, and further targets.", show_default=False),
+    list[str], typer.Argument(metavar="-- SNAKEMAKE ARGS", help=_SNAKEMAKE, show_default=False)
 ]
-DryRun = Annotated[bool, typer.Option("-n", "--dry-run", help="Only list the steps that would run.")]
-Jobs = Annotated[
-    int | None, typer.Option("-j", "--jobs", min=1, metavar="N", help="Steps at once. Default: one a core.")
-]
-Profile = Annotated[str, typer.Option(metavar="NAME", help="A Snakemake profile, such as slurm.")]
+DryRun = Annotated[bool, typer.Option("-n", "--dry-run", help="List the steps that would run, without running them.")]
+Jobs = Annotated[int | None, typer.Option("-j", "--jobs", min=1, metavar="N", help=_JOBS)]
+Profile = Annotated[str, typer.Option(metavar="NAME", help=_PROFILE)]
 Verbose = Annotated[bool, typer.Option("-v", "--verbose", help="Show Snakemake's own output.")]
-Reference = Annotated[
-    str,
-    typer.Option(metavar="BACKEND", help="The backend that a diagnosis trusts. Default: `reference` in config.yaml."),
-]
-Repeat = Annotated[int, typer.Option(min=0, metavar="N", help="Further replays by which a diagnosis finds flakiness.")]
+Reference = Annotated[str, typer.Option(metavar="BACKEND", help=_REFERENCE)]
+Repeat = Annotated[int, typer.Option(min=0, metavar="N", help=_REPEAT)]
 
 
 def run(
@@ -36,8 +41,8 @@ def run(
     tags: Tags = [],
     dry_run: DryRun = False,
     jobs: Jobs = None,
-    redo: Annotated[bool, typer.Option("--redo", help="Replay the selected pairs even if they are current.")] = False,
-    diagnose: Annotated[bool, typer.Option("--diagnose", help="Then diagnose the wrong pictures.")] = False,
+    redo: Annotated[bool, typer.Option("--redo", help=_REDO)] = False,
+    diagnose: Annotated[bool, typer.Option("--diagnose", help=_DIAGNOSE)] = False,
     reference: Reference = "",
     repeat: Repeat = USUAL_REPEATS,
     shard: Shard = "1/1",
@@ -45,10 +50,14 @@ def run(
     profile: Profile = "",
     verbose: Verbose = False,
 ) -> None:
-    """Bring the selected pairs up to date, then print and write the summary."""
+    """Replay, score and capture the selected pairs, and write the summary and the report.
+
+    A pair is one case on one backend, and all pairs are selected by default. Only the steps that failed before or
+    whose inputs have changed are run. The exit code is 0 if every selected pair is pass, xfail or skipped.
+    """
     question = Question(reference=reference, repeat=repeat)
     if question != Question() and not diagnose:
-        raise UsageError("--reference and --repeat steer a diagnosis. Add --diagnose.")
+        raise UsageError("--reference and --repeat apply only to a diagnosis. Add --diagnose, or leave them out.")
     options = RunOptions(
         selection=selection_of(cases, backends, tags, shard),
         baseline=str(baseline or ""),

@@ -8,7 +8,10 @@ from swapshot.cli.options import Backends, Baseline, Cases, Shard, Tags, selecti
 def status(
     cases: Cases = [], backends: Backends = [], tags: Tags = [], shard: Shard = "1/1", baseline: Baseline = None
 ) -> None:
-    """Write and print the summary again, running nothing."""
+    """Print the present results and write the summary and the report again, without replaying anything.
+
+    A pair whose result is missing or out of date is shown as pending. The exit code is the same as for `run`.
+    """
     from swapshot.plan.lock import run_in_progress
     from swapshot.plan.plan import make_plan
     from swapshot.plan.selection import select
