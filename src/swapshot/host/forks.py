@@ -14,6 +14,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
 from typing import NoReturn
 
 
@@ -51,7 +52,7 @@ class ForkServer:
             with theirs:
                 socket.send_fds(self._requests, [b"."], [theirs.fileno()])
             fork = Fork(ours)
-            ours.send((argv, env, os.getcwdb()))
+            ours.send((argv, env, Path.cwd()))
         except (EOFError, OSError):
             return None
         return fork
@@ -94,7 +95,7 @@ def serve(warm_up: Callable[[], None]) -> NoReturn:
     os._exit(0)
 
 
-def _run(argv: list[str], env: dict[str, str], folder: bytes) -> int:
+def _run(argv: list[str], env: dict[str, str], folder: Path) -> int:
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)

@@ -82,8 +82,8 @@ def beyond_the_driver(header: Mapping[str, Any], options: Mapping[str, str]) -> 
         blame="config",
         evidence=f"The replay asks for an EGL config with {', '.join(f'{key}={asked[key]}' for key in excess)}, "
         "and paretrace stops on a driver that has none.",
-        remedy=f"To avoid that, put `{'|'.join(f'{key}={most}' for key, most in excess.items())}` into the case's `options`. "
-        "Pixels may then differ.",
+        remedy=f"To avoid that, put `{'|'.join(f'{key}={most}' for key, most in excess.items())}` into the "
+        "case's `options`. Pixels may then differ.",
     )
 
 
