@@ -52,7 +52,7 @@ class ForkServer:
             with theirs:
                 socket.send_fds(self._requests, [b"."], [theirs.fileno()])
             fork = Fork(ours)
-            ours.send((argv, env, Path.cwd()))
+            ours.send((list(argv), dict(env), Path.cwd()))
         except (EOFError, OSError):
             return None
         return fork
@@ -63,7 +63,8 @@ def fork_server(argv: Sequence[str], env: Mapping[str, str]) -> Iterator[ForkSer
     """Start a program that calls `serve`. It stays in our process group, so Ctrl-C and Ctrl-Z reach its forks."""
     ours, theirs = socket.socketpair()
     with theirs:
-        process = subprocess.Popen([*argv, str(theirs.fileno())], env=env, pass_fds=[theirs.fileno()])
+        descriptor = theirs.fileno()
+        process = subprocess.Popen([*argv, str(descriptor)], env=env, pass_fds=[descriptor], preexec_fn=_block_ctrl_c)
     with ours, process:
         try:
             yield ForkServer(ours, process.pid)
@@ -71,10 +72,14 @@ def fork_server(argv: Sequence[str], env: Mapping[str, str]) -> Iterator[ForkSer
             process.kill()
 
 
+def _block_ctrl_c() -> None:
+    """It is for the forks. The server would print a traceback."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
 def serve(warm_up: Callable[[], None]) -> NoReturn:
     """Fork once for each request, until the process that sends them is gone."""
     requests = socket.socket(fileno=int(sys.argv[-1]))
-    on_ctrl_c = signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()
     warm_up()
     gc.freeze()  # or each fork would copy every page while it looks for garbage
@@ -86,7 +91,7 @@ def serve(warm_up: Callable[[], None]) -> NoReturn:
                     requests.close()
                     os.set_inheritable(line.fileno(), False)
                     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                    signal.signal(signal.SIGINT, on_ctrl_c)
+                    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
                     gc.enable()
                     line.send(os.getpid())
                     line.send(_run(*line.recv()))

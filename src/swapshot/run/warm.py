@@ -7,17 +7,22 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+import msgspec
+
 from swapshot.host.forks import Fork, fork_server, serve
 from swapshot.host.shell import python_command
+from swapshot.records import outputs, specs
+from swapshot.replayers.registry import all_replayers
 from swapshot.run.location import WORKFLOW
 from swapshot.steps.program import SCHEDULER_PID
 
 # What every corpus needs. A step imports anything else by itself.
 _MODULES = (
+    "importlib.metadata",
     "pkgutil",
-    "PIL.PngImagePlugin",
+    "platformdirs",
+    "resource",
     "swapshot.host.locks",
-    "swapshot.replayers.apitrace.adapter",
     "swapshot.replayers.local",
     "swapshot.report.summary",
     "swapshot.run.agenda",
@@ -52,10 +57,17 @@ def script_in(command: str) -> list[str]:
     return [str(_SCRIPTS / script), *arguments] if shlex.join(words) == rest else []
 
 
-def _import_modules() -> None:
+def _warm_up() -> None:
+    from PIL import Image
+
     for name in _MODULES:
         importlib.import_module(name)
+    Image.preinit()
+    all_replayers()
+    for shape in (*vars(specs).values(), *vars(outputs).values()):
+        if isinstance(shape, type) and issubclass(shape, msgspec.Struct):
+            msgspec.json.Decoder(shape)  # msgspec studies a type once, which is half of a small step
 
 
 if __name__ == "__main__":
-    serve(_import_modules)
+    serve(_warm_up)
