@@ -68,12 +68,12 @@ def _seconds(workspace: Any) -> float:
 
 
 def _peak_mb(workspace: Any) -> int:
-    """Of all its processes together. The X server is the machine's, as on a desktop."""
+    """Of all its processes together, with shared pages counted once. The X server is the machine's, as on a desktop."""
     peak = 0
     with workspace.start("run") as run:
         while run.poll() is None:
             with contextlib.suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(process.memory_info().rss for process in _family(run.pid)))
+                peak = max(peak, sum(process.memory_full_info().pss for process in _family(run.pid)))
             time.sleep(0.02)
     assert run.returncode == 0
     return peak // 1_000_000
