@@ -41,7 +41,8 @@ def kill_a_run(workspace, seed):
         time.sleep(chance.random() / 2)
         with contextlib.suppress(ProcessLookupError, psutil.Error):
             snakemake = psutil.Process(run.pid).children()
-            jobs = [job for parent in snakemake for job in parent.children() if job.name() != "Xvfb"]
+            warm = [child for parent in snakemake for child in parent.children() if child.name() != "Xvfb"]
+            jobs = [job for parent in warm for job in parent.children()]
             if seed % 4 == 0:
                 run.kill()
             elif seed % 4 == 1:
