@@ -39,8 +39,13 @@ def contents() -> dict[Path, str]:
 
 def _table(model: type[BaseModel], keys: list[str] | None = None, heading: str = "Key") -> str:
     fields = model.model_fields
-    rows = [f"| `{key}` | {fields[key].description} | {_default(fields[key])} |" for key in keys or fields]
+    rows = [f"| `{key}` | {_meaning(fields[key])} | {_default(fields[key])} |" for key in keys or fields]
     return "\n".join([f"| {heading} | Meaning | Default |", "|---|---|---|", *rows, ""])
+
+
+def _meaning(field: FieldInfo) -> str:
+    """On one line, or the table would end there."""
+    return " ".join((field.description or "").split())
 
 
 def _default(field: FieldInfo) -> str:

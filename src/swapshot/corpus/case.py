@@ -48,72 +48,87 @@ def _golden(path: str) -> str:
 
 
 class CaseDefaults(Model):
-    """Values for the cells that a row leaves empty."""
+    """Values for the cells that a row of the cases table leaves empty."""
 
     trace: PathOrUrl = ""
-    """A `.trace`, `.pat`, `.gfxr` or `.rdc` file, bare or gzipped, or a tar or zip archive. A path or http(s) URL."""
+    """The path or http(s) URL of the trace: a `.trace`, `.pat`, `.gfxr` or `.rdc` file, which may be compressed or in a
+    tar or zip archive. It is required, unless `defaults` sets it."""
     trace_sha256: Annotated[str, AfterValidator(_sha256)] = ""
-    """The hash that this file must have. With it, a cached download needs no network."""
+    """The SHA-256 that the file in `trace` must have. For a URL, it lets swapshot plan a run without downloading the
+    file."""
     trace_file: FilePath = ""
-    """The member of the archive. Without it, the archive's only trace."""
+    """The trace's path inside the archive. It is needed only if the archive holds several traces."""
     target_call: Index | None = None
-    """The call at which the picture is taken. In an `.rdc`, the event."""
+    """The number of the call at which the picture is taken, or of the event in an `.rdc` file. By default, the picture
+    is taken at `target_swap`."""
     target_swap: Index | None = None
-    """Zero-based swap, in place of or beside `target_call`. With neither, the last swap."""
+    """The swap that ends the frame to test, counted from 0. The default is the first swap from `target_call` on, or the
+    trace's last swap if that is empty too."""
     capture_frame: Index | None = None
-    """RenderDoc's frame to capture. Without it, the target's frame is found by its pixels."""
+    """The frame to capture, by RenderDoc's numbering. By default, swapshot captures the frame that shows the target's
+    picture."""
     golden: Annotated[tuple[Annotated[PathOrUrl, AfterValidator(_golden)], ...], Listed] = ()
-    """Reference PNGs, as paths or URLs. The best match counts. With none and no checksum, the status is `new`."""
+    """The paths or URLs of PNG files that show the right picture. The picture must match one of them. A pair with no
+    golden and no `checksum` has the status `new`."""
     checksum: Annotated[str, AfterValidator(_checksum)] = ""
-    """MD5 that the picture's pixels must have, as in Mesa's `traces.yml`."""
+    """The MD5 that the picture's pixels must have, as in Mesa's `traces.yml`."""
     backends: Annotated[tuple[str, ...], Listed] = ()
-    """Where the case runs. Without it, on all backends that no other row of this name lists."""
+    """The backends that this row applies to. By default, it applies to every backend that no other row of this case
+    lists."""
     metric: Annotated[Metric, Lowered] = Criteria().metric
-    """`ssim` is scikit-image's, over RGB; `ssim_global` is MobileGL's formula."""
+    """The score that `threshold` applies to: `ssim` is scikit-image's SSIM, and `ssim_global` is MobileGL's formula."""
     threshold: Fraction = Criteria().threshold
-    """The lowest passing value of that metric."""
+    """The lowest SSIM score that passes, from 0 to 1."""
     tile_threshold: Fraction = Criteria().tile_threshold
-    """The lowest passing mean of the SSIM map in any 16x16 window. 0 turns it off."""
+    """The lowest mean SSIM that any 16x16 window of the picture may have. Set it to 0 to turn this check off."""
     tolerance: Annotated[Tolerance | None, Hyphenated] = None
-    """`exact` needs equal pixels, `strict` suits a golden from this driver or a relative, `normal` leaves room for
-    another GPU's, and `ssim-only` applies just the two thresholds. Without it, `normal`, or `ssim-only` if the row uses
-    `ssim_global` or lowers a threshold."""
+    """How closely the picture must match its golden. `exact` requires equal pixels. `strict` is for a golden from the
+    same driver or a related one, and `normal` for a golden from another GPU. `ssim-only` checks only `threshold` and
+    `tile_threshold`. The default is `normal`, or `ssim-only` if the row uses `ssim_global` or sets either threshold
+    below its default."""
     fuzz: Annotated[Index, Field(le=255)] | None = None
-    """The levels by which a pixel may differ without counting for `max_pixels`, which is then 0 unless it is set."""
+    """Pixels that differ from the golden by more than this, in levels from 0 to 255, count towards `max_pixels`. If
+    only `fuzz` is set, no pixel may differ by more."""
     max_pixels: Index | None = None
-    """A further gate: at most so many pixels differ by more than `fuzz`, or at all if that is not set."""
+    """The number of pixels that may differ from the golden by more than `fuzz`, or at all if `fuzz` is empty. This
+    check is added to those of `tolerance`."""
     crop: Rectangle | None = None
-    """The part that is judged, as `WxH+X+Y` from the top left."""
+    """The part of the picture to compare, written `WxH+X+Y` and measured from the top left."""
     ignore: Annotated[tuple[Rectangle, ...], Listed] = ()
-    """Regions that are not judged, in uncropped coordinates."""
+    """Regions to leave out of the comparison, each written `WxH+X+Y` and measured from the top left of the uncropped
+    picture."""
     capture: Annotated[CaptureMode | None, Hyphenated] = None
-    """Overrides the backend's `capture`."""
+    """When to make a RenderDoc capture of this case: `auto`, `always`, `on-failure` or `never`. The default is the
+    backend's `capture`."""
     expect: Annotated[Expectation, Lowered] = "pass"
-    """`fail` marks a picture that is known to be wrong, and `error` a replay that is known to fail. `flaky` passes if
-    one of up to three replays matches. `skip` does not run it."""
+    """The expected result. `fail` marks a picture that is known to be wrong, and `error` a replay that is known to
+    fail. `flaky` passes if one of up to three replays matches. `skip` leaves the row out of every run."""
     expect_kind: Annotated[tuple[Annotated[str, Hyphenated], ...], Listed] = ()
-    """For `expect: error`: the `kind` of that error, as the summary shows it. Any other kind is still an error."""
+    """The kinds of error that `expect: error` excuses, such as `driver-crash`. Copy them from the summary's `kind`
+    column. `expect: error` requires this cell."""
     reason: str = ""
-    """Why it is expected to fail, or is flaky or skipped."""
+    """Your note on why the row is expected to fail, is flaky or is skipped. The summary and the report show it."""
     timeout: Seconds = 900
-    """Seconds that a replay may take."""
+    """The longest that one replay may take, in seconds. It also limits reading the trace and validating the capture."""
     width: Positive | None = None
-    """Surface width, for replayers that can set it."""
+    """The width of the replay surface, in pixels. Only the replayers `mobilegl` and `paretrace` can set it."""
     height: Positive | None = None
-    """Surface height, likewise."""
+    """The height of the replay surface, in pixels. Only the replayers `mobilegl` and `paretrace` can set it."""
     tags: Annotated[tuple[str, ...], Listed] = ()
-    """Labels for `--tag`."""
+    """Labels of your choice, by which `--tag` selects cases."""
     options: Options = {}
-    """Replayer options, as `key=value`."""
+    """Options for the replayer, each written `key=value`. For apitrace, `ignore-calls=1767` becomes
+    `--ignore-calls=1767`."""
     env: Variables = {}
-    """Environment variables of the replay, as `NAME=value`. Each replaces the backend's variable of that name."""
+    """Environment variables for this row's replays, each written `NAME=value`. They are added to the backend's `env`,
+    and override variables of the same name."""
 
 
 class Case(CaseDefaults):
-    """One row."""
+    """One row of the cases table."""
 
     name: str
-    """The case. It may stand on several rows with different `backends`."""
+    """The name of the case. Several rows may have the same name if their `backends` differ."""
 
     @property
     def criteria(self) -> Criteria:

@@ -18,12 +18,12 @@ def _variable(name: str) -> str:
 
 
 class TokenKeys(Model):
-    """Where a token is."""
+    """Where to read a bearer token. Give either `variable` or `file`."""
 
     variable: Annotated[str, AfterValidator(_variable)] = ""
-    """The environment variable that holds it."""
+    """The name of the environment variable that holds the token."""
     file: FilePath = ""
-    """The file that holds it. `~` and `$NAME` expand."""
+    """The path of the file that holds the token. `~` and `$NAME` are expanded."""
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
@@ -36,11 +36,13 @@ class DownloadKeys(Model):
     """How traces and goldens are downloaded."""
 
     cache_gb: Gibibytes = 50
-    """GiB of downloads that are kept after a run. Those used longest ago go first."""
+    """The size of the download cache, in GiB. After a run, the least recently used files are removed until the rest
+    fits."""
     timeout: Seconds = 60
-    """Seconds in which less than 1 KiB arrives, after which a download has stalled."""
+    """A download fails if less than 1 KiB arrives within this many seconds."""
     tokens: dict[Url, TokenKeys] = {}
-    """For each base URL, the `variable` or the `file` that holds the bearer token for the files under it."""
+    """Bearer tokens for servers that need a login. Each key is a base URL, and its value is `{variable: NAME}` or
+    `{file: PATH}`, which says where to read the token."""
 
     def unset_tokens(self) -> None:
         """For a command that replays in its own process and fetches nothing: a wrapper may log its environment."""

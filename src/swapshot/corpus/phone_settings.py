@@ -14,31 +14,37 @@ Amount = Annotated[float, Field(ge=0, le=1_000_000)]
 
 class PhoneSettings(Model):
     devices: Annotated[tuple[str, ...] | None, Listed] = None
-    """`any`, or a list of serials. Without this key the backend runs on this machine."""
+    """The phones to replay on: `any`, or a list of serials as `adb devices` prints them. Without this key, the backend
+    replays on this machine."""
     adb_server: str = ""
-    """`host:port` of the adb server that has the phones. Without it, this machine's."""
+    """The `host:port` of the adb server that the phones are attached to. The default is this machine's server."""
     apk: FilePath = ""
-    """The build under test, as a path or as a glob that matches one build. Without it, what is installed is tested."""
+    """The APK to install and test, as a path or as a glob that matches exactly one build. By default, the app that is
+    already installed is tested."""
     package: str = ""
-    """The app's package, if not the replayer's own."""
+    """The package name of the app that replays the traces. The default is the usual one of MobileGL's or paretrace's
+    app."""
     activity: str = ""
-    """The activity to start, likewise."""
+    """The Android activity that starts a replay. The default is the usual one of MobileGL's or paretrace's app."""
     action: str = ""
-    """The intent's action, likewise."""
+    """The action of the intent that starts a replay. The default is the usual one of MobileGL's or paretrace's app."""
     cache_gb: Amount = Phones().cache_gb
-    """GiB of traces kept on each phone; those used longest ago make room. With 0, each is removed after its replay."""
+    """The size of the trace cache on each phone, in GiB. The least recently used traces are removed to make room. With
+    0, each trace is removed after its replay."""
     copy_trace: bool = False
-    """Copy each trace into the app's own folder, for phones whose apps may not read `/data/local/tmp`."""
+    """Copy each trace into the app's own folder before the replay. Turn this on if the phone does not let apps read
+    `/data/local/tmp`."""
     link_timeout: Seconds = Phones().link_timeout
-    """Seconds of silence after which a phone counts as lost."""
+    """A phone counts as disconnected if it does not answer for this many seconds."""
     capture_timeout: Seconds = Phones().capture_timeout
-    """Seconds to wait for a phone's capture once its replay is over."""
+    """How long to wait for RenderDoc to finish a capture after the replay has ended, in seconds."""
     min_battery: Annotated[Index, Field(le=100)] = Phones().min_battery
-    """The charge, in per cent, under which a replay waits."""
+    """A replay waits while the phone's battery is below this percentage."""
     max_celsius: Amount = Phones().max_celsius
-    """The battery temperature over which a replay waits. It also waits from thermal status 3 on."""
+    """A replay waits while the phone's battery is hotter than this, in degrees Celsius. It also waits while Android's
+    thermal status is 3 (severe) or higher."""
     rest_timeout: Seconds = Phones().rest_timeout
-    """Seconds to wait for a phone to charge or cool."""
+    """How long a replay waits for a phone to charge or cool down, in seconds. After that, the attempt fails."""
 
     @field_validator("devices")
     @classmethod

@@ -30,98 +30,120 @@ else:
 
 
 class RenderDocKeys(Model):
-    """Where RenderDoc is, if not in a usual place."""
+    """Where to find RenderDoc. A distribution's package needs none of these keys."""
 
     folder: FilePath = ""
-    """An unpacked archive of RenderDoc, with `bin/qrenderdoc` and `lib/librenderdoc.so`."""
+    """The folder of an unpacked RenderDoc release, which on Linux has `bin/qrenderdoc` and `lib/librenderdoc.so`. By
+    default, the system's RenderDoc is used."""
     module: FilePath = ""
-    """The folder that holds RenderDoc's Python module, `renderdoc.so`. It is used in place of `qrenderdoc`."""
+    """The folder of RenderDoc's Python module, `renderdoc.so`, which validates captures faster than `qrenderdoc`.
+    Unless `folder` is set, swapshot looks for it in `RENDERDOC_PYTHON_PATH`, `~/.local/renderdoc` and Debian's package,
+    in that order."""
     python: FilePath = ""
-    """An interpreter that can import it."""
+    """A Python interpreter that can import RenderDoc's module. By default, swapshot looks for the version that the
+    module was built for."""
     library: FilePath = ""
-    """`librenderdoc.so`."""
+    """The path of `librenderdoc.so`, which makes the captures on this machine. The default is the one that belongs to
+    `folder`, the module or `qrenderdoc`, or else the system's."""
     vulkan_icd: FilePath = ""
-    """The JSON file of the driver that replays Vulkan captures."""
+    """The ICD JSON file of the Vulkan driver on which to validate Vulkan captures. The default is the backend's own
+    driver. For captures made on lavapipe, it is conda-forge's lavapipe if `make` has installed that."""
     remote: str = ""
-    """`host:port` of a `renderdoccmd remoteserver` that replays captures in place of this machine's GPU."""
+    """The `host:port` of a `renderdoccmd remoteserver` on which to validate captures, in place of this machine. It must
+    have the same RenderDoc version, and validates one capture at a time."""
 
 
 class LimitKeys(Model):
-    """Input past these is refused."""
+    """The largest input that swapshot accepts."""
 
     unpacked_bytes: Positive = Limits().unpacked_bytes
-    """What one archive may unpack to."""
+    """The largest size to which one archive may unpack, in bytes."""
     archive_members: Positive = Limits().archive_members
-    """Entries in one archive."""
+    """The largest number of entries in one archive."""
     image_pixels: Positive = Limits().image_pixels
-    """Width times height of a picture."""
+    """The largest number of pixels in one picture or golden."""
     log_bytes: Positive = Limits().log_bytes
-    """What one replay may print."""
+    """The largest size of one replay's log, in bytes."""
     download_bytes: Positive = Limits().download_bytes
-    """The size of one download."""
+    """The largest size of one download, in bytes."""
 
     def for_steps(self) -> Limits:
         return Limits(**self.model_dump())
 
 
 class BackendSettings(PhoneSettings):
-    """A replayer, and the driver or phones under it."""
+    """A replayer, and the driver or phones that it runs on."""
 
     replayer: Annotated[ReplayerName, Lowered] = REPLAYERS[0]
-    """What replays the traces."""
+    """The tool that replays the traces: `apitrace` or `mobilegl` for `.trace` files, `paretrace` for `.pat`,
+    `gfxreconstruct` for `.gfxr`, or `renderdoc` for `.rdc`."""
     program: str = ""
-    """The replayer's executable, if not the usual one on `PATH`."""
+    """The name or path of the replayer's executable, or of a wrapper script. By default, the replayer's usual program
+    is found on `PATH`."""
     optional: bool = False
-    """Skip its pairs, with a note, on a machine that lacks its replayer. Leave it off where the run gates a merge."""
+    """Skip this backend's pairs if its replayer is not installed. Do not set it for a backend that gates a merge,
+    because skipped pairs let the run pass."""
     mode: str = ""
-    """For `mobilegl`: `DirectGLES` or `DirectVulkan`. Without it, the backend's name."""
+    """MobileGL's own backend, `DirectGLES` or `DirectVulkan`, for the replayer `mobilegl`. The default is this
+    backend's name."""
     env: dict[str, str] = {}
-    """Environment variables of the replay. In the loaders' own, such as `LD_PRELOAD`, `~` and `$NAME` expand."""
+    """Environment variables for the replayer, such as those that select the driver. `~` and `$NAME` are expanded in
+    search paths such as `LD_LIBRARY_PATH` and `LD_PRELOAD`."""
     args: tuple[str, ...] = ()
-    """Extra arguments of the replayer."""
+    """A list of extra command-line arguments for the replayer."""
     renderer: Pattern = ""
-    """A regular expression, matched from the start. Any other renderer is an error."""
+    """A regular expression that must match the start of `GL_RENDERER`, or of the Vulkan device's name. A replay on any
+    other renderer is an error."""
     watch: Annotated[tuple[FilePath, ...], Listed] = ()
-    """Files, folders or globs, such as a driver build, whose content decides whether replays are current."""
+    """Further files, folders or globs that belong to the build under test, such as shader sources. The backend's pairs
+    are replayed when their content changes."""
     forbid_log: Patterns = ()
-    """Regular expressions. If a line of the replay's log matches one, the pair is an error whatever its picture."""
+    """A list of regular expressions. If one matches a line of the replay's log, the pair is an error even if its
+    picture is right."""
     require_log: Patterns = ()
-    """Regular expressions. Each must match a line of the replay's log, or the pair is an error."""
+    """A list of regular expressions. Unless each matches a line of the replay's log, the pair is an error even if its
+    picture is right."""
     capture: Annotated[CaptureMode, Hyphenated] = "auto"
-    """`auto` captures where it can, `on-failure` only a wrong picture. With `always`, no valid capture is an error."""
+    """When to make a RenderDoc capture. `auto` captures every pair that can be captured, `on-failure` only those with a
+    wrong picture, and `never` none. `always` also makes it an error if a pair gets no valid capture."""
     capture_api: Annotated[CaptureApi | None, Lowered] = None
-    """What RenderDoc captures. Without it, `vulkan` for Zink and DirectVulkan, else `gl`."""
+    """The API that RenderDoc captures: `gl` or `vulkan`. The default is `vulkan` for Zink, DirectVulkan and Vulkan
+    traces, and otherwise `gl`."""
     frame_offset: Integer | None = None
-    """The frame to capture, counted from the target swap. Without it, the frame is found by its pixels."""
+    """Capture the frame whose RenderDoc number is the target swap's number plus this offset. By default, swapshot
+    captures the frame that shows the target's picture."""
     soft_memory_limit: Index | None = None
-    """RenderDoc's `softMemoryLimit` in MiB. Without it, 256 for Vulkan on a phone, else none."""
+    """RenderDoc's capture option `softMemoryLimit`, in MiB. The default is 256 for Vulkan on a phone, and otherwise no
+    limit."""
     renderdoc: RenderDocKeys = Field(default_factory=RenderDocKeys)
-    """Overrides the top-level `renderdoc` keys."""
+    """Where to find RenderDoc for this backend. Each key overrides the one under the top-level `renderdoc`."""
     resources: dict[str, str] = {}
-    """Snakemake resources of this backend's replays, such as `slurm_partition` or `mem_mb`."""
+    """Snakemake resources for this backend's jobs on a cluster, such as `slurm_partition` or `mem_mb`."""
 
 
 class Settings(Model):
     """swapshot's config/config.yaml."""
 
     cases: FilePath = "config/cases.csv"
-    """The cases table, CSV or TSV."""
+    """The path of the cases table, a CSV or TSV file."""
     defaults: CaseDefaults = Field(default_factory=CaseDefaults)
-    """Values for the cells that a row leaves empty."""
+    """Values for the cells that a row of the cases table leaves empty. Any column except `name` can be a key."""
     backends: dict[str, BackendSettings] = {}
-    """The backends, by name."""
+    """The backends, each under a name of your choice. At least one is required."""
     reference: str = ""
-    """The backend that `diagnose` trusts."""
+    """The backend whose pictures you trust. `add` takes goldens from it, and `diagnose`, `minimize` and `bench` compare
+    other backends with it."""
     renderdoc: RenderDocKeys = Field(default_factory=RenderDocKeys)
-    """Where RenderDoc is, if not in a usual place."""
+    """Where to find RenderDoc. A distribution's package is found without this key."""
     mirror: Url = ""
-    """A base URL. A Git LFS pointer is fetched from there by its base name, and checked against the pointer."""
+    """The base URL from which to download traces and goldens that are Git LFS pointers. The file's name is appended to
+    it, and the download must have the pointer's hash."""
     downloads: DownloadKeys = Field(default_factory=DownloadKeys)
-    """The cache's size, the timeout and tokens."""
+    """The cache size, timeout and tokens for downloading traces and goldens."""
     limits: LimitKeys = Field(default_factory=LimitKeys)
-    """Input past these is refused."""
+    """The largest archives, pictures, logs and downloads that swapshot accepts."""
     custom: dict[str, Any] = {}
-    """Keys of your own, which your own rules read from `config["custom"]`."""
+    """Settings of your own, which your own Snakemake rules can read from `config["custom"]`."""
 
     def renderdoc_of(self, own: BackendSettings) -> RenderDocSettings:
         return RenderDocSettings(**self.renderdoc.model_dump() | own.renderdoc.model_dump(exclude_unset=True))
