@@ -16,11 +16,31 @@ def test_every_summary_column_is_explained():
     assert [column for column in COLUMNS if f"`{column}`" not in page] == []
 
 
-def test_links_lead_somewhere_and_the_readme_lists_every_page():
-    links = {
-        (page, (page.parent / target).resolve())
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+
+
+def links(page):
+    """The file and the anchor of each."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+def anchors(page):
+    """As GitHub and GitLab make them from headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings_that_exist():
+    broken = [
+        f"{page.relative_to(CHECKOUT)}: {target.name}#{anchor}"
         for page in PAGES
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    }
-    assert [link for link in links if not link[1].exists()] == []
-    assert set(CHECKOUT.glob("docs/**/*.md")) <= {target for page, target in links if page == PAGES[0]}
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    assert set(CHECKOUT.glob("docs/**/*.md")) <= {target for target, _ in links(CHECKOUT / "README.md")}

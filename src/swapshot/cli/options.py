@@ -11,7 +11,7 @@ from swapshot.records.selection import Selection
 
 _CASE = "Select the cases whose names match this pattern, such as 'city*'. Repeat it to select more."
 _BACKEND = "Select the pairs on this backend. Repeat it to select more backends."
-_TAG = "Select the cases that have this tag in the table's `tags` column. Repeat it to select more tags."
+_TAG = "Select the cases that have this tag in the `tags` column of the cases table. Repeat it to select more tags."
 _SHARD = "Split the selected pairs into N equal shards, and take only shard K, counting from 1."
 _BASELINE = "Compare the results with this earlier summary.csv, and let the failures that it already has pass."
 
