@@ -1,5 +1,8 @@
 import re
 
+import typer
+
+from swapshot.cli.main import build_app
 from swapshot.verdicts.row import COLUMNS
 from tools.write_reference import CHECKOUT, contents
 
@@ -14,6 +17,20 @@ def test_the_generated_reference_is_current():
 def test_every_summary_column_is_explained():
     page = (CHECKOUT / "docs/reference/verdicts.md").read_text()
     assert [column for column in COLUMNS if f"`{column}`" not in page] == []
+
+
+def test_the_options_in_every_example_exist():
+    commands = typer.main.get_command(build_app()).commands
+    options = {name: {flag for one in command.params for flag in one.opts} for name, command in commands.items()}
+    example = re.compile(rf"swapshot ({'|'.join(options)}) ([^`#|;&\n]*)")
+    used = {
+        (page.name, name, flag)
+        for page in PAGES
+        for name, rest in example.findall(page.read_text())
+        for flag in re.findall(r"(?<!\S)--\w[\w-]*", f" {rest}".partition(" -- ")[0])
+    }
+    assert len(used) > 30
+    assert [(page, name, flag) for page, name, flag in used if flag not in options[name] | {"--help"}] == []
 
 
 def prose(page):

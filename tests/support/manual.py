@@ -50,7 +50,7 @@ class Reader:
 
     def type(self, command):
         if command.startswith("cd "):
-            self.folder /= command.removeprefix("cd ")
+            self.folder /= command.removeprefix("cd ").replace("~", self._env["HOME"])
         else:
             argv = ["bash", "-c", f"exec 2>&1; {command}"]
             done = subprocess.run(argv, cwd=self.folder, env=self._env, stdout=subprocess.PIPE, text=True)
