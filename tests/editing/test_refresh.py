@@ -28,7 +28,7 @@ def test_passing_pairs_get_exact_goldens_and_no_other_pair_changes(workspace):
     assert pixels["one"] == pixels["two"] > 0
     workspace.replays()
 
-    assert "give --refresh" in workspace.swapshot("accept", "--pair", "cube", "one")
+    assert "add --refresh" in workspace.swapshot("accept", "--pair", "cube", "one")
     assert users_files(workspace.root) == before
 
     first = workspace.swapshot("accept", "--refresh", "--backend", "one")

@@ -6,9 +6,11 @@ import subprocess
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from swapshot.plan.plan import make_plan
 from swapshot.records.files import sha256_of
 from swapshot.records.layout import JUNIT, LAST_BASELINE, MARKDOWN, REPORT, SUMMARY
 from swapshot.report.csv_files import write_csv
@@ -67,12 +69,14 @@ def test_only_the_pictures_that_were_reviewed_are_accepted(page):
     expect(page.locator("#pair .tick")).to_be_checked()
     expect(page.locator("#ticked strong")).to_have_text("Accept 3 pictures")
     all_three = copy_ticks(page)
+    in_markdown = re.search("swapshot accept.*", MARKDOWN.read_text())[0]
+    in_junit = re.search("swapshot accept --pair cube tinted[^<]*", JUNIT.read_text())[0]
 
     table = Path("config/cases.csv")
     table.write_text(table.read_text().replace(f"={WRONG_TINT.ignore}", f"={DROPPED_CUBE.ignore}", 1))
     shell("swapshot run --case cube --backend tinted", code=1)
     before = users_files()
-    for command in (single, all_three):
+    for command in (single, all_three, in_markdown, in_junit):
         assert "cube on tinted\n  Its picture has changed since you reviewed it" in shell(command, code=1)
     assert users_files() == before
 
@@ -103,6 +107,7 @@ def test_a_digest_that_cannot_be_checked_accepts_nothing(plan):
     command = f"swapshot accept --pair skyline good --sha256 {sha256_of(actual).upper()}"
     assert "one after each --pair" in shell(f"{command} --pair cube tinted", code=2)
     assert "hexadecimal" in shell("swapshot accept --pair skyline good --sha256 ''", code=2)
+    assert "unreviewed pictures" in shell(f"{command} --backend tinted", code=2)
     assert "add goldens/" in shell(f"{command} -n")
     actual.write_bytes(Path("results/pairs/cube/good/actual.png").read_bytes())
     assert "no longer current" in shell(command, code=1)
@@ -128,6 +133,8 @@ def test_baseline_marks_outlast_the_commands_of_the_page_and_excuse_nothing(page
     expect(page.locator("#notices")).to_contain_text("the baseline of an earlier command")
 
     open_pair(page, NASTY, "tinted")
+    shell(offered(page, "Find where it first goes wrong") + " --repeat 0")
+    assert MARKDOWN.read_text().startswith("## swapshot ❌ Failed: 5 of 7 pairs need attention")
     shell(offered(page, "Make this picture the golden"))
     shell("swapshot status", code=1)
     assert "Failed: 4 of 7 pairs need attention\n" in MARKDOWN.read_text()
@@ -135,6 +142,31 @@ def test_baseline_marks_outlast_the_commands_of_the_page_and_excuse_nothing(page
     page.reload()
     expect(page.locator(".change:text-is('known failure')")).to_have_count(4)
     expect(page.locator(".change:text-is('fixed')")).to_have_count(2)
+
+
+def test_a_remembered_baseline_changes_no_file_that_a_gate_reads(plan):
+    def gate():
+        return summarise(plan, plan.pairs), [path.read_text() for path in (SUMMARY, JUNIT, MARKDOWN)]
+
+    without = gate()
+    assert summarise(plan, plan.pairs, baseline=read_rows(SUMMARY)) == 0
+    assert gate() == without
+    assert without[0] == 1
+    shell("swapshot run --backend tinted", code=1)
+    assert LAST_BASELINE.exists()
+
+
+def test_the_summary_does_not_offer_to_accept_an_expected_failure_that_got_worse(plan):
+    table = Path("config/cases.csv")
+    cases = pd.read_csv(table, dtype=str)
+    cases.loc[cases["golden"] == "invisible.png", "expect"] = "fail"
+    cases.to_csv(table, index=False)
+    plan = make_plan()
+    summarise(plan, plan.pairs)
+    milder = [replace(row, wrong_pixels=1) if row.status == "xfail" else row for row in read_rows(SUMMARY)]
+    assert summarise(plan, plan.pairs, baseline=milder) == 1
+    assert "twice as wrong" in MARKDOWN.read_text()
+    assert "swapshot accept" not in MARKDOWN.read_text()
 
 
 def test_a_damaged_copy_of_the_baseline_costs_only_the_marks(page, plan):

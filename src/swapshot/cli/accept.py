@@ -9,13 +9,13 @@ import typer
 from swapshot.cli.options import Backends, Cases, Tags, selection_of
 from swapshot.records.errors import UsageError
 
-_PAIR = "Accept this case on this backend, even if the cases table expects it to fail. May be repeated."
+_PAIR = "Accept this case on this backend, even if the cases table expects it to fail. Repeat it for more pairs."
 _SHA256 = (
-    "The SHA-256 of the picture that you reviewed, or at least its first 12 digits. Give one after each --pair. "
-    "If any of those pictures has changed, nothing is accepted."
+    "Accept a pair only if its picture has this SHA-256; the first 12 digits are enough. Give one after each --pair, "
+    "as the report's commands do. If any of the pictures has changed since you reviewed it, nothing is accepted."
 )
 _REFRESH = "Accept the pictures of passing pairs instead of failing ones, so that each matches its golden exactly."
-_ALTERNATE = "Add the picture as a further golden, so that the old goldens still pass too."
+_ALTERNATE = "Add the picture as another golden, instead of replacing the old ones. A match with any of them passes."
 _SHARED = "Also change the golden for the case's other backends that use it. By default, they keep the old one."
 _FORCE = "Accept a picture even if it has only one colour, which a driver that draws nothing would match too."
 _DRY_RUN = "List the goldens and table rows that would change, and change nothing."
@@ -52,6 +52,8 @@ def accept(
     from swapshot.report.terminal import print_summary
 
     selection, named = selection_of(cases, backends, tags), _named_pairs(pair_cases, pair_backends, digests)
+    if digests and (cases or backends or tags):
+        raise UsageError("--sha256: leave out --case, --backend and --tag, which would accept unreviewed pictures too.")
     with contextlib.nullcontext() if dry_run else editing(), shared_display():
         plan = make_plan()
         running = dry_run and run_in_progress()

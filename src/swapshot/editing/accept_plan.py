@@ -112,7 +112,7 @@ def _groups(candidates: list[Candidate], reference: str, shared: bool) -> list[l
         raise UsageError(
             *(
                 f"--shared: {entries[0].case.name} has different pictures on "
-                f"{' and '.join(entry.backend for entry in entries)}. Choose one of them with --backend."
+                f"{' and '.join(entry.backend for entry in entries)}. Select only one of them."
                 for entries in disputes
             )
         )

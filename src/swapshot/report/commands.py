@@ -32,12 +32,16 @@ def accept_command(rows: Iterable[Row]) -> str:
     return f"swapshot accept {' '.join(options)}" if options else ""
 
 
-def accept_offer(rows: Iterable[Row], pictures: str) -> tuple[str, str] | None:
-    """A sentence and the command that follows it, which is kept short enough to copy."""
-    if not (offered := [row for row in rows if accept_option(row)]):
+def accept_offer(rows: Iterable[Row]) -> tuple[str, str] | None:
+    """A sentence and the command that follows it, which is kept short enough to copy.
+
+    It leaves out pictures that are known to be wrong, because accepting one also clears its `expect`.
+    """
+    if not (offered := [row for row in rows if accept_option(row) and row.status != "xfail"]):
         return None
-    which = f"the first {_MOST_OFFERED}" if len(offered) > _MOST_OFFERED else "them"
-    return f"If {pictures} are right, make {which} the goldens:", accept_command(offered[:_MOST_OFFERED])
+    which = f" (the first {_MOST_OFFERED} of {len(offered):,})" if len(offered) > _MOST_OFFERED else ""
+    sentence = f"Look at the pictures of these pairs{which}. If they are right, make them the goldens:"
+    return sentence, accept_command(offered[:_MOST_OFFERED])
 
 
 def replay_commands(verdict: Verdict) -> list[str]:

@@ -39,7 +39,7 @@ def _paragraphs(gate: Gate) -> Iterator[str]:
         yield from _section("Needs attention", ["Case", "Backend", "Status", "Why"], rows)
     if groups := group_failures(gate.selected):
         yield from _groups(groups)
-    if offer := accept_offer(stoppers, "these pictures"):
+    if offer := accept_offer(stoppers):
         yield from (offer[0], markdown_code([offer[1]]))
     yield "The pictures are in `results/report/index.html`, and every row is in `results/summary.csv`."
 

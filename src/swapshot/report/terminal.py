@@ -27,7 +27,7 @@ _STYLES = {"pass": "green", "xfail": "cyan", "skipped": "dim", "fail": "bold red
 
 def print_outcome(outcome: Outcome) -> None:
     print_summary(outcome.rows)
-    if offer := accept_offer((row for row in outcome.rows if row.status == "new"), "the new pictures"):
+    if offer := accept_offer(row for row in outcome.rows if row.status == "new"):
         console().print(*offer, sep="\n  ", soft_wrap=True)
     console().print(f"Report: {layout.REPORT}")
     _print_notices([*skip_notices(outcome.rows), *flaky_notices(outcome.rows), *offset_notices(outcome.rows)])

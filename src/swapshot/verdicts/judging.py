@@ -62,8 +62,8 @@ def _status(pair: Pair, current: Current) -> tuple[PairStatus, str]:
     """The status and cause of a pair in which nothing failed."""
     replay, score = current.replay, current.score
     if not replay or not score or (current.wants_capture and not current.validate_capture):
-        since = f"since {current.changed} changed" if current.changed else "for the present settings"
-        return "pending", "A run is at work on it." if current.unfinished else f"Not run {since}. Use `swapshot run`."
+        since = f"since {current.changed} changed" if current.changed else "with the current settings"
+        return "pending", "A run is in progress." if current.unfinished else f"Not run {since}. Run `swapshot run`."
     errors = f" The replay reported: {' | '.join(replay.gl_errors[:_ERRORS_IN_CAUSE])}" if replay.gl_errors else ""
     if not score.image and replay.actual:
         return "new", f"No golden yet. Look at the picture, and accept it if it is right.{errors}"
