@@ -18,7 +18,7 @@ from tests.support.demo import CUBE
 from tests.support.workspace import LLVMPIPE, Workspace, row
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
-BACKENDS = ("adreno", "llvmpipe", "mobilegl-direct-vulkan", "zink")  # names only: llvmpipe draws for all
+BACKENDS = ("adreno", "llvmpipe", "mobilegl, direct-vulkan", "zink")  # names only: llvmpipe draws for all
 REASON = "The planet stays black until mipmaps of sRGB textures are generated."
 LAPTOP, PHONE = (1280, 800), (390, 760)
 
@@ -79,12 +79,19 @@ def test_four_backends_are_readable_under_headings_that_stay(page):
         assert page.evaluate(f"document.elementFromPoint({box['x'] + 20}, {box['y'] + 5}).textContent") == backend
 
 
+def test_a_backend_with_a_comma_in_its_name_can_be_chosen(page):
+    page.select_option("#backend", BACKENDS[2])
+    expect(page.locator("thead th")).to_have_text(["Case", BACKENDS[2]])
+
+
 def test_a_phone_shows_everything_within_its_width(browser, odd):
     with watched_page(browser, odd / "results/report", PHONE) as page:
         assert page.locator(".top").bounding_box()["height"] < 60
         expect(page.locator(".cell .backend").first).to_be_visible()
         page.locator(".tick").first.check()
         assert cut_texts(page, "html, .cell, .why, .count, #ticked button") == []
+        page.locator(".count b").evaluate_all("(all) => all.forEach((one) => one.textContent = '1,234')")
+        assert cut_texts(page, ".count") == []
         open_pair(page, "sum", "adreno")
         assert cut_texts(page, "html, #pair :is(button, .button, .verdict, dd)") == []
         assert page.locator(".heading").bounding_box()["height"] < 80
@@ -153,7 +160,7 @@ def test_a_golden_of_the_recorded_window_is_shown_beside_that_part(browser, odd,
         gate = judge_all(plan, plan.pairs, False, None)
         (verdict,) = (one for one in gate.verdicts if one.row.case == "part")
         replay = msgspec.structs.replace(verdict.current.replay, window_part=Region(120, 120, 110, 90))
-        verdicts = [replace(verdict, current=replace(verdict.current, replay=replay))]
+        verdicts = [replace(verdict, current=msgspec.structs.replace(verdict.current, replay=replay))]
         write_html(plan, replace(gate, verdicts=verdicts, selected=verdicts), [])
     with watched_page(browser, tmp_path) as page:
         open_pair(page, "part", "llvmpipe")

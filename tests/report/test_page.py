@@ -76,7 +76,7 @@ def test_the_overview_counts_filters_and_searches(page):
         page.fill("#search", shown_under_the_causes)
         expect(cells.locator(".badge")).to_have_text(["error", "error"])
     page.fill("#search", "nothing like it")
-    expect(page.locator("#matrix")).to_have_text("No pair fits these filters.")
+    expect(page.locator("#matrix")).to_have_text("No pair matches these filters.")
 
 
 @pytest.mark.renderdoc
@@ -172,11 +172,11 @@ def test_nasty_text_stays_text(page):
 def test_back_undoes_each_filter_and_a_whole_search(page):
     page.click("#count-fail")
     page.select_option("#backend", "tinted")
-    page.locator("#search").press_sequentially("cube")
+    page.locator("#search").press_sequentially("invisible")
     expect(page.locator(".cell")).to_have_count(1)
     page.click("#clear-filters")
     expect(page.locator(".cell")).to_have_count(7)
-    for cells, search, backend in ((1, "cube", "tinted"), (2, "", "tinted"), (2, "", ""), (7, "", "")):
+    for cells, search, backend in ((1, "invisible", "tinted"), (2, "", "tinted"), (2, "", ""), (7, "", "")):
         page.go_back()
         expect(page.locator(".cell")).to_have_count(cells)
         expect(page.locator("#search")).to_have_value(search)

@@ -56,6 +56,7 @@ const badge = (status) => tag("span", { class: `badge ${status}` }, icon(status)
 
 // Messages put commands and keys between backticks.
 const withCode = (text) => text && text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? tag("code", {}, part) : part));
+const withoutCode = (text) => text.replaceAll("`", "");
 
 const problemNote = (error) => tag("p", { class: "notice error", role: "alert" }, error.message);
 
@@ -66,9 +67,10 @@ function showProblemAfter(element, error) {
 }
 
 function changeMarks(pair) {
-  return Object.entries(pair.changes).map(([kind, detail]) =>
-    tag("span", { class: report.stoppingKinds.includes(kind) ? "change stops" : "change", title: detail }, kind),
-  );
+  return Object.entries(pair.changes).map(([kind, detail]) => {
+    const stops = report.stoppingKinds.includes(kind);
+    return tag("span", { class: stops ? "change stops" : "change", title: withoutCode(detail) }, kind);
+  });
 }
 
 function factList(facts) {
@@ -87,7 +89,7 @@ function copyButton(text, label = "Copy") {
     const field = document.body.appendChild(tag("textarea", { class: "offstage" }));
     field.value = value;
     field.select();
-    fill(button, document.execCommand("copy") ? "Copied" : "Not allowed");
+    fill(button, document.execCommand("copy") ? "Copied" : "Could not copy");
     field.remove();
     button.focus();
     setTimeout(() => fill(button, label), 1500);

@@ -25,7 +25,12 @@ function addressWith(changes) {
 
 const addressOf = (pair) => addressWith({ case: pair?.case, backend: pair?.backend, ...NO_VIEW });
 
-const chosenValues = (key) => address().get(key)?.split(",").filter(Boolean) ?? [];
+// Only statuses come in lists. A backend's name may have a comma of its own.
+function chosenValues(key) {
+  const value = address().get(key) ?? "";
+  return (key === "status" ? value.split(",") : [value]).filter(Boolean);
+}
+
 const setFilters = (changes) => location.assign(addressWith(changes));
 
 function toggleFilter(key, value) {
@@ -43,26 +48,22 @@ function urgency(pair) {
 // All that the overview says about a pair, in its cell or under the causes, and a little more.
 function searchText(pair) {
   const group = groupsById.get(pair.group);
-  pair.text ??= [
+  const texts = [
     [pair.case, pair.backend, pair.status, pair.kind, pair.cause, pair.diagnosis, pair.keywords, briefly(pair) || ""],
     [pair.tags, Object.keys(pair.changes), group?.title, group?.remedy],
-  ]
-    .flat(2)
-    .join(" ")
-    .replaceAll("`", "")
-    .toLowerCase();
-  return pair.text;
+  ];
+  return withoutCode(texts.flat(2).join(" ")).toLowerCase();
 }
 
 // One array of pairs for each case that the filters leave, failures first.
 function shownCases() {
-  const words = (address().get("search") ?? "").replaceAll("`", "").toLowerCase().split(/\s+/).filter(Boolean);
+  const words = withoutCode(address().get("search") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   const chosen = Object.entries(FILTERS).map(([key, { fits }]) => ({ fits, values: chosenValues(key) }));
   const cases = new Map();
   for (const pair of report.pairs) {
     const isShown =
       chosen.every(({ fits, values }) => values.length === 0 || values.some((value) => fits(pair, value))) &&
-      words.every((word) => searchText(pair).includes(word));
+      words.every((word) => (pair.text ??= searchText(pair)).includes(word));
     if (!isShown) continue;
     if (!cases.has(pair.case)) cases.set(pair.case, { pairs: [], urgency: Infinity });
     const row = cases.get(pair.case);

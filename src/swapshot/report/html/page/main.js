@@ -33,8 +33,8 @@ function showNotices(keys) {
   const remarks = [
     unticked && `These pairs are no longer ticked, because their pictures have changed: ${unticked}.`,
     report.rememberedBaseline &&
-      "The marks compare with the baseline of an earlier command, which has no effect on the headline. " +
-        `To drop them, delete \`${report.rememberedBaseline}\` and run \`swapshot status\`.`,
+      "The marks show changes since the baseline of an earlier command. The headline ignores that baseline. " +
+        `To remove the marks, delete \`${report.rememberedBaseline}\` and run \`swapshot status\`.`,
   ];
   const notice = (tone) => (text) => text && tag("p", { class: `notice ${tone}` }, withCode(text));
   fill(byId("notices"), [lost, ...report.doubts].map(notice("error")), remarks.map(notice("pending")));

@@ -9,7 +9,7 @@ function showMatrix(cases) {
   const headings = ["Case", ...matrix.columns].map((name) => tag("th", { scope: "col" }, name));
   fill(
     byId("matrix"),
-    cases.length > 0 ? tag("thead", {}, tag("tr", {}, headings)) : tag("caption", {}, "No pair fits these filters."),
+    cases.length > 0 ? tag("thead", {}, tag("tr", {}, headings)) : tag("caption", {}, "No pair matches these filters."),
     tag("tbody", {}),
   );
   byId("matrix").style.setProperty("--columns", matrix.columns.length);
@@ -38,7 +38,7 @@ function matrixCell(pair) {
     "a",
     {
       href: addressOf(pair),
-      title: printable(pair.cause.replaceAll("`", "")),
+      title: printable(withoutCode(pair.cause)),
       "aria-label": `${pairName(pair)}: ${pair.status}`,
     },
     thumbnail(pair),
@@ -67,13 +67,13 @@ function thumbnail(pair) {
 function whyMismatch(pair) {
   if (pair.score !== null && pair.score < pair.threshold) return `below ${pair.threshold}`;
   if (pair.gates.length > 0) return `fails the ${pair.gates[0]} gate`;
-  return pair.checksumDiffers ? "checksum differs" : "one part differs";
+  return pair.checksumDiffers ? "checksum differs" : "one tile differs";
 }
 
 function briefly(pair) {
   if (pair.status === "pass") return pair.capture !== "off" && `capture ${pair.capture}`;
   if (pair.status === "new") return "no golden yet";
-  if (pair.status === "fail" && pair.firstBadCall !== null) return `from call ${pair.firstBadCall}`;
+  if (pair.status === "fail" && pair.firstBadCall !== null) return `wrong from call ${pair.firstBadCall}`;
   if (pair.status === "fail") return pair.diagnosis || whyMismatch(pair);
   return pair.kind || pair.diagnosis || pair.cause;
 }

@@ -12,7 +12,7 @@ function setUpOverview() {
   const option = (value, label = value) => tag("option", { value }, label);
   const kinds = report.changeKinds.filter((kind) => report.pairs.some((pair) => kind in pair.changes));
   fill(byId("backend"), option("", "All backends"), backends.map((name) => option(name)));
-  fill(byId("change"), option("", "Since the baseline"), kinds.map((kind) => option(kind)));
+  fill(byId("change"), option("", "Filter by change"), kinds.map((kind) => option(kind)));
   byId("change").hidden = kinds.length === 0;
   showRemoved();
 

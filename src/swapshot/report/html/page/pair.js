@@ -134,7 +134,7 @@ function diagnosisCard({ text, first_bad_call, facts, pictures, texts, commands 
       "div",
       { class: "halves" },
       pictures.length > 0 && tag("div", { class: "exhibits" }, pictures.map(exhibit)),
-      factList(facts),
+      factList(facts.map(([label, fact]) => [label, withCode(fact)])),
     ),
     commands.map(commandBox),
     texts.length > 0 && tag("div", {}, texts.map(foldedText)),
@@ -146,9 +146,9 @@ function commandsCard({ commands }, pair) {
     ["Make this picture the golden", pair.accept && acceptCommand([pair])],
     ["Replay it again", commands.rerun],
     ["Find where it first goes wrong", commands.diagnose],
-    ["Cut it down to a small trace", commands.minimize],
+    ["Make a small trace that still fails", commands.minimize],
     ["Open the capture", commands.capture],
-    ["What the replay ran", commands.replay],
+    ["The replayer's own command line", commands.replay],
   ].filter(([, line]) => line);
   const boxes = lines.map(([title, line]) => tag("div", {}, tag("h3", {}, title), commandBox(line)));
   return lines.length > 0 && card("Commands", boxes);
@@ -174,7 +174,7 @@ function factsCard({ row, source, trace, goldens = [], checksum, score, breaches
       ["Device", row.device],
       ["Renderer", row.renderer],
       ["Driver", row.driver],
-      ["Capture", row.rdc && [captureLink(row), `\n${plural(row.rdc_bytes, "byte")}, beside the report's folder`]],
+      ["Capture", row.rdc && [captureLink(row), `\n${plural(row.rdc_bytes, "byte")}, not included in the report`]],
       ["Capture SHA-256", row.rdc_sha256 && tag("code", {}, row.rdc_sha256)],
       ["Expectation", row.expect],
       ["Attempts", row.expect === "flaky" && row.attempts],
@@ -187,7 +187,7 @@ function factsCard({ row, source, trace, goldens = [], checksum, score, breaches
 // Captures are too large to copy into the report, so this link needs the folder around it.
 function captureLink({ rdc, rdc_bytes }) {
   const href = rdc.replace(/^results\//, "../").split("/").map(encodeURIComponent).join("/");
-  const absent = "The capture is not part of the report, and is not beside it. Look for it in the workspace.";
+  const absent = "The capture is not part of the report. Get it from the workspace that made this report.";
   const link = tag("a", { href, download: true, onclick: download }, rdc);
   async function download(event) {
     event.preventDefault();

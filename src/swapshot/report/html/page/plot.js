@@ -63,7 +63,7 @@ function showPlot(shown) {
     tag("span", { class: "fail" }, "✕ mismatch"),
     tag("span", {}, "— threshold"),
   );
-  const elsewhere = "A ✕ above its threshold failed another gate, or its checksum.";
+  const elsewhere = "A ✕ above its threshold failed another gate or has the wrong checksum.";
   const note = pairs.some(failsElsewhere) && tag("small", { class: "quiet" }, elsewhere);
   fill(byId("plot"), tag("h2", {}, "SSIM against thresholds"), plot, legend, note, caption);
 }

@@ -40,6 +40,6 @@ function showTiming(shown) {
   const levels = [Math.exp(-reach), 1, Math.exp(reach)];
   const axis = drawing("The scale", levels.map((level) => shape("text", { x: x(level), y: 12 }, level.toFixed(2))));
   const more = pairs.length > listed.length ? ` timing.csv has ${pairs.length - listed.length} more.` : "";
-  const legend = tag("small", { class: "quiet" }, `Right is slower. Within the band, it counts as the same.${more}`);
+  const legend = tag("small", { class: "quiet" }, `Further right is slower. A ratio within the grey band counts as the same speed.${more}`);
   fill(byId("timing"), tag("h2", {}, "Time against the reference"), tag("ul", {}, listed.map(item)), axis, legend);
 }

@@ -10,11 +10,12 @@ function replayVerdict({ row, replayed }) {
 function pictureVerdict({ row, criteria, score }, pair) {
   if (row.failed_step === "score") return ["error", "Could not be scored", ""];
   if (!score) return ["skipped", "Not scored", ""];
-  if (!row.image) return row.actual ? ["new", "No golden", ""] : ["skipped", "No picture to take", ""];
+  if (!row.image) return row.actual ? ["new", "No golden", ""] : ["skipped", "No picture taken", ""];
+  const tileNeeds = criteria.tile_threshold ? `needs ${criteria.tile_threshold}` : "not checked";
   const notes = [
     pair.gates.length > 0 && `failed ${pair.gates.length > 1 ? "gates" : "gate"}: ${pair.gates.join(", ")}`,
     score.comparison && `${row.metric} ${scoreText(pair.score, pair.threshold)}, needs ${row.threshold}`,
-    score.comparison && `worst tile ${row.worst_tile.toFixed(3)}, needs ${criteria.tile_threshold || "nothing"}`,
+    score.comparison && `worst tile ${row.worst_tile.toFixed(3)}, ${tileNeeds}`,
     score.comparison && `tolerance ${row.tolerance}`,
     score.checksum && (pair.checksumDiffers ? "checksum differs" : "checksum matches"),
   ];

@@ -29,7 +29,7 @@ class Viewer {
     this.width = Math.max(...Object.values(pictures).map((picture) => picture.width));
     this.height = Math.max(...Object.values(pictures).map((picture) => picture.height));
     this.stage = tag("div", { class: "stage", tabindex: 0, "aria-label": "Pictures" });
-    this.readout = tag("output", { id: "readout" }, "Double-click to zoom, drag to pan, point for values.");
+    this.readout = tag("output", { id: "readout" }, "Double-click to zoom, drag to pan, and point at a pixel to read it.");
     this.zoomLabel = tag("output", { id: "zoom" });
     this.slider = tag("input", { type: "range", max: 100, step: 0.1, "aria-label": "Golden to actual" });
     this.slider.oninput = () => this.paint();
@@ -96,7 +96,7 @@ class Viewer {
   footer() {
     const key = (name) => tag("span", {}, tag("i", { class: `key ${name.replace(" ", "-")}` }), name);
     const names = [...new Set(this.regions.map((region) => region.name))];
-    const heat = this.pictures.diff && tag("span", {}, "off by 1", tag("i", { class: "key heat" }), "255");
+    const heat = this.pictures.diff && tag("span", {}, "difference: 1", tag("i", { class: "key heat" }), "255");
     return tag("div", { class: "under" }, this.readout, tag("p", { class: "legend" }, names.map(key), heat));
   }
 
