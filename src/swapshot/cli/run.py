@@ -21,7 +21,10 @@ _REFERENCE = (
 )
 _REPEAT = "Replay each diagnosed pair N more times, to find out whether it is flaky."
 _REDO = "Replay the selected pairs even if their results are up to date."
-_DIAGNOSE = "After the run, diagnose each wrong picture, as `swapshot diagnose` does."
+_DIAGNOSE = (
+    "After the run, diagnose each wrong picture, as `swapshot diagnose` does. "
+    "--reference and --repeat apply only with this option."
+)
 
 SnakemakeArguments = Annotated[
     list[str], typer.Argument(metavar="-- SNAKEMAKE ARGS", help=_SNAKEMAKE, show_default=False)
