@@ -79,5 +79,5 @@ def test_each_phone_gets_a_trial_that_names_what_failed(rig, workspace):
     report, _ = report_of(workspace)
     assert f"{good.serial} for DirectGLES: Passed: a frame shows the target's picture (offset +2, newest" in report
     assert f"problem: {good.serial}" not in report
-    assert f"{bad.serial} for DirectGLES: Failed: the replayer runs on through the target swap" in report
+    assert f"{bad.serial} for DirectGLES: Failed: the replayer continues past the target swap" in report
     assert [good.state(), bad.state()] == before

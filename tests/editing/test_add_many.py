@@ -79,7 +79,7 @@ def test_each_format_gets_a_backend_that_can_replay_it(table):
     intake = take_in(load_corpus(), rows("x.trace", "y.pat", "x.pat"), "")
     assert {new.case.name: new.build.backend.name for new in intake.new} == {"x": "a", "y": "pat"}
     assert [str(error) for _, error in intake.refused] == [
-        "x.pat: x.trace takes the name 'x'. Add it separately, with --name."
+        "x.pat: x.trace also gets the name 'x'. Add it separately, with --name."
     ]
 
 

@@ -201,7 +201,7 @@ def manifest(*cases):
         ),
         ("traces:\n  a.trace:\n    gl: 12\n", "list:3: traces.a.trace.gl"),
         ("traces:\n  a.trace:\n    g|l: {}\n", "needs a name"),
-        ("traces:\n  a.vktrace: {gl: {}}\n", "Left out: what is no .trace, .gfxr, .rdc file: a.vktrace"),
+        ("traces:\n  a.vktrace: {gl: {}}\n", "Left out: files whose type is none of .trace, .gfxr, .rdc: a.vktrace"),
         ("traces-db: {download-url: 'http://me:x@127.0.0.1/'}\ntraces: {a.trace: {gl: {}}}", "cannot hold a user"),
         ("[[traces]]\npath = \n", "list: not Mesa's TOML .* line 2"),
         ("[[traces]]\npath = 1\n", r"traces\[0\].path"),

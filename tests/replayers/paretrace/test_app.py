@@ -65,7 +65,7 @@ def test_a_fatal_error_is_one_although_the_app_exits_0(phone, tmp_path):
     with pytest.raises(StepError, match="stopped at call 5: Offscreen Framebuffer incomplete") as caught:
         replay("compute-pbuffer", tmp_path, options={"offscreen": "true"})
 
-    assert "offscreen is bound to fail" in caught.value.failure.cause
+    assert "offscreen will fail" in caught.value.failure.cause
     finding = caught.value.failure.finding
     assert (finding.kind, finding.blame) == ("offscreen-zero-size", "config")
     assert len(phone.launches()) == 1

@@ -65,9 +65,9 @@ def test_options_are_either_refused_or_usable(tmp_path, key, value):
 @pytest.mark.parametrize(
     ("options", "args", "added", "warning"),
     [
-        ({"offscreen": ""}, (), {"msaa": "0", "noscreen": "true"}, "offscreen is bound to fail"),
-        ({}, ("-offscreen",), {"msaa": "0", "noscreen": "true"}, "offscreen is bound to fail"),
-        ({}, ("-noscreen", "-msaa", "-1"), {}, "msaa=-1 is bound to fail"),
+        ({"offscreen": ""}, (), {"msaa": "0", "noscreen": "true"}, "offscreen will fail"),
+        ({}, ("-offscreen",), {"msaa": "0", "noscreen": "true"}, "offscreen will fail"),
+        ({}, ("-noscreen", "-msaa", "-1"), {}, "msaa=-1 will fail"),
         ({"msaa": "4", "noscreen": "false"}, (), {}, ""),
     ],
 )

@@ -58,9 +58,9 @@ def test_options_that_cannot_work_end_as_errors_whose_remedy_works(workspace):
         ("error", "egl-config-rejected", "config"),
         ("error", "offscreen-zero-size", "config"),
     ]
-    assert "before the first call: Failed EGL sanity check. msaa=-1 is bound to fail" in sanity["cause"]
+    assert "before the first call: Failed EGL sanity check. msaa=-1 will fail" in sanity["cause"]
     assert "at call 5: Offscreen Framebuffer incomplete: FBO1, 0 x 0" in offscreen["cause"]
-    assert "offscreen is bound to fail" in offscreen["cause"]
+    assert "offscreen will fail" in offscreen["cause"]
     assert '"msaa": 0' in sanity["remedy"]
     assert '"noscreen": true, "msaa": 0, "offscreen": false' in offscreen["remedy"]
 
