@@ -67,3 +67,14 @@ def test_only_an_optional_renderdoc_backend_is_skipped_where_renderdoc_is_absent
     Path("config/cases.csv").write_text("name,trace\nx,x.rdc\n")
     (entry,) = load_corpus().entries
     assert ("rdc is optional" in entry.skipped) == optional
+
+
+def test_a_mistake_in_its_settings_does_not_skip_an_optional_backend_whose_renderdoc_is_there():
+    for file in ("unpacked/bin/qrenderdoc", "unpacked/lib/librenderdoc.so", "config/config.yaml"):
+        Path(file).parent.mkdir(parents=True)
+        Path(file).touch()
+    backends = "backends: {rdc: {replayer: renderdoc, optional: true}}"
+    Path("config/config.yaml").write_text(f"renderdoc: {{folder: unpacked, vulkan_icd: unbuilt.json}}\n{backends}")
+    Path("config/cases.csv").write_text("name,trace\nx,x.rdc\n")
+    (entry,) = load_corpus().entries
+    assert not entry.skipped

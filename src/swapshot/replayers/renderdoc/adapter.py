@@ -14,11 +14,11 @@ from swapshot.replayers.protocol import Command, Output, Request, Traits
 
 
 def _lacks(backend: Backend) -> Finding | None:
-    if obstacle := find(backend.renderdoc).cannot_examine():
-        return Finding(
-            kind=Kind.TOOL_MISSING, blame="config", evidence="RenderDoc cannot replay here.", remedy=obstacle
-        )
-    return None
+    """Only RenderDoc itself: this skips an `optional` backend, which a driver that was not built must not do."""
+    install = find(backend.renderdoc)
+    if install.examiner:
+        return None
+    return Finding(kind=Kind.TOOL_MISSING, blame="config", evidence=_UNUSABLE, remedy=install.cannot_examine())
 
 
 TRAITS = Traits(
@@ -31,6 +31,7 @@ TRAITS = Traits(
 )
 
 _FACTS = "facts.jsonl"
+_UNUSABLE = "RenderDoc cannot replay here."
 _CANNOT_OPEN = (
     "Replay it with RenderDoc {written_by} or later, on a GPU like the one that made it. "
     "A Vulkan capture seldom opens on another vendor's GPU."
@@ -47,8 +48,8 @@ def check_options(options: dict[str, str]) -> list[str]:
 
 def command(request: Request) -> Command:
     backend = request.backend
-    if lack := _lacks(backend):
-        raise step_error(lack.evidence, kind=lack.kind, blame=lack.blame, remedy=lack.remedy)
+    if obstacle := find(backend.renderdoc).cannot_examine():
+        raise step_error(_UNUSABLE, kind=Kind.TOOL_MISSING, blame="config", remedy=obstacle)
     if backend.program or backend.args:
         remedy = "Remove them, and choose RenderDoc with the `renderdoc` keys."
         raise step_error(
