@@ -53,7 +53,15 @@ def _inputs_held(spec: Spec) -> Iterator[None]:
     for path, (stamp, sha256) in spec.inputs.items():
         if (not stamp or stamp != stamps[path]) and FileHashes().of(path) != sha256:
             raise changed_meanwhile(path)
-    yield
+    try:
+        yield
+    except Exception:  # a failure may be excused, so it must be of the planned files too
+        _require_unchanged(stamps)
+        raise
+    _require_unchanged(stamps)
+
+
+def _require_unchanged(stamps: dict[str, str]) -> None:
     if changed := [path for path, stamp in stamps.items() if stamp_of(path) != stamp]:
         raise changed_meanwhile(changed[0])
 
