@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from swapshot.corpus.load import load_corpus
-from swapshot.editing.candidates import Candidate, Sorting, refuse_blank
+from swapshot.editing.candidates import Candidate, Choice, refuse_blank
 from swapshot.images.files import save_png
 from swapshot.records.outputs import ReplayRecord, Target
 from swapshot.records.specs import Region
@@ -20,10 +20,10 @@ def refusal(table):
         table.write_text(f"name,trace,backends,crop,ignore,checksum\n{rows}\n")
         corpus = load_corpus()
         replay = ReplayRecord(trace=None, target=target, actual="actual.png")
-        sorting = Sorting([Candidate(corpus.entries[0], replay, None)])
-        refuse_blank(sorting, corpus, shared)
-        assert len(sorting.candidates) + len(sorting.refused) == 1
-        return "".join(sorting.refused.values())
+        choice = Choice([Candidate(corpus.entries[0], replay, None)])
+        refuse_blank(choice, corpus, shared)
+        assert len(choice.candidates) + len(choice.refused) == 1
+        return "".join(choice.refused.values())
 
     return run
 
