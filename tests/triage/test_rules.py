@@ -1,6 +1,5 @@
 import re
 from io import BytesIO
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -13,8 +12,9 @@ from swapshot.triage.crashes import OPENERS
 from swapshot.triage.lines import lines_with
 from swapshot.triage.patterns import required_text
 from swapshot.triage.rules import load_rules
+from tests.support.demo import CHECKOUT
 
-DOCS = (Path(__file__).parents[2] / "docs" / "failures.md").read_text()
+DOCS = (CHECKOUT / "docs/reference/failures.md").read_text()
 RULE = "rules:\n- {kind: k, blame: driver, match: boom, remedy: r}\n"
 
 
