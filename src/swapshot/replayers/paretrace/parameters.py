@@ -14,7 +14,7 @@ _WINDOWLESS = ("noscreen", "offscreen")
 _NOT_PRESENTED = "With {}, the trace's frames are not presented, so RenderDoc cannot capture one."
 
 
-class Choice(NamedTuple):
+class ChosenOptions(NamedTuple):
     options: dict[str, Value]  # the user's, and what the trace needs
     added: dict[str, str]  # preflight's part
     warnings: tuple[str, ...]
@@ -32,7 +32,7 @@ def parameters(request: Request, trace: str, output: str) -> dict[str, Value]:
     return found
 
 
-def choose_options(request: Request) -> Choice:
+def choose_options(request: Request) -> ChosenOptions:
     own = OPTIONS.typed(request.options)
     said = {key: str(value).lower() for key, value in own.items()} | _options_among(request.backend.args)
     checked = preflight(request.facts.header, said)
@@ -47,7 +47,7 @@ def choose_options(request: Request) -> Choice:
             warnings += ("`width` and `height` have no effect, as the trace has no window.",)
         elif (size := (request.width or recorded[0], request.height or recorded[1])) != recorded:
             options |= {"overrideResolution": True, "overrideWidth": size[0], "overrideHeight": size[1]}
-    return Choice(options, checked.added, warnings)
+    return ChosenOptions(options, checked.added, warnings)
 
 
 def _options_among(args: Sequence[str]) -> dict[str, str]:
