@@ -63,7 +63,7 @@ def test_a_commit_that_fails_otherwise_is_not_named(workspace, history, middle, 
 
 def test_a_skipped_commit_beside_the_guilty_one_leaves_both(workspace, history):
     commits = history(first={}, broken=UNBUILDABLE, guilty=RED_TOWER)
-    said = workspace.swapshot(*arguments(), code=1).partition("is one of these")[2]
+    said = workspace.swapshot(*arguments(), code=1).partition("could be any of these")[2]
     assert (commits["broken"] in said, commits["guilty"] in said) == (True, True)
 
 

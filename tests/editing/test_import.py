@@ -60,7 +60,7 @@ def test_mobilegl_into_an_empty_folder(imported):
     assert cases["huge", "DirectGLES"].expect == "skip"
     assert cases["demo-iris-iterationrp-in-world", "DirectVulkan"].options == {"itrp_fix": "true"}
     assert ("demo-iris-iterationrp-in-world", "DirectGLES") not in cases
-    assert "Left out: what demo-iris-bliss-in-world gets" in output
+    assert "Left out: the options that MobileGL gives demo-iris-bliss-in-world" in output
     assert "13 of 13 files must still be put in fixtures/" in output
 
 
@@ -160,7 +160,7 @@ def test_no_row_and_no_backend_is_overwritten(table, imported):
         "mine.trace",
         "fixtures/menu.tgz",
     )
-    assert "already has: menu on DirectGLES" in output
+    assert "already has them: menu on DirectGLES" in output
     assert "now also run on the new ones: loose" in output
 
     before = users_files()
