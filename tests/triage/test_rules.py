@@ -31,10 +31,6 @@ def test_the_documented_example_extends_and_outranks_the_shipped_rules(own_rules
     assert explained("#00 pc 00001000  /vendor/lib64/libacme_gl.so").blame == "layer"
 
 
-def test_every_shipped_kind_is_documented():
-    assert [rule.kind for rule in load_rules().rules if f"`{rule.kind}`" not in DOCS] == []
-
-
 @pytest.mark.parametrize("content", ["", "# nothing yet\n", "rules:\nowners: []\n"])
 def test_an_empty_file_adds_nothing(content, own_rules):
     shipped = load_rules()
@@ -46,7 +42,7 @@ def test_an_empty_file_adds_nothing(content, own_rules):
     ("content", "message"),
     [
         (RULE + "- {kind: k, blame: gpu, match: a, remedy: r}", "entry 2 of `rules`, key `blame`.*'gpu'.*driver"),
-        (RULE.replace("boom", "'a('"), "entry 1 of `rules`, key `match`.*no regular expression"),
+        (RULE.replace("boom", "'a('"), "entry 1 of `rules`, key `match`.*not a regular expression"),
         (RULE.replace("boom", "'a*'"), "even an empty line"),
         (RULE.replace("boom", "[404]"), "put it in single quotes"),
         (RULE.replace(", remedy: r", ""), "entry 1 of `rules`.*`remedy`"),

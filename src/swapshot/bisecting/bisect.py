@@ -74,8 +74,8 @@ class Bisection:
                 self._ends[case, backend] = before[case, backend], result
         if not self._ends and all(before[key].builds == after[key].builds for key in keys):
             raise UsageError(
-                "Both ends pass, and their replays loaded the very same files. Make the backend's `env` lead to what "
-                "--build makes, or give other ends."
+                "The pairs pass at both --good and --bad, and their replays loaded the very same files. "
+                "Point the backend's `env` at the output of --build, or give other commits."
             )
         if not self._ends:
             raise NoAnswerError(f"The selected pairs pass at {bad} too. Give a commit at which they fail as --bad.")
@@ -84,7 +84,8 @@ class Bisection:
         self._repository.check_out(commit)
         folder = self._begin(commit, f" ({option})")
         if not self._build(commit, folder / "build.log"):
-            raise UsageError(f"The build fails at {option}, {commit}. See {folder}/build.log, and correct either.")
+            remedy = "Correct --build, or give another commit."
+            raise UsageError(f"The build fails at {option}, {commit}. See {folder}/build.log. {remedy}")
         return self._replays.run(keys, folder)
 
     def _judge(self, commit: Commit) -> Mark:

@@ -37,7 +37,8 @@ class Repository:
             raise UsageError("bisect needs git. Install it.")
         self.folder = folder
         if (found := self._try("rev-parse", "--show-toplevel")).returncode:
-            raise UsageError(f"--repo: {folder} is not in a git checkout ({found.stdout.strip()}). Name the driver's.")
+            remedy = "Give the folder that holds the driver's source."
+            raise UsageError(f"--repo: {folder} is not in a git checkout ({found.stdout.strip()}). {remedy}")
         self.folder = Path(found.stdout.splitlines()[-1])
         # What stands in a checkout's way goes here. Nothing ever clears it.
         self.aside = self._git_path("swapshot-aside") / time.strftime(f"%Y-%m-%d_%H-%M-%S_{os.getpid()}")
@@ -58,7 +59,7 @@ class Repository:
         """Files that git does not track, such as a build, may be there."""
         for name, remedy in _UNFINISHED.items():
             if self._git_path(name).exists():
-                raise UsageError(f"{self.folder}: git is in the middle of something. Finish it, or use `{remedy}`.")
+                raise UsageError(f"{self.folder}: a git operation is in progress. Finish it, or use `{remedy}`.")
         if changed := self._git("status", "--porcelain", "--untracked-files=no").splitlines():
             raise UsageError(f"{self.folder}: has uncommitted changes, as in {changed[0][3:]}. Commit or stash them.")
 

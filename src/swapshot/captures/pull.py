@@ -22,7 +22,7 @@ def pull(spec: PullSpec) -> PullRecord:
         with replacing(rdc) as scratch:
             _bring(spec, made, scratch)
             if problem := alteration(scratch, capture):
-                cause, remedy = f"The capture {capture.path} {problem}.", "Run again: the frame will be captured again."
+                cause, remedy = f"The capture {capture.path} {problem}.", "Run again to make a new capture."
                 raise step_error(cause, kind=Kind.CAPTURE_MISSING, blame="replayer", remedy=remedy)
     write_json(manifest_of(rdc), describe_capture(rdc, spec.backend.name, made))
     if spec.backend.phones:

@@ -64,7 +64,7 @@ def _without_reference(subject: Subject, why: str) -> DiagnosisRecord:
     lack = f"There is no usable reference to search against: {why}"
     if found := off_by_one(subject):
         found = _noting(
-            found, "Doubt", "It looks the same if this backend skipped the frame, or drew it wrongly in a still scene."
+            found, "Doubt", "A backend that skips the frame, or draws a still scene wrongly, gives the same result."
         )
     if found := found or transformed(subject):
         return _noting(found, "Reference", lack)

@@ -89,7 +89,7 @@ def _remarks(trail: Trail, probes: Probes, unit: str) -> dict[str, str]:
             "seen to reach the picture, but depth, stencil or a wrong binding may."
         )
     if trail.doubts:
-        remarks["Doubt"] = f"Not every step from this {unit} to the picture was checked, so a later one may cover it."
+        remarks["Doubt"] = f"Not all later {unit}s were checked, so one of them may have painted over this one."
     if probes.disturbed:
         remarks["Timing"] = (
             "The fault goes away when one replay takes many snapshots, which hints at a missing barrier."

@@ -33,7 +33,7 @@ def check_wrapper(program: Path) -> None:
         text = file.read(_SCRIPT_BYTES)
     for name in map(os.fsdecode, _SOURCED.findall(text) if text.startswith(b"#!") else ()):
         if os.path.isfile(users_folder("HOME") / name):  # noqa: PTH113 (it raises nothing)
-            raise driver_not_found(f"{program} reads ~/{name}, but replays have a home of their own.", _OWN_HOME)
+            raise driver_not_found(f"{program} reads ~/{name}, but swapshot gives each replay another HOME.", _OWN_HOME)
 
 
 def wrappers_mistakes(sighting: Sighting, env: Mapping[str, str], home: Path) -> Iterator[StepError]:
@@ -43,7 +43,7 @@ def wrappers_mistakes(sighting: Sighting, env: Mapping[str, str], home: Path) ->
         unused = [entry for entry in entries if not _was_used(entry, sighting)]
         for entry in (entry for entry in unused if Path(entry).is_relative_to(home) and is_absent(name, entry)):
             meant = Path("~", Path(entry).relative_to(home))
-            cause = f"The replayer's wrapper puts {meant} into {name}, but replays have a home of their own."
+            cause = f"The replayer's wrapper puts {meant} into {name}, but swapshot gives each replay another HOME."
             yield driver_not_found(cause, _OWN_HOME)
         was_removed = name in MANIFEST_LISTS and any(was_scratch(entry, env) for entry in entries)
         for _, problem in dead_ends({name: unused} if unused == entries and not was_removed else {}):

@@ -85,7 +85,7 @@ def read_mobilegl(path: Path, data: Any, folder: Path | None) -> Foreign:
         if not case.ci:
             foreign.notes.append(f"{case.name} has `ci: false`, so it is skipped. Clear its `expect` to run it.")
         if case.name.endswith(_ITERATION_RP):
-            foreign.notes.append(f"{case.name} has the option itrp_fix, as MobileGL's runner gives it that.")
+            foreign.notes.append(f"{case.name} gets the option itrp_fix, as it does in MobileGL's runner.")
         if case.name.endswith(_BLISS):
             foreign.left_out.append(
                 f"the options that MobileGL gives {case.name} on ANGLE only. For ANGLE, add: {_BLISS_ON_ANGLE}"

@@ -35,7 +35,7 @@ class Played(NamedTuple):
 class Player:
     def __init__(self, request: Request) -> None:
         """`request` is for the whole trace. Each replay gets a folder below its own."""
-        self.name, self._request = request.backend.name, request
+        self._request = request
         self._numbers = count(1)
         self.replays = 0
         self.builds: dict[str, str] = {}

@@ -158,8 +158,8 @@ def _beyond_this_system(backend: Backend, settings: Settings) -> Iterator[str]:
     place = f"{layout.CONFIG}: backends.{backend.name}"
     if not REPLAYS_HERE and not backend.phones:
         yield (
-            f"{place}: replays on this machine, which only Linux can do. From here swapshot drives phones: "
-            "give the backend `devices`, or select the others with --backend."
+            f"{place}: replays on this machine, which only Linux can do. "
+            "Give the backend `devices` to replay on phones, or select other backends with --backend."
         )
     if not REPLAYS_HERE and backend.name in awkward_backends(settings.backends):
         yield f"{place}: this system cannot give that name a folder of its own. Rename the backend."

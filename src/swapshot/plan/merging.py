@@ -81,7 +81,7 @@ def builds_at(sources: list[Path], settings: Settings, builds: dict[str, Build])
     for source in sources:
         if not (found := read_json_if_whole(source / layout.BUILDS.name, _BuildNotes)):
             raise UsageError(
-                f"{source}: has no {layout.BUILDS.name}. Name the whole results folder of a run that came to its end."
+                f"{source}: has no {layout.BUILDS.name}. Give the whole results folder of a run that finished."
             )
         for name in found.backends.keys() & builds.keys():
             if found.backends[name].settings != _settings_digest(settings, name):
@@ -102,7 +102,7 @@ def _agreed(build: Build, noted: list[tuple[Path, _BuildNote]]) -> Build:
         if not same or not note.phones.items() <= phones.items() or files.changed(note.files):
             raise UsageError(
                 f"{source} ran {build.backend.name} on another driver, app or RenderDoc than {first_source} or a later "
-                "folder. Give all shards one build, or make them two backends."
+                "folder. Run all shards on one build, or define a backend for each build."
             )
     doubt = next((note.unknown_build for _, note in noted if note.unknown_build), "")
     return dataclasses.replace(

@@ -120,7 +120,9 @@ def _pattern(_: type, expression: object) -> Pattern:
     try:
         pattern = Pattern(expression)
     except (re.error, OverflowError) as error:
-        raise ValueError(f"'{expression}' is no regular expression ({error}); put \\ before a plain bracket") from None
+        raise ValueError(
+            f"'{expression}' is not a regular expression ({error}); put \\ before a literal bracket"
+        ) from None
     if pattern.regex.search(""):
         raise ValueError(f"'{expression}' matches even an empty line; give some of the message's text")
     return pattern
