@@ -73,7 +73,8 @@ def _refuse_rows_above(path: Path, lines: list[str], separator: str, columns: li
     for number, line in enumerate(lines, 1):
         cells = dict(zip(columns, _keys(_cells(line, separator)), strict=False))
         if not _COMMENT.match(line) and cells.get("name") and _names_a_trace(cells.get("trace", "")):
-            raise UsageError(f"{path}:{number}: a case stands above the header: move line {len(lines) + 1} to the top.")
+            remedy = f"move line {len(lines) + 1} to the top. If this line is a title, start it with #."
+            raise UsageError(f"{path}:{number}: a case stands above the header: {remedy}")
 
 
 def _names_a_trace(cell: str) -> bool:

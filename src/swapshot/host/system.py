@@ -25,7 +25,7 @@ def how_to_install(debian_package: str, elsewhere: str) -> str:
 
 
 def print_in_utf8() -> None:
-    """Output that Windows redirects is in a code page that lacks most letters, and printing one would raise."""
-    for stream in (sys.stdout, sys.stderr) if IS_WINDOWS else ():
-        if reconfigure := getattr(stream, "reconfigure", None):
+    """The C locale lacks most letters, as does the code page of what Windows redirects. Printing one would raise."""
+    for stream in (sys.stdout, sys.stderr):
+        if (reconfigure := getattr(stream, "reconfigure", None)) and (IS_WINDOWS or stream.encoding == "ascii"):
             reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -34,7 +34,7 @@ def apk_mistakes(backend: str, phones: Phones | None, hashes: FileHashes) -> lis
 def find_apk(pattern: str, hashes: FileHashes) -> Apk:
     """Never a guess among builds: the newest file need not be the one that was meant."""
     builds: dict[str, list[str]] = {}
-    for path in _matches(pattern):
+    for path in _matches(os.path.expanduser(pattern)):  # noqa: PTH111 (it leaves an unknown user's ~ alone)
         if not (sha256 := hashes.of(path)):
             return Apk(pattern, mistake=f"{path!r} cannot be read. Build it, or correct the path.")
         builds.setdefault(sha256, []).append(path)

@@ -23,7 +23,7 @@ def compare_summaries(old_path: Path, new_path: Path, selection: Selection, stri
         raise UsageError(*(f"{option}: fits no row of {new_path}. Check its spelling." for option in idle))
     rows = rows_of(new[_selected(new, selection)])
     if all(row.status == "skipped" for row in rows):
-        raise UsageError(f"{new_path}: nothing is selected that is not skipped, so there is nothing to judge.")
+        raise UsageError(f"{new_path}: every selected pair is skipped, so there is nothing to judge.")
     # A pair is selected by its new row, whose tags may have changed, or by its old one if it was removed.
     removed = ~old.set_index(PAIR).index.isin(new.set_index(PAIR).index)
     kept = old.set_index(PAIR).index.isin([(row.case, row.backend) for row in rows])

@@ -73,7 +73,10 @@ def read(request: Request, exit_code: int | None) -> Output:
     if request.shots and (last := request.shots[-1].call) not in pictures:
         finding = _no_picture(last, facts["last_event"])
         return Output(problem=finding.evidence, finding=finding)
-    return Output(pictures=pictures, warnings=tuple(f"RenderDoc reports: {text}" for text in facts["messages"][:3]))
+    warnings = [f"RenderDoc reports: {text}" for text in facts["messages"][:3]]
+    if request.width or request.height:
+        warnings.append("`width` and `height` have no effect: RenderDoc replays at the size that was captured.")
+    return Output(pictures=pictures, warnings=tuple(warnings))
 
 
 def _picture(request: Request, event: int) -> Path:

@@ -11,7 +11,7 @@ from swapshot.corpus.mistakes import sentences, unknown
 from swapshot.corpus.settings import BackendSettings, Settings
 from swapshot.plan.backends import Build, resolve_backends
 from swapshot.records import layout
-from swapshot.records.errors import UsageError, step_error
+from swapshot.records.errors import Kind, UsageError, step_error
 from swapshot.records.hashes import FileHashes
 from swapshot.records.phones import Phones
 from swapshot.replayers.registry import replayers_by_mode
@@ -42,7 +42,7 @@ def resolve(flags: Flags, settings: Settings) -> Build:
     settings = settings.model_copy(update={"backends": {flags.backend: own}})
     build = resolve_backends(settings, {flags.backend}, FileHashes())[flags.backend]
     if absent := build.absent + build.absent_here:
-        raise step_error(" ".join(absent), kind="tool-missing", blame="config", remedy="")
+        raise step_error(" ".join(absent), kind=Kind.TOOL_MISSING, blame="config", remedy="")
     if not build.backend.phones:
         return dataclasses.replace(build, backend=replace(build.backend, homes=""))  # there may be no workspace
     phones = replace(
