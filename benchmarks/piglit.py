@@ -1,6 +1,7 @@
 """swapshot against piglit's replayer, on 30 traces of a second each."""
 
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
@@ -9,8 +10,9 @@ from benchmarks._corpus import MODES, ROUNDS, TimedCorpus, timed_corpus
 from swapshot.images.files import checksum
 
 
-def measure() -> list[tuple[str, str, str]]:
-    return [row for mode in MODES for row in _race(mode)]
+def measure() -> Iterator[tuple[str, str, str]]:
+    for mode in MODES:
+        yield from _race(mode)
 
 
 def _race(mode: str) -> list[tuple[str, str, str]]:

@@ -40,6 +40,11 @@ def test_one_build_is_used(find, pattern, files, chosen):
     assert find(pattern, files) == (chosen, sha256_of(Path(chosen)), "")
 
 
+def test_a_tilde_is_the_users_home(find, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert find("~/out/*.apk", {"out/a.apk": "x"}).path == str(tmp_path / "out/a.apk")
+
+
 @pytest.mark.parametrize(
     ("pattern", "files", "said"),
     [
