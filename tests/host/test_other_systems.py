@@ -54,3 +54,9 @@ def test_elsewhere_init_proposes_phones_and_a_local_backend_is_refused(workspace
     assert "on any phone" in swapshot("init", "new")
     said = swapshot("doctor")
     assert ("only Linux can do" in said, "apt install" in said, "C compiler" in said) == (True, False, False)
+
+
+def test_a_name_that_the_locale_lacks_is_printed(workspace):
+    workspace.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    workspace.table(row(CUBE, name="\u00e9t\u00e9"))
+    assert "\u00e9t\u00e9" in workspace.swapshot("status", code=1)

@@ -91,7 +91,7 @@ def test_a_capture_is_scored_at_its_end_or_at_an_event(workspace, captures):
     workspace.configure({"rdc": RENDERDOC}, capture="always")
     workspace.table(
         case,
-        case | {"name": "other golden", "golden": CUBE.golden},
+        case | {"name": "other golden", "golden": CUBE.golden, "width": 64, "height": 64},
         case | {"name": "past the end", "target_call": 9999},
         case | {"name": "no draw", "target_call": 1},
         case | {"name": "cut", "trace": "cut.rdc"},
@@ -100,6 +100,7 @@ def test_a_capture_is_scored_at_its_end_or_at_an_event(workspace, captures):
         case | {"name": "planet", "target_call": PLANET_EVENT, "golden": ""},
     )
     workspace.swapshot("run", code=1)
+    assert "no effect" in workspace.summary()["other golden", "rdc"]["warnings"]
     assert outcomes(workspace) == {
         "gl": "pass",
         "planet": "new",

@@ -1,11 +1,14 @@
 """Which steps are forked from the warm process, and that the others still run."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from swapshot.records.layout import RUN
+from swapshot.run.idle import take_if_idle
 from swapshot.run.location import STEP, WORKFLOW
 from swapshot.run.warm import script_in
 from tests.support.demo import CUBE, SKYLINE
@@ -49,3 +52,18 @@ def test_a_run_goes_on_without_the_warm_process(workspace):
     workspace.replays()
     workspace.swapshot("run")
     assert len(workspace.replays()) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.renderdoc
+def test_only_idle_capture_steps_are_taken_in_the_scheduler(workspace, monkeypatch):
+    workspace.configure(capture="on-failure")
+    workspace.table(row(CUBE, name="right"), row(CUBE, name="wrong", golden=SKYLINE.golden))
+    workspace.swapshot("run", code=1)
+    monkeypatch.chdir(workspace.root)
+    for step in ("validate_capture", "pull_capture", "capture"):  # each deletes what follows it
+        for case, is_idle in (("right", True), ("wrong", False)):
+            record = Path(f"results/pairs/{case}/llvmpipe/{step}.json")
+            written = record.stat().st_ino, record.stat().st_mtime_ns
+            assert bool(take_if_idle([f"{step}.py", str(RUN / record.with_suffix("") / "spec.json")])) == is_idle
+            assert ((record.stat().st_ino, record.stat().st_mtime_ns) != written) == is_idle

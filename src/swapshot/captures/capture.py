@@ -17,7 +17,7 @@ def capture(spec: CaptureSpec) -> CaptureRecord:
     if spec.replay_record:  # it has the window that the driver granted
         mapped = replace(mapped, trace=read_json(spec.replay_record, ReplayRecord).trace)
     frame, no_frame = frame_to_capture(spec, mapped.target)
-    if spec.score_record and read_json(spec.score_record, ScoreRecord).image != "mismatch":
+    if is_unwanted(spec):
         made = CaptureRecord(trace=mapped.trace, target=mapped.target, capture=Capture(state="off", note=NOT_WRONG))
     elif frame is None:
         none = Capture(state="unsupported", note=no_frame)
@@ -28,6 +28,11 @@ def capture(spec: CaptureSpec) -> CaptureRecord:
         notes = (*made.tries, made.capture.note, made.search, made.doubt)
         log.writelines(f"swapshot: {note}\n" for note in notes if note)
     return made
+
+
+def is_unwanted(spec: CaptureSpec) -> bool:
+    """Under `capture: on-failure`, if the picture is not wrong."""
+    return bool(spec.score_record) and read_json(spec.score_record, ScoreRecord).image != "mismatch"
 
 
 def frame_to_capture(spec: CaptureSpec, target: Target) -> tuple[int | None, str]:

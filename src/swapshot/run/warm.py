@@ -13,6 +13,7 @@ from swapshot.host.forks import Fork, fork_server, serve
 from swapshot.host.shell import python_command
 from swapshot.records import outputs, specs
 from swapshot.replayers.registry import all_replayers
+from swapshot.run.idle import Finished, take_if_idle
 from swapshot.run.location import WORKFLOW
 from swapshot.steps.program import SCHEDULER_PID
 
@@ -33,14 +34,15 @@ _PLAIN_START = f"set -euo pipefail;  {python_command(_SCRIPTS)}/"
 
 
 @contextmanager
-def warm_starts() -> Iterator[Callable[[str, Mapping[str, str]], Fork | None]]:
+def warm_starts() -> Iterator[Callable[[str, Mapping[str, str]], Fork | Finished | None]]:
     """Gives a function that starts a job's shell command, or else leaves it to the shell by returning None."""
     one_thread = {"OPENBLAS_NUM_THREADS": "1"}  # numpy would start threads, which a fork does not get
     with fork_server([sys.executable, "-P", "-m", __name__], os.environ | one_thread) as server:
 
-        def start(command: str, env: Mapping[str, str]) -> Fork | None:
-            argv = script_in(command)
-            return server.start(argv, {**env, SCHEDULER_PID: str(server.pid)}) if argv else None
+        def start(command: str, env: Mapping[str, str]) -> Fork | Finished | None:
+            if not (argv := script_in(command)):
+                return None
+            return take_if_idle(argv) or server.start(argv, {**env, SCHEDULER_PID: str(server.pid)})
 
         yield start
 
