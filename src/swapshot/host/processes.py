@@ -80,6 +80,17 @@ def interrupt_on_termination() -> None:
     """Have SIGTERM, or Ctrl-Break, raise KeyboardInterrupt, so that replayers are ended and phones restored."""
     for number in _os.STOP_REQUESTS:
         signal.signal(number, signal.default_int_handler)
+    sys.unraisablehook = _repeat_lost_interrupt
+
+
+def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops an exception in a finalizer or a fork's hook. A signal that comes during a fork lands in one."""
+    if lost.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(lost)
+        return
+    later = threading.Timer(_POLL_SECONDS, _os.interrupt_self)  # it would be dropped in here too
+    later.daemon = True
+    later.start()
 
 
 def end_with_parent(pid: int) -> None:
