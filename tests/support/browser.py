@@ -36,12 +36,14 @@ def watched_page(browser, folder, size=None, absent=None):
     )
     page.on("pageerror", lambda error: troubles.append(error.stack))
     page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-    page.on("requestfailed", lambda request: troubles.append(request.url))
+    # The browser aborts the pictures that are still loading when a test goes back or reloads.
+    page.on("requestfailed", lambda request: request.failure == "net::ERR_ABORTED" or troubles.append(request.url))
     page.on("request", lambda request: request.url.startswith(folder.as_uri()) or troubles.append(request.url))
     page.goto((folder / "index.html").as_uri())
     yield page
     broken = "[...document.images].filter((image) => image.complete && !image.naturalWidth).map((image) => image.src)"
-    assert [one for one in troubles if not (absent and re.search(absent, one))] + page.evaluate(broken) == []
+    unexpected = [one for one in troubles if not (absent and re.search(absent, one))] + page.evaluate(broken)
+    assert not unexpected, unexpected
     page.close()
 
 
