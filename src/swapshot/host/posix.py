@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 KILL = signal.SIGKILL
@@ -42,7 +42,7 @@ def end_group(process: "subprocess.Popen[bytes]") -> None:
     _send(process, KILL)
 
 
-def supervise(argv: Sequence[str], env: Mapping[str, str]) -> tuple[int, bool]:
+def supervise(argv: Sequence[str], env: Mapping[str, str], meanwhile: Callable[[], None]) -> tuple[int, bool]:
     interrupted = False
 
     def interrupt(*_: object) -> None:
@@ -60,6 +60,7 @@ def supervise(argv: Sequence[str], env: Mapping[str, str]) -> tuple[int, bool]:
         try:
             handlers = {signal.SIGINT: interrupt, signal.SIGTERM: interrupt, signal.SIGTSTP: pause}
             before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+            meanwhile()
             exit_code = process.wait()
             for number, handler in before.items():
                 signal.signal(number, handler)

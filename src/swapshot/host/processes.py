@@ -71,9 +71,9 @@ def wait_for_exit(process: "subprocess.Popen[bytes]", timeout: float) -> Exit:
     return Exit(process.returncode)
 
 
-def supervise(argv: Sequence[str], env: Mapping[str, str]) -> tuple[int, bool]:
+def supervise(argv: Sequence[str], env: Mapping[str, str], meanwhile: Callable[[], None]) -> tuple[int, bool]:
     """Run a program to its end, and pass our signals on. Gives its exit code, and whether it was interrupted."""
-    return _os.supervise(argv, env)
+    return _os.supervise(argv, env, meanwhile)
 
 
 def interrupt_on_termination() -> None:

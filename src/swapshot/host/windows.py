@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,7 @@ def end_group(_process: "subprocess.Popen[bytes]") -> None:
     """Windows has no way to find what a process that has ended left behind."""
 
 
-def supervise(argv: Sequence[str], env: Mapping[str, str]) -> tuple[int, bool]:
+def supervise(argv: Sequence[str], env: Mapping[str, str], meanwhile: Callable[[], None]) -> tuple[int, bool]:
     """The console sends Ctrl-C to all its processes, so there is nothing to pass on."""
     interrupted = False
 
@@ -50,6 +50,7 @@ def supervise(argv: Sequence[str], env: Mapping[str, str]) -> tuple[int, bool]:
 
     with subprocess.Popen(argv, env={**env, "PYTHONUTF8": "1"}, stdin=subprocess.DEVNULL) as process:
         before = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGBREAK)}
+        meanwhile()
         while process.returncode is None:
             with contextlib.suppress(subprocess.TimeoutExpired):  # no handler runs during a wait
                 process.wait(0.2)

@@ -1,5 +1,6 @@
 """Run the workspace's Snakefile as a child, and judge what came of it."""
 
+import importlib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -110,8 +111,15 @@ def _snakemake(options: RunOptions, arguments: Sequence[str]) -> tuple[int, bool
         is_forcerun = options.stage == "update" and flag in ("-R", "--forcerun")
         argv += [flag, layout.SUMMARY.as_posix(), *filter(None, [value])] if is_forcerun else [word]
     # Snakemake cannot start without a cache that it can write.
-    exit_code, interrupted = supervise(argv, options.as_environment() | {"XDG_CACHE_HOME": str(cache_root())})
+    env = options.as_environment() | {"XDG_CACHE_HOME": str(cache_root())}
+    exit_code, interrupted = supervise(argv, env, meanwhile=_import_for_the_outcome)
     return 1 if exit_code < 0 else exit_code, interrupted
+
+
+def _import_for_the_outcome() -> None:
+    """While Snakemake starts, another core is idle."""
+    for name in ("swapshot.run.agenda", "swapshot.report.terminal"):
+        importlib.import_module(name)
 
 
 def own_or_ours(path: str) -> str:
