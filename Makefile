@@ -1,7 +1,8 @@
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 HAS := $(BIN)/python tools/has.py
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal --durations 10
+# One worker more than CI has cores, since the tests of phones and Slurm mostly wait.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal --durations 10
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/swapshot
 UNSHARE := unshare --user --map-root-user --net
 
